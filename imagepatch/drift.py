@@ -1,0 +1,24 @@
+"""How a step says that the code is not what it expects."""
+
+
+class Drift(Exception):
+    """Carries what a report needs: what was expected, what is there, and what to do.
+
+    `key` is the step's field to look at. `sites` is set when only the number of sites is wrong.
+    """
+
+    def __init__(
+        self, expected: str, found: str, *, line: int | None = None, fix: str = "", key: str = "", sites: int = 0
+    ) -> None:
+        super().__init__(f"expected {expected}; found {found}")
+        self.expected = expected
+        self.found = found
+        self.line = line
+        self.fix = fix
+        self.key = key
+        self.sites = sites
+        self.path: str | None = None
+
+
+class Absent(Drift):
+    """The code is not in this file at all, so another of the patch's modules may hold it."""

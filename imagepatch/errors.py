@@ -1,0 +1,68 @@
+"""The errors that stop a run. Drift is not among them: it is a result."""
+
+import contextlib
+import errno
+import os
+from collections.abc import Iterable, Iterator
+
+_CURES = {
+    errno.EACCES: "run as the owner of the files, or as root (`USER root` in a Dockerfile)",
+    errno.EROFS: "apply the patches while the image is built, or on a writable copy",
+    errno.ENOSPC: "free some space, then run it again",
+    errno.EDQUOT: "free some space, then run it again",
+    errno.EBUSY: "mount the folder that holds it instead, or patch the file before it is mounted",
+    errno.ELOOP: "remove or repoint one of the links",
+}
+
+
+class ImagepatchError(Exception):
+    """Something that the user can put right: `message` gives the cause and `hint` the cure."""
+
+    exit_code = 2
+
+    def __init__(self, message: str, hint: str = "") -> None:
+        super().__init__(message, hint)
+        self.message = message
+        self.hint = hint
+
+    def __str__(self) -> str:
+        return f"{self.message}\n  fix: {self.hint}" if self.hint else self.message
+
+
+class UsageError(ImagepatchError):
+    """A bad spec or bad arguments."""
+
+
+class MachineError(ImagepatchError):
+    """The machine got in the way: permissions, the disk, the network or Docker."""
+
+    exit_code = 3
+
+
+@contextlib.contextmanager
+def machine_errors() -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        path = os.fsdecode(error.filename2 or error.filename or "").replace(".imagepatch-tmp", "")
+        cure = _CURES.get(errno.EACCES if error.errno == errno.EPERM else error.errno or 0, "")
+        raise MachineError(": ".join(filter(None, [path, error.strerror or str(error)])), cure) from error
+
+
+def nearest(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str | None:
+    """The choice that `word` is most likely a slip for."""
+    import difflib
+
+    by_folded = {choice.lower(): choice for choice in choices}
+    close = difflib.get_close_matches(word.lower()[:200], by_folded, n=1, cutoff=cutoff)
+    return by_folded[close[0]] if close else None
+
+
+def choose_from(word: str, choices: Iterable[str]) -> str:
+    """A hint for a word that is not among the choices."""
+    listed = list(choices)
+    if close := nearest(word, listed):
+        return f"did you mean `{close}`?"
+    return f"use one of: {', '.join(listed)}" if listed else "remove it"

@@ -1,0 +1,13 @@
+"""Bounds on input, far above real use, so that a wrong or hostile file is refused quickly."""
+
+MIB = 1 << 20
+
+SPEC_BYTES = 2 * MIB
+SPEC_NESTING = 32
+SPEC_VALUES = 200_000  # counted with aliases expanded
+USE_DEPTH = 16
+SOURCE_BYTES = 4 * MIB  # a syntax tree takes up to a hundred times its source in memory
+FILE_BYTES = 64 * MIB
+WHEEL_BYTES = 16 * 1024 * MIB
+WHEEL_MEMBERS = 200_000
+REGEX_SECONDS = 5

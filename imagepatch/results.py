@@ -1,0 +1,73 @@
+"""What a run found, as data."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+State = Literal["applied", "present", "pending", "obsolete", "drifted", "skipped", "reverted"]
+Severity = Literal["ok", "warning", "error"]
+
+
+class Origin(NamedTuple):
+    """A line of a spec."""
+
+    file: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else self.file
+
+
+@dataclass(frozen=True)
+class PatchResult:
+    """One patch's outcome. `hint` is general advice, unless `hint_tried` says that it was seen to work."""
+
+    id: str
+    state: State
+    severity: Severity = "ok"
+    files: tuple[str, ...] = ()
+    line: int | None = None
+    message: str = ""
+    expected: str = ""
+    found: str = ""
+    impact: str = ""
+    hint: str = ""
+    hint_tried: bool = False
+    warnings: tuple[str, ...] = ()
+    origin: Origin | None = None
+
+
+@dataclass(frozen=True)
+class GoalResult:
+    """One entry of `expect`. If it is unmet, `chain` holds the imports that break it."""
+
+    ok: bool
+    message: str
+    severity: Severity = "ok"
+    chain: tuple[str, ...] = ()
+    origin: Origin | None = None
+
+
+class Change(NamedTuple):
+    """One file before and after. None stands for no file."""
+
+    path: str
+    before: bytes | None
+    after: bytes | None
+    mode_before: int
+    mode_after: int
+
+
+@dataclass(frozen=True)
+class Result:
+    """The outcome of a run. `changes` were written if the patches say `applied` or `reverted`."""
+
+    patches: tuple[PatchResult, ...]
+    goals: tuple[GoalResult, ...] = ()
+    changes: tuple[Change, ...] = ()
+    notes: tuple[str, ...] = ()
+    target: str = ""
+
+    @property
+    def ok(self) -> bool:
+        """False if the command would exit with 1."""
+        return "error" not in [p.severity for p in self.patches] + [g.severity for g in self.goals]

@@ -1,0 +1,1 @@
+"""Python source: find with `ast`, rewrite the fewest bytes."""

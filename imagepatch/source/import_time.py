@@ -1,0 +1,148 @@
+"""What runs, and what is imported, when a module is imported."""
+
+import ast
+from collections.abc import Iterator
+
+from imagepatch.source.scopes import is_type_checking
+from imagepatch.source.walk import Definition, Function, dotted_name, last_name, own_statements
+
+Import = ast.Import | ast.ImportFrom
+_CONSTRUCTORS = ("__new__", "__init__", "__post_init__")
+
+
+def is_main_guard(statement: ast.AST) -> bool:
+    test = statement.test if isinstance(statement, ast.If) else None
+    if not isinstance(test, ast.Compare) or not isinstance(test.ops[0], ast.Eq):
+        return False
+    sides = [test.left, test.comparators[0]]
+    return {getattr(side, "id", None) or getattr(side, "value", None) for side in sides} == {"__name__", "__main__"}
+
+
+def _executed(body: list[ast.stmt]) -> Iterator[ast.AST]:
+    """The nodes that running these statements evaluates, without entering functions."""
+    todo: list[ast.AST] = [*reversed(body)]
+    while todo:
+        node = todo.pop()
+        yield node
+        if isinstance(node, ast.If) and (is_type_checking(node) or is_main_guard(node)):
+            todo += reversed(node.orelse)
+        elif isinstance(node, ast.If) and isinstance(node.test, ast.UnaryOp) and _negates_type_checking(node.test):
+            todo += reversed(node.body)
+        elif isinstance(node, Function | ast.Lambda):
+            defaults = [default for default in node.args.kw_defaults if default]
+            todo += [*getattr(node, "decorator_list", ()), *node.args.defaults, *defaults]
+        else:
+            todo += reversed(list(ast.iter_child_nodes(node)))
+
+
+def _negates_type_checking(test: ast.UnaryOp) -> bool:
+    return isinstance(test.op, ast.Not) and last_name(test.operand) == "TYPE_CHECKING"
+
+
+class ImportTime:
+    """Follows the module's top level into its own functions, by name.
+
+    `called` maps each function that runs to the top-level line that sets it off.
+    """
+
+    def __init__(self, tree: ast.Module) -> None:
+        self.called: dict[Function, int] = {}
+        self.nodes: list[ast.AST] = []
+        self._defined: dict[str, list[Definition]] = {}
+        self._instances: dict[str, str] = {}
+        self._learn(tree)
+        todo: list[tuple[list[ast.stmt], str, int]] = [(tree.body, "", 0)]
+        while todo:
+            body, class_name, cause = todo.pop()
+            for node in _executed(body):
+                self.nodes.append(node)
+                for owner, function in self._set_off_by(node, class_name):
+                    if function not in self.called:
+                        self.called[function] = cause or getattr(node, "lineno", 0)
+                        self._learn(function)
+                        todo.append((function.body, owner, self.called[function]))
+
+    def _learn(self, scope: ast.AST) -> None:
+        for statement in own_statements(scope):
+            if isinstance(statement, Definition):
+                self._defined.setdefault(statement.name, []).append(statement)
+            elif isinstance(statement, ast.Assign | ast.AnnAssign) and isinstance(statement.value, ast.Call):
+                for target in statement.targets if isinstance(statement, ast.Assign) else [statement.target]:
+                    self._instances[dotted_name(target) or ""] = last_name(statement.value)
+
+    def _set_off_by(self, node: ast.AST, class_name: str) -> Iterator[tuple[str, Function]]:
+        if isinstance(node, ast.Call):
+            yield from self._callees(node.func, class_name)
+        elif isinstance(node, Definition):
+            for decorator in node.decorator_list:
+                yield from self._callees(decorator, class_name)
+                if isinstance(decorator, ast.Call):  # a factory: the function that it returns runs too
+                    for _, factory in self._callees(decorator.func, class_name):
+                        yield from (("", s) for s in own_statements(factory) if isinstance(s, Function))
+            if isinstance(node, ast.ClassDef):
+                for base in node.bases:
+                    yield from self._methods(last_name(base), ("__init_subclass__",))
+                for keyword in node.keywords:
+                    yield from self._methods(last_name(keyword.value), _CONSTRUCTORS)
+
+    def _callees(self, callee: ast.expr, class_name: str) -> Iterator[tuple[str, Function]]:
+        if isinstance(callee, ast.Name):
+            yield from (("", node) for node in self._defined.get(callee.id, ()) if isinstance(node, Function))
+            yield from self._methods(class_name if callee.id == "cls" else callee.id, _CONSTRUCTORS)
+            yield from self._methods(self._instances.get(callee.id, ""), ("__call__",))
+        elif isinstance(callee, ast.Attribute):
+            receiver = last_name(callee.value)
+            if receiver == "super":
+                for node in self._defined.get(class_name, ()):
+                    for base in getattr(node, "bases", ()):
+                        yield from self._methods(last_name(base), (callee.attr,))
+            else:
+                owner = class_name if receiver in ("self", "cls") else self._instances.get(receiver, receiver)
+                yield from self._methods(owner, (callee.attr,))
+
+    def _methods(self, class_name: str, names: tuple[str, ...]) -> Iterator[tuple[str, Function]]:
+        todo, seen = [class_name], {class_name}
+        while todo:
+            for node in self._defined.get(todo.pop(), ()):
+                if isinstance(node, ast.ClassDef):
+                    yield from ((class_name, s) for s in node.body if isinstance(s, Function) and s.name in names)
+                    bases = {last_name(base) for base in node.bases} - seen
+                    todo += sorted(bases)
+                    seen |= bases
+
+    def imports(self, package: str) -> Iterator[tuple[str, int]]:
+        """Each module that may be loaded, with its line. `from a import b` gives both `a` and `a.b`."""
+        for node in self.nodes:
+            if isinstance(node, ast.ImportFrom):
+                yield imported_from(node, package), node.lineno
+            if isinstance(node, Import):
+                yield from ((full_name(node, alias, package), node.lineno) for alias in node.names)
+            elif isinstance(node, ast.Call) and last_name(node.func) in ("import_module", "__import__") and node.args:
+                name = getattr(node.args[0], "value", None)
+                if isinstance(name, str):
+                    relative = ast.ImportFrom(name.lstrip("."), [], len(name) - len(name.lstrip(".")))
+                    yield imported_from(relative, package), node.lineno
+
+
+def imported_from(statement: ast.ImportFrom, package: str) -> str:
+    """The absolute name after `from`. `package` is the one that holds the importing module."""
+    parts = package.split(".") if statement.level else []
+    parts = parts[: max(len(parts) - statement.level + 1, 0)]
+    return ".".join(filter(None, [*parts, statement.module]))
+
+
+def full_name(statement: Import, alias: ast.alias, package: str) -> str:
+    if isinstance(statement, ast.Import):
+        return alias.name
+    return ".".join(filter(None, [imported_from(statement, package), alias.name]))
+
+
+def is_within(name: str, module: str) -> bool:
+    return name == module or name.startswith(module + ".")
+
+
+def import_code(statement: Import, aliases: list[ast.alias]) -> str:
+    """The statement, written out for just these names."""
+    if isinstance(statement, ast.Import):
+        return ast.unparse(ast.Import(aliases))
+    return ast.unparse(ast.ImportFrom(statement.module, aliases, statement.level))

@@ -1,0 +1,147 @@
+"""Ways through a syntax tree. None recurses, so a 400-branch `elif` is no trouble."""
+
+import ast
+import bisect
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from imagepatch.drift import Absent
+from imagepatch.errors import nearest
+from imagepatch.source.text import Source
+
+Function = ast.FunctionDef | ast.AsyncFunctionDef
+Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+Region = ast.Module | Definition
+Block = list[ast.stmt]
+
+
+def blocks_of(node: ast.AST) -> list[Block]:
+    """The node's own statement lists, in source order."""
+    clauses = [*getattr(node, "handlers", ()), *getattr(node, "cases", ())]
+    lists = [getattr(node, "body", None), *(clause.body for clause in clauses)]
+    lists += [getattr(node, "orelse", None), getattr(node, "finalbody", None)]
+    return [block for block in lists if isinstance(block, list) and block]
+
+
+def blocks_in(node: ast.AST, *, into_definitions: bool = True) -> Iterator[Block]:
+    todo = blocks_of(node)[::-1]
+    while todo:
+        block = todo.pop()
+        yield block
+        for statement in reversed(block):
+            is_compound = hasattr(statement, "body") or isinstance(statement, ast.Match)
+            if is_compound and (into_definitions or not isinstance(statement, Definition)):
+                todo += blocks_of(statement)[::-1]
+
+
+def own_statements(node: ast.AST) -> list[ast.stmt]:
+    """The statements that run in the node's own scope, in source order."""
+    return sorted((s for block in blocks_in(node, into_definitions=False) for s in block), key=position)
+
+
+def position(node: Any) -> tuple[int, int]:
+    return node.lineno, node.col_offset
+
+
+def end_position(node: Any) -> tuple[int, int]:
+    return node.end_lineno, node.end_col_offset
+
+
+def first_line(node: Any) -> int:
+    decorators = getattr(node, "decorator_list", None)
+    return int(decorators[0].lineno if decorators else node.lineno)
+
+
+def nodes_on(region: ast.AST, lines: Sequence[int] | None) -> Iterator[ast.AST]:
+    """Every node of the statements that touch one of the sorted `lines`. Skipping the rest is most of our speed."""
+    todo = [region]
+    while todo:
+        node = todo.pop()
+        if lines is not None and isinstance(node, ast.stmt):
+            index = bisect.bisect_left(lines, first_line(node))
+            if index == len(lines) or lines[index] > end_position(node)[0]:
+                continue
+        yield node
+        todo += reversed(list(ast.iter_child_nodes(node)))
+
+
+def ancestors(tree: ast.AST, node: Any) -> list[ast.AST]:
+    """From the tree's top down to the node's parent."""
+    parents: dict[ast.AST, ast.AST] = {}
+    for candidate in nodes_on(tree, [node.lineno]):
+        if candidate is node:
+            break
+        parents.update(dict.fromkeys(ast.iter_child_nodes(candidate), candidate))
+    chain = []
+    while node := parents.get(node):
+        chain.append(node)
+    return chain[::-1]
+
+
+def block_holding(tree: ast.AST, statement: ast.stmt) -> Block:
+    parent = ancestors(tree, statement)[-1]
+    return next(block for block in blocks_of(parent) if statement in block)
+
+
+def definitions(tree: ast.AST) -> Iterator[tuple[str, Definition]]:
+    """Every function and class with its qualified name, apart from `@overload` stubs."""
+    todo: list[tuple[str, ast.AST]] = [("", tree)]
+    while todo:
+        prefix, node = todo.pop()
+        for statement in own_statements(node):
+            if isinstance(statement, Definition):
+                if not any(last_name(decorator) == "overload" for decorator in statement.decorator_list):
+                    yield prefix + statement.name, statement
+                todo.append((f"{prefix}{statement.name}.", statement))
+
+
+def regions(source: Source, names: Sequence[str]) -> list[Region]:
+    """What a step's `in` selects: the whole module if it is empty."""
+    if not names:
+        return [source.tree]
+    defined = list(definitions(source.tree))
+    found: list[Region] = [node for name, node in defined if name in names]
+    if found:
+        return sorted(found, key=position)
+    lines = {name: node.lineno for name, node in defined}
+    same_ending = [name for name in lines if name.rpartition(".")[2] == names[0].rpartition(".")[2]]
+    close = nearest(names[0], same_ending, 0) or nearest(names[0], lines, 0.5)
+    raise Absent(
+        f"a function or class {' or '.join(names)}",
+        f"none; the nearest is {close}" if close else "none",
+        line=lines[close] if close else None,
+        fix="give `in` the qualified name, such as Class.method",
+        key="in",
+    )
+
+
+def dotted_name(node: ast.AST) -> str | None:
+    parts = []
+    while isinstance(node, ast.Attribute):
+        parts.append(node.attr)
+        node = node.value
+    return ".".join([node.id, *reversed(parts)]) if isinstance(node, ast.Name) else None
+
+
+def last_name(node: ast.AST) -> str:
+    """`cache` for each of `cache`, `functools.cache`, `cache(...)` and `cache[...]`."""
+    while isinstance(node, ast.Call | ast.Subscript):
+        node = node.func if isinstance(node, ast.Call) else node.value
+    return node.attr if isinstance(node, ast.Attribute) else getattr(node, "id", "")
+
+
+def preamble_length(region: Region) -> int:
+    """How many statements must stay first: the docstring and `__future__` imports."""
+    length = int(ast.get_docstring(region, clean=False) is not None)
+    for statement in region.body[length:]:
+        if not (isinstance(statement, ast.ImportFrom) and statement.module == "__future__"):
+            break
+        length += 1
+    return length
+
+
+def depth(node: ast.AST) -> int:
+    levels, level = 0, [node]
+    while level:
+        levels, level = levels + 1, [child for parent in level for child in ast.iter_child_nodes(parent)]
+    return levels
