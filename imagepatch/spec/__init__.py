@@ -1,0 +1,1 @@
+"""Reads YAML specs into patches and goals."""

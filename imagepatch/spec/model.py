@@ -1,0 +1,103 @@
+"""A loaded spec."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from imagepatch.fields import DOTTED_NAME, FLAG, MODULES, PATHS, WORDS, Invalid, Kind, key, keys_of, matching, one_of
+from imagepatch.results import Origin
+from imagepatch.steps.base import Step
+
+if TYPE_CHECKING:
+    from packaging.requirements import Requirement
+
+
+def _requirement(text: str) -> "Requirement":
+    from packaging.requirements import InvalidRequirement, Requirement
+
+    try:
+        requirement = Requirement(text)
+    except InvalidRequirement:
+        raise Invalid(f"{text!r} is not a package with a version range", "write it like trainer>=0.4,<0.7") from None
+    if requirement.marker or requirement.url:
+        raise Invalid("takes a name and a version range, without markers or URLs")
+    return requirement
+
+
+@dataclass(frozen=True, kw_only=True)
+class Location:
+    module: tuple[str, ...] = key(MODULES, "The module to patch, alternatives, or `pkg.**` for a whole package.", ())
+    file: tuple[str, ...] = key(PATHS, "The file to patch, or alternatives: absolute, or from an import root.", ())
+    beside: tuple[str, ...] = ()  # other files that start from the same import root
+
+    def __post_init__(self) -> None:
+        if self.module and self.file:
+            raise Invalid("takes `module` or `file`, not both", key="file")
+
+    def __bool__(self) -> bool:
+        return bool(self.module or self.file)
+
+
+class PlacedStep(NamedTuple):
+    """A step, what it works on, and the line of each of its keys."""
+
+    step: Step
+    location: Location
+    origin: Origin
+    keys: Mapping[str, Origin]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Patch:
+    id: str = key(
+        matching(r"[A-Za-z0-9][A-Za-z0-9._/-]{0,99}", "an id: use letters, digits and . _ / -"), "A unique name."
+    )
+    why: str = key(WORDS, "Why the patch exists.")
+    impact: str = key(WORDS, "What goes wrong without it. Printed whenever it is not in place.", "")
+    upstream: str = key(WORDS, "Where upstream tracks the fault.", "")
+    requires: "tuple[Requirement, ...]" = key(
+        Kind(_requirement, {"type": "string"}, "list"), "Outside this version range, the patch is skipped.", ()
+    )
+    optional: bool = key(FLAG, "Skip the patch if its package is not installed.", False)
+    if_present: bool = key(FLAG, "Skip the patch if its module or file does not exist. Pair it with a goal.", False)
+    on_drift: str | None = key(one_of("fail", "warn"), "If unset: fail, but warn under --after-overlay.", None)
+    steps: tuple[PlacedStep, ...] = ()
+    origin: Origin = field(default=Origin("", 0))
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes when what the patch does changes."""
+        parts = [(type(placed.step).__name__, _given(placed.step), _given(placed.location)) for placed in self.steps]
+        return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
+
+
+def _given(declared: object) -> list[tuple[str, object]]:
+    """Keys at their defaults are left out, so that a release that adds a key keeps the fingerprints."""
+    values = ((name, getattr(declared, field.name), field.default) for name, field in keys_of(declared))
+    return sorted((name, value) for name, value, default in values if value != default)
+
+
+@dataclass(frozen=True, kw_only=True)
+class NotImported:
+    """Importing `by` must not import `module`."""
+
+    module: str = key(DOTTED_NAME, "The module that must not be loaded, with its submodules.")
+    by: tuple[str, ...] = key(
+        MODULES, "The modules to start from. If unset: all of the packages that this spec patches.", ()
+    )
+    within: tuple[str, ...] = key(DOTTED_NAME.listed(), "Follow imports through these packages only.", ())
+    origin: Origin = field(default=Origin("", 0))
+    patches: tuple[Patch, ...] = ()  # of the same spec and those that it uses
+
+
+@dataclass(frozen=True)
+class Spec:
+    """Patches in the order in which they apply, and goals. Made by `imagepatch.load`."""
+
+    patches: tuple[Patch, ...]
+    goals: tuple[NotImported, ...]
+    sources: tuple[str, ...]  # as given to `load`
+    params: Mapping[str, str]
+    files: tuple[str, ...]  # every file that was read, apart from the packs

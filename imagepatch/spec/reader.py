@@ -1,0 +1,149 @@
+"""Builds dataclasses from nodes, by the kinds that their fields declare."""
+
+import dataclasses
+import os
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeVar
+
+from imagepatch import limits
+from imagepatch.errors import choose_from
+from imagepatch.fields import Attachment, Invalid, Kind, keys_of
+from imagepatch.results import Origin
+from imagepatch.spec.nodes import Items, Node, Scalar, Table, is_blank, spec_error
+
+_Declared = TypeVar("_Declared")
+_SHAPES = {Scalar: "text", Items: "a list", Table: "a mapping"}
+
+
+def check_keys(table: Table, allowed: Iterable[str], what: str) -> None:
+    allowed = list(allowed)
+    for name, value in table.values.items():
+        if name not in allowed:
+            hint = choose_from(name, allowed)
+            if is_blank(value) and not name.isidentifier():
+                hint = "inside { }, a comma ends the value: put the whole value in quotes"
+            raise spec_error(
+                table.keys[name],
+                f"{what} has no key {name!r}" if not name.isascii() else f"{what} has no key `{name}`",
+                hint,
+            )
+
+
+class Reader:
+    """Reads one spec file. `folder` is where its attachments are."""
+
+    def __init__(self, params: Mapping[str, Node], folder: str, files: list[str]) -> None:
+        self._params, self._folder, self._files = params, folder, files
+
+    def resolve(self, node: Node) -> Node:
+        """Put a param's value in the place of `{param: name}`."""
+        if not (isinstance(node, Table) and list(node.values) == ["param"]):
+            return node
+        name = node.values["param"]
+        if not isinstance(name, Scalar) or name.text not in self._params:
+            text = name.text if isinstance(name, Scalar) else ""
+            hint = choose_from(text, self._params) if self._params else "declare it under `params`"
+            raise spec_error(node.origin, f"there is no param `{text}`", hint)
+        return self._params[name.text]
+
+    def table(self, node: Node, what: str) -> Table:
+        if is_blank(node):
+            return Table({}, node.origin, {})
+        if not isinstance(node, Table):
+            hint = "write `key: value`, with a space after the colon"
+            raise spec_error(node.origin, f"{what} must be a mapping, not {_SHAPES[type(node)]}", hint)
+        return node
+
+    def items(self, node: Node | None, what: str) -> list[Node]:
+        if node is None or is_blank(node):
+            return []
+        if not isinstance(node, Items):
+            raise spec_error(
+                node.origin, f"{what} must be a list, not {_SHAPES[type(node)]}", "start each entry with `- `"
+            )
+        return node.items
+
+    def named(self, node: Node, what: str, choices: Iterable[str]) -> tuple[str, Table, Origin]:
+        """Read an entry of the form `name: {fields}`."""
+        table, choices = self.table(node, f"a {what}"), list(choices)
+        names = list(table.values)
+        if not names or names[0] not in choices:
+            name = names[0] if names else ""
+            raise spec_error(table.origin, f"there is no {what} `{name}`", choose_from(name, choices))
+        if len(names) > 1:
+            hint = f"start each {what} with `- `" if names[1] in choices else f"indent it further than `{names[0]}`"
+            raise spec_error(table.keys[names[1]], f"`{names[1]}` stands beside `{names[0]}`", hint)
+        return names[0], self.table(table.values[names[0]], f"`{names[0]}`"), table.origin
+
+    def build(self, cls: type[_Declared], table: Table, what: str, **given: Any) -> _Declared:
+        """Keys that `cls` doesn't declare are left for the caller, who checks them."""
+        for name, field in keys_of(cls):
+            if name in table.values:
+                given[field.name] = self._value(field.metadata["kind"], table.values[name], name)
+            elif field.default is dataclasses.MISSING:
+                raise spec_error(table.origin, f"{what} needs `{name}`", f"add `{name}`: {field.metadata['doc']}")
+        try:
+            return cls(**given)
+        except Invalid as error:
+            subject = f"`{error.key}`" if error.key and not str(error).startswith(("needs", "takes")) else what
+            raise spec_error(table.keys.get(error.key, table.origin), f"{subject} {error}", error.hint) from None
+
+    def _value(self, kind: Kind, node: Node, name: str) -> Any:
+        node = self.resolve(node)
+        if kind.shape == "table":
+            table = self.table(node, f"`{name}`")
+            for variable, origin in table.keys.items():
+                if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", variable):
+                    raise spec_error(origin, f"{variable!r} is not a variable's name", "use letters, digits and `_`")
+            return tuple((variable, self._scalar(kind, value, variable)) for variable, value in table.values.items())
+        if kind.shape == "list":
+            items = node.items if isinstance(node, Items) else [node]
+            if not items:
+                raise spec_error(node.origin, f"`{name}` is an empty list", "give it a value, or remove it")
+            return tuple(self._scalar(kind, item, name) for item in items)
+        if kind.shape == "python" and isinstance(node, Items) and node.written:
+            node = Scalar(node.written, node.origin)  # `[1, 2]` is Python too
+        value = self._scalar(kind, node, name)
+        return self._attachment(value, node.origin) if kind.shape == "attachment" else value
+
+    def _scalar(self, kind: Kind, node: Node, name: str) -> Any:
+        node = self.resolve(node)
+        if not isinstance(node, Scalar):
+            raise spec_error(
+                node.origin, f"`{name}` takes text, not {_SHAPES[type(node)]}", "put the value in quotes or a `|` block"
+            )
+        if is_blank(node):
+            raise spec_error(
+                node.origin,
+                f"`{name}` has no value",
+                'give it one; write "" for empty text, and quote text that starts with `#`',
+            )
+        try:
+            node.text.encode()
+            return kind.convert(node.text)
+        except UnicodeEncodeError:
+            raise spec_error(
+                node.origin, f"`{name}` holds half of a surrogate pair", "write the character itself"
+            ) from None
+        except Invalid as error:
+            raise spec_error(node.origin, f"`{name}`: {error}", error.hint) from None
+
+    def _attachment(self, name: str, origin: Origin) -> Attachment:
+        path = os.path.join(self._folder, name)
+        try:
+            data = read_limited(path, limits.FILE_BYTES)
+        except (OSError, ValueError) as error:
+            reason = getattr(error, "strerror", None) or error
+            raise spec_error(origin, f"can't read {name}: {reason}", "give its path from the spec's folder") from None
+        self._files.append(path)
+        return Attachment(name, data)
+
+
+def read_limited(path: str, limit: int) -> bytes:
+    with open(path, "rb") as file:
+        size = os.fstat(file.fileno()).st_size
+        data = file.read(size + 1 if 0 < size <= limit else limit + 1)
+    if len(data) > limit:
+        raise ValueError(f"it is larger than the limit of {limit // limits.MIB} MiB")
+    return data

@@ -1,0 +1,1 @@
+"""What a patch can do: a file for each step."""

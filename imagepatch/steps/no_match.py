@@ -1,0 +1,24 @@
+"""What the steps that look for a pattern say when it isn't there."""
+
+from collections.abc import Sequence
+
+from imagepatch.drift import Absent
+from imagepatch.source.pattern import Pattern
+from imagepatch.source.text import Source, brief
+from imagepatch.source.walk import regions
+
+ABSENCE_WARNING = (
+    "`{}` is not there, but the step leaves no trace to prove that it was this patch that removed it; "
+    "to be sure, put something that stays into both `find` and `with`"
+)
+
+
+def no_match(source: Source, pattern: Pattern, in_: Sequence[str], expected: str, key: str) -> Absent:
+    from imagepatch.source.nearest import nearest_code
+
+    nodes = nearest_code(source, pattern, regions(source, in_), statements=False)
+    if not nodes:
+        return Absent(expected, "none", fix=f"see what the code is now, and update `{key}`", key=key)
+    text = brief(source.text[source.start(nodes[0]) : source.end(nodes[-1])])
+    fix = f"if that is the same code, update `{key}`"
+    return Absent(expected, f"none; the nearest is {text}", line=nodes[0].lineno, fix=fix, key=key)

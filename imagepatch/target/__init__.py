@@ -1,0 +1,1 @@
+"""Read-only views of what gets patched, and where its modules are."""

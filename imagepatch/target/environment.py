@@ -1,0 +1,15 @@
+"""Where one interpreter looks for modules."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Environment:
+    name: str  # for messages
+    roots: tuple[str, ...]  # as in sys.path
+    home: str  # the root where a new top-level module belongs
+    # Names that an editable install's finder maps to paths; the interpreter asks it after the roots.
+    mapped: Mapping[str, str] = field(default_factory=dict)
+    version: tuple[int, int] | None = None
+    standard_library: tuple[str, ...] = ()
