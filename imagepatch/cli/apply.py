@@ -1,0 +1,24 @@
+import click
+
+import imagepatch
+from imagepatch.cli.options import format_option, with_policy, with_spec, with_target
+from imagepatch.cli.output import FORMATS, finish
+
+
+@click.command("apply")
+@with_spec
+@with_target
+@with_policy
+@click.option("--dry-run", is_flag=True, help="Show the diff, and write nothing.")
+@format_option(*FORMATS)
+def command(spec: imagepatch.Spec, target: imagepatch.Target, dry_run: bool, format_: str, **policy: bool) -> None:
+    """Put the patches in place.
+
+    If one fails or a goal is unmet, nothing is written.
+
+    \b
+    Example:
+      imagepatch apply miles --set router_timeout=900 --path ~/src/miles
+    """
+    result = (imagepatch.plan if dry_run else imagepatch.apply)(spec, target, **policy)
+    finish(result, format_, show_diff=dry_run, tried_to_write=not dry_run)

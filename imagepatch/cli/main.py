@@ -1,0 +1,57 @@
+"""The entry point: finds the command, and turns errors into messages and exit codes."""
+
+import gc
+import importlib
+import sys
+from typing import Any
+
+import click
+
+from imagepatch import __version__
+from imagepatch.errors import ImagepatchError, machine_errors
+
+# In the order of --help. Each is the function `command` in the module of its name.
+COMMANDS = ("apply", "check", "verify", "list")
+
+
+class _Commands(click.Group):
+    """Imports a command's module only to run it or to describe it."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return importlib.import_module(f"imagepatch.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            with machine_errors():
+                return super().invoke(ctx)
+        except ImagepatchError as error:
+            from imagepatch.report.json import error_document
+            from imagepatch.report.text import printable
+
+            if ctx.meta.get("format") == "json":
+                click.echo(error_document(error))
+            click.echo(f"{click.style('error:', fg='red', bold=True)} {printable(str(error))}", err=True)
+            ctx.exit(error.exit_code)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(__version__, prog_name="imagepatch")
+def main() -> None:
+    """Patch GPU training images, and keep them patched.
+
+    SPEC is a file, a folder or a pack's name; without one, imagepatch.yaml.
+
+    Exit codes: 0 fine; 1 drift or an error finding; 2 a bad spec or usage; 3 the machine got in the way.
+    """
+
+
+def run() -> None:
+    # Syntax trees hold no cycles, and the collector would scan them again and again.
+    gc.set_threshold(200_000, 50, 100)
+    for stream in (sys.stdout, sys.stderr):
+        if reconfigure := getattr(stream, "reconfigure", None):
+            reconfigure(errors="backslashreplace")
+    main(prog_name="imagepatch")

@@ -1,0 +1,105 @@
+"""Options that several commands share."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+import imagepatch
+from imagepatch.errors import UsageError
+
+Command = Callable[..., None]
+
+
+def _stack(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    return lambda command: functools.reduce(lambda inner, decorate: decorate(inner), reversed(decorators), command)
+
+
+def assignments(flag: str, given: tuple[str, ...]) -> dict[str, str]:
+    for text in given:
+        if "=" not in text[1:]:
+            raise UsageError(f"{flag} {text}: there is no value", f"write {flag} NAME=VALUE")
+    return dict(text.split("=", 1) for text in given)
+
+
+def _complete_spec(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[Any]:
+    from click.shell_completion import CompletionItem
+
+    from imagepatch.spec.packs import pack_paths
+
+    packs = [CompletionItem(name) for name in pack_paths() if incomplete and name.startswith(incomplete)]
+    return packs or [CompletionItem(incomplete, type="file")]
+
+
+def with_spec(command: Command) -> Command:
+    """Takes SPEC... and --set; passes `spec`."""
+
+    @click.argument("sources", metavar="[SPEC]...", nargs=-1, shell_complete=_complete_spec)
+    @click.option("--set", "params", metavar="NAME=VALUE", multiple=True, help="Override a param (or PACK.NAME).")
+    @functools.wraps(command)
+    def wrapper(sources: tuple[str, ...], params: tuple[str, ...], **others: Any) -> None:
+        command(spec=imagepatch.load(*sources, params=assignments("--set", params)), **others)
+
+    return wrapper
+
+
+root_option = click.option("--root", metavar="DIR", type=click.Path(), default="/", help="Treat DIR as the image's /.")
+
+
+def with_target(command: Command) -> Command:
+    """Takes --root, --python, --path and --state; passes `target`."""
+
+    @root_option
+    @click.option(
+        "--python",
+        "pythons",
+        metavar="PATH",
+        type=click.Path(),
+        multiple=True,
+        help="An interpreter or venv, instead of the python3 on PATH. Repeatable.",
+    )
+    @click.option(
+        "--path",
+        "paths",
+        metavar="DIR",
+        type=click.Path(),
+        multiple=True,
+        help="An import root, such as a checkout; nothing else is searched. Repeatable.",
+    )
+    @click.option(
+        "--state",
+        metavar="DIR",
+        type=click.Path(),
+        envvar="IMAGEPATCH_STATE",
+        help="Where the record and the originals are kept.",
+    )
+    @functools.wraps(command)
+    def wrapper(root: str, pythons: tuple[str, ...], paths: tuple[str, ...], state: str | None, **others: Any) -> None:
+        command(target=imagepatch.Target(root=root, pythons=pythons, paths=paths, state=state), **others)
+
+    return wrapper
+
+
+def format_option(*formats: str) -> Callable[[Command], Command]:
+    def remember(ctx: click.Context, param: click.Parameter, value: str) -> str:
+        ctx.meta["format"] = value  # so that an error is printed in it too
+        return value
+
+    return click.option(
+        "--format",
+        "format_",
+        type=click.Choice(formats),
+        default=formats[0],
+        callback=remember,
+        show_default=True,
+        help="What to print.",
+    )
+
+
+with_policy = _stack(
+    click.option(
+        "--after-overlay", is_flag=True, help="Drift and unmet goals only warn, unless a patch says otherwise."
+    ),
+    click.option("--strict", is_flag=True, help="Warnings fail."),
+)

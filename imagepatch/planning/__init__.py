@@ -1,0 +1,1 @@
+"""Decides what to write. Nothing in this package writes."""

@@ -1,0 +1,102 @@
+"""The goal `not_imported`: follows import-time imports through the patched code."""
+
+import re
+import sys
+from collections import deque
+from collections.abc import Iterator
+
+from imagepatch.drift import Drift
+from imagepatch.results import GoalResult
+from imagepatch.source.import_time import ImportTime, is_within
+from imagepatch.source.text import read_source
+from imagepatch.spec.model import NotImported
+from imagepatch.target.modules import Module, Modules
+
+_TOP_LEVEL_IMPORT = re.compile(rb"^(?:import|from) +([\w.]+)", re.MULTILINE)
+
+
+def check_goal(goal: NotImported, modules: Modules, packages: list[str], none_applies: bool) -> GoalResult:
+    """`packages` are those that the goal's spec patches."""
+    wanted = goal.by or tuple(f"{package}.**" for package in packages)
+    starts: list[Module] = []
+    for name in wanted:
+        found = list(modules.walk(name[:-3]) if name.endswith(".**") else filter(None, [modules.find(name)]))
+        if not found and not none_applies:
+            return GoalResult(False, f"can't tell what {name} imports: it is not in {modules.environment.name}")
+        starts += found
+    if not starts:
+        if none_applies:
+            return GoalResult(True, f"{goal.module}: nothing to check, since the spec's patches were skipped")
+        return GoalResult(False, f"can't tell who must not import {goal.module}: no package is patched, so give `by`")
+    search = _Search(goal, modules)
+    chain = search.shortest_chain([module for module in starts if not is_within(module.name, goal.module)])
+    if chain:
+        names = " -> ".join([*(module.name for module, _, _ in chain), chain[-1][2]])
+        lines = tuple(search.describe(*link) for link in chain)
+        return GoalResult(False, f"{goal.module} is imported at import time: {names}", chain=lines)
+    subject = ", ".join(wanted).replace(".**", " (every module)")
+    doubt = f"; only top-level lines were read in {', '.join(search.unparsed[:3])}, which can't be parsed" * bool(
+        search.unparsed
+    )
+    return GoalResult(True, f"{goal.module} is not imported by {subject}{doubt}")
+
+
+class _Search:
+    def __init__(self, goal: NotImported, modules: Modules) -> None:
+        self._goal, self._modules = goal, modules
+        self.unparsed: list[str] = []
+
+    def shortest_chain(self, starts: list[Module]) -> list[tuple[Module, int, str]]:
+        """Each link is an importer, its line, and what it imports there."""
+        word = self._goal.module.rpartition(".")[2].encode()
+        starts.sort(key=lambda module: word not in self._data(module))
+        # With every module of the scope at the start, the last link of any chain is a chain by itself.
+        closed = not self._goal.by and all(any(m.name == name for m in starts) for name in self._goal.within or ["?"])
+        reached_by: dict[str, tuple[Module, int, str] | None] = {module.name: None for module in starts}
+        todo = deque(module for module in starts if not closed or word in self._data(module))
+        while todo:
+            module = todo.popleft()
+            for name, line in self._imports(module):
+                if is_within(name, self._goal.module):
+                    chain = [(module, line, name)]
+                    while link := reached_by[chain[0][0].name]:
+                        chain.insert(0, link)
+                    return chain
+                for loaded in _with_parents(name):
+                    if loaded not in reached_by:
+                        reached_by[loaded] = module, line, loaded
+                        if self._is_followed(loaded) and (found := self._modules.find(loaded)):
+                            todo.append(found)
+        return []
+
+    def _is_followed(self, name: str) -> bool:
+        if self._goal.within:
+            return any(is_within(name, package) for package in self._goal.within)
+        # The standard library imports only itself.
+        stdlib = sys.stdlib_module_names
+        return name.partition(".")[0] not in stdlib or self._goal.module.partition(".")[0] in stdlib
+
+    def _data(self, module: Module) -> bytes:
+        tree = self._modules.tree
+        return tree.read(module.source) if module.source and tree.is_file(module.source) else b""
+
+    def _imports(self, module: Module) -> Iterator[tuple[str, int]]:
+        if parent := module.name.rpartition(".")[0]:
+            yield parent, 0
+        data = self._data(module)
+        try:
+            yield from ImportTime(read_source(data).tree).imports(module.package)
+        except Drift:
+            self.unparsed.append(module.name)
+            for match in _TOP_LEVEL_IMPORT.finditer(data):
+                yield match[1].decode(), data.count(b"\n", 0, match.start()) + 1
+
+    def describe(self, module: Module, line: int, name: str) -> str:
+        if not line:
+            return f"{module.name} is inside the package {name}"
+        return f"{self._modules.tree.shown(module.path or '')}:{line} imports {name}"
+
+
+def _with_parents(name: str) -> list[str]:
+    parts = name.split(".")
+    return [".".join(parts[:length]) for length in range(len(parts), 0, -1)] if name else []

@@ -1,0 +1,21 @@
+"""What planning learned about one patch."""
+
+from dataclasses import dataclass, field
+
+from imagepatch.drift import Drift
+from imagepatch.spec.model import Patch
+
+
+@dataclass
+class Outcome:
+    patch: Patch
+    files: dict[str, str] = field(default_factory=dict)  # those that hold its code, with their import roots
+    written: set[str] = field(default_factory=set)
+    warnings: list[str] = field(default_factory=list)
+    skipped: str | None = None
+    drift: Drift | None = None
+    failed_step: int | None = None
+
+    def warn(self, message: str) -> None:
+        if message not in self.warnings:
+            self.warnings.append(message)

@@ -1,0 +1,81 @@
+"""From what planning learned about a patch to its state, severity and words."""
+
+from collections.abc import Set
+from typing import NamedTuple
+
+from imagepatch.planning.outcome import Outcome
+from imagepatch.record.store import Store
+from imagepatch.results import PatchResult, Severity
+from imagepatch.target.target import View
+
+
+class Policy(NamedTuple):
+    after_overlay: bool = False
+    strict: bool = False
+    must_be_in_place: bool = False
+
+    def severity(self, on_drift: str | None) -> Severity:
+        warns = on_drift == "warn" or (on_drift is None and self.after_overlay)
+        return "warning" if warns and not self.strict else "error"
+
+
+def patch_result(
+    outcome: Outcome, taken_out: Set[str], changed: Set[str], view: View, store: Store, policy: Policy
+) -> PatchResult:
+    patch, shown = outcome.patch, view.tree.shown
+    if outcome.skipped:
+        return PatchResult(patch.id, "skipped", message=outcome.skipped, origin=patch.origin)
+    recorded = {path: history for path, history in store.record.files.items() if patch.id in history.patches}
+    if drift := outcome.drift:
+        step = patch.steps[outcome.failed_step] if outcome.failed_step is not None else None
+        return PatchResult(
+            patch.id,
+            "drifted",
+            policy.severity(patch.on_drift),
+            files=(shown(drift.path),) if drift.path else (),
+            line=drift.line,
+            message=str(drift),
+            expected=drift.expected,
+            found=drift.found,
+            impact=patch.impact,
+            hint=drift.fix,
+            origin=step.keys.get(drift.key, step.origin) if step else patch.origin,
+        )
+    files = tuple(map(shown, sorted(outcome.files.keys() | taken_out)))
+    severity: Severity = "ok" if not outcome.warnings else "error" if policy.strict else "warning"
+    warnings = tuple(outcome.warnings)
+    # A patch that was only lifted off and put back, so that one beneath it could change, is as it was.
+    replayed = {
+        path for path in taken_out if all(f == patch.fingerprint for p, f, _ in recorded[path].layers if p == patch.id)
+    }
+    touched = (outcome.written | taken_out) - replayed
+    if not touched & changed:
+        if view.pristine and not outcome.warnings:
+            return PatchResult(
+                patch.id,
+                "obsolete",
+                files=files,
+                message="upstream has it already",
+                hint="drop the patch",
+                origin=patch.origin,
+            )
+        return PatchResult(patch.id, "present", severity, files, warnings=warnings, origin=patch.origin)
+    if touched & taken_out:
+        message = "the spec has changed since it was applied"
+    elif touched & recorded.keys():
+        message = "it was applied before, and lost to an overlay or a reinstall"
+    else:
+        message = "not applied yet" if policy.must_be_in_place else ""
+    return PatchResult(
+        patch.id,
+        "pending",
+        "error" if policy.must_be_in_place else severity,
+        files,
+        message=message,
+        impact=patch.impact,
+        hint="run `imagepatch apply` after the last step that copies or installs this code"
+        if policy.must_be_in_place
+        else "",
+        warnings=warnings,
+        origin=patch.origin,
+    )

@@ -1,0 +1,1 @@
+"""The parts of a commit. Only `commit.py` uses them."""
