@@ -1,0 +1,148 @@
+"""A small package and a spec in a temporary folder, and the checks that every edit must pass."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from textwrap import dedent, indent
+
+import imagepatch
+
+REPOSITORY = Path(__file__).parents[2]
+
+
+def run(*command, code=0, **options):
+    done = subprocess.run([*map(str, command)], capture_output=True, text=True, **options)
+    assert code is None or done.returncode == code, f"exit {done.returncode}\n{done.stdout}\n{done.stderr}"
+    return done
+
+
+def cli(*arguments, code=0, **options):
+    done = run(sys.executable, "-m", "imagepatch", *arguments, code=code, **options)
+    assert "Traceback (most recent" not in done.stderr
+    return done
+
+
+def cli_json(*arguments, **options):
+    return json.loads(cli(*arguments, "--format", "json", **options).stdout)
+
+
+def git(folder, *arguments, **options):
+    return run(
+        "git", "-C", folder, "-c", "user.name=Tests", "-c", "user.email=tests@example.org", *arguments, **options
+    ).stdout
+
+
+def commit_all(folder):
+    git(folder, "init", "-q")
+    git(folder, "add", "-A")
+    git(folder, "commit", "-q", "--allow-empty", "-m", "A state")
+    return git(folder, "rev-parse", "HEAD").strip()
+
+
+def write_files(folder, files):
+    for name, content in files.items():
+        path = Path(folder, name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+
+
+def contents(folder):
+    paths = (path for path in Path(folder).rglob("*") if path.is_file() and "__pycache__" not in path.parts)
+    return {str(path.relative_to(folder)): path.read_bytes() for path in paths}
+
+
+def stamps(folder):
+    """Changes if anything in the folder is written, even with the same bytes."""
+    return {path: (path.lstat().st_ino, path.lstat().st_mtime_ns) for path in [folder, *Path(folder).rglob("*")]}
+
+
+def states(result):
+    return [patch.state for patch in result.patches]
+
+
+def block(text):
+    """Test code may be an indented triple-quoted block."""
+    return dedent(text[1:]) if isinstance(text, str) and text.startswith("\n ") else text
+
+
+def patch(steps, id="case", target="module: pkg.mod", extra=""):
+    head = "".join(f"    {line}\n" for line in ["why: A test.", target, *extra.splitlines()])
+    return f"  - id: {id}\n{head}    steps:\n{indent(block(steps).rstrip(), ' ' * 6)}\n"
+
+
+class Project:
+    def __init__(self, folder):
+        self.folder = folder
+        self.tree, self.state, self.spec_path = folder / "tree", folder / "state", folder / "imagepatch.yaml"
+        self.module = self.tree / "pkg/mod.py"
+        self.target = imagepatch.Target(paths=[self.tree], state=self.state)
+        self.write({"pkg/__init__.py": ""})
+
+    def write(self, files):
+        write_files(self.tree, {name: block(content) for name, content in files.items()})
+
+    def source(self, content):
+        self.write({"pkg/mod.py": content})
+
+    def spec(self, *patches, rest=""):
+        self.spec_path.write_text("version: 1\npatches:\n" + "".join(patches) + block(rest))
+
+    def load(self, **params):
+        return imagepatch.load(self.spec_path, params=params)
+
+    def apply(self, params=None, **policy):
+        return imagepatch.apply(self.load(**params or {}), self.target, **policy)
+
+    def verify(self):
+        return imagepatch.verify(self.load(), self.target)
+
+    def revert(self, *ids, **options):
+        return imagepatch.revert(*ids, target=self.target, **options)
+
+    def cli(self, *arguments, **options):
+        return cli(*arguments, "--path", "tree", "--state", "state", cwd=self.folder, **options)
+
+    def settles(self):
+        """Apply; then nothing is left to do, with or without the record; and revert restores every byte."""
+        before = contents(self.tree)
+        result = self.apply()
+        assert set(states(result)) == {"applied"}, result.patches
+        after, written = contents(self.tree), stamps(self.folder)
+        assert set(states(self.apply())) == {"present"}
+        assert stamps(self.folder) == written
+        forgetful = imagepatch.Target(paths=[self.tree], state=self.folder / "no-record")
+        again = imagepatch.verify(self.load(), forgetful)
+        assert set(states(again)) == {"present"}, again.patches
+        assert self.revert().ok
+        assert contents(self.tree) == before
+        write_files(self.tree, after)
+        shutil.rmtree(self.state, ignore_errors=True)
+        return after
+
+    def edit(self, source, steps):
+        """The module after one patch that must apply."""
+        self.source(source)
+        self.spec(patch(steps))
+        result = self.settles()["pkg/mod.py"]
+        return result if isinstance(source, bytes) else result.decode()
+
+    def outcome(self, source, steps, **options):
+        """The result of one patch that must write nothing."""
+        self.source(source)
+        self.spec(patch(steps, **options))
+        before = stamps(self.folder)
+        (result,) = self.apply().patches
+        assert stamps(self.folder) == before, self.module.read_text()
+        return result
+
+    def drift(self, source, steps):
+        result = self.outcome(source, steps)
+        assert result.state == "drifted"
+        return f"line {result.line}: {result.message}; {result.hint}"
+
+    def python(self, code, **variables):
+        environment = {**os.environ, "PYTHONPATH": str(self.tree), **variables}
+        return run(sys.executable, "-c", block(code), env=environment, cwd=self.folder).stdout.strip()

@@ -1,0 +1,124 @@
+"""States, policies and exit codes of whole runs."""
+
+import json
+
+import pytest
+from support.project import cli_json, patch, stamps, states
+
+SOURCE = "def a(): wait(timeout=30)\n"
+GOOD = "- set_argument: {call: wait, name: timeout, from: 30, to: 600}"
+BAD = "- replace: {find: gone(), with: print()}"
+
+
+@pytest.mark.parametrize(
+    ("on_drift", "flags", "code"),
+    [
+        ("", [], 1),
+        ("", ["--after-overlay"], 0),
+        ("", ["--after-overlay", "--strict"], 1),
+        ("on_drift: warn", [], 0),
+        ("on_drift: warn", ["--strict"], 1),
+        ("on_drift: fail", ["--after-overlay"], 1),
+    ],
+)
+def test_drift_fails_or_warns(project, on_drift, flags, code):
+    project.source(SOURCE)
+    half_good = "- insert: {at: end, code: X = 1}\n" + BAD
+    project.spec(patch(GOOD, "good"), patch(half_good, "bad", extra=f"impact: Aborts hang.\n{on_drift}"))
+    report = json.loads(project.cli("apply", *flags, "--format", "json", code=code).stdout)
+    assert [p["state"] for p in report["patches"]] == ["pending" if code else "applied", "drifted"]
+    assert report["patches"][1]["impact"] == "Aborts hang."
+    assert project.module.read_text() == (SOURCE if code else SOURCE.replace("30", "600"))
+    assert project.state.exists() != bool(code)
+
+
+def test_check_verify_and_dry_run_never_write(project):
+    project.source(SOURCE)
+    project.spec(patch(GOOD))
+    before = stamps(project.folder)
+    assert "pending" in project.cli("check").stdout
+    assert "not applied yet" in project.cli("verify", code=1).stdout
+    assert "-def a(): wait(timeout=30)\n+def a(): wait(timeout=600)\n" in project.cli("apply", "--dry-run").stdout
+    assert stamps(project.folder) == before
+
+
+def test_verify_tells_a_lost_patch(project):
+    project.source(SOURCE)
+    project.spec(patch(GOOD))
+    project.apply()
+    assert project.verify().ok
+    project.source("# theirs\n" + SOURCE)
+    assert "lost to an overlay" in project.verify().patches[0].message
+    assert states(project.apply()) == ["applied"]
+
+
+def test_the_default_record_ignores_itself_and_moves_with_the_checkout(project):
+    project.source(SOURCE)
+    project.spec(patch(GOOD))
+    cli_json("apply", "--path", "tree", cwd=project.folder)
+    assert (project.tree / ".imagepatch/.gitignore").read_text() == "*\n"
+    moved = project.tree.rename(project.folder / "moved")
+    (moved / "pkg/mod.py").write_text(SOURCE)
+    assert "overlay" in cli_json("verify", "--path", moved, cwd=project.folder, code=1)["patches"][0]["message"]
+
+
+@pytest.mark.parametrize(
+    ("target", "extra", "state"),
+    [
+        ("module: pkg.mod", "requires: Pkg>=1,<2", "applied"),
+        ("module: pkg.mod", "requires: pkg<1.5rc1", "skipped"),
+        ("module: pkg.mod", "requires: unknown<1", "applied"),
+        ("module: absent.mod", "optional: true", "skipped"),
+        ("file: absent/mod.py", "optional: true", "skipped"),
+        ("module: absent.mod", "", "drifted"),
+        ("module: pkg.gone", "optional: true", "drifted"),
+        ("module: pkg.gone", "if_present: true", "skipped"),
+        ("module: absent.mod", "if_present: true", "drifted"),
+    ],
+)
+def test_requires_and_optional(project, target, extra, state):
+    project.write({"pkg/mod.py": SOURCE, "pkg-1.5rc2.dist-info/METADATA": "Name: pkg\nVersion: 1.5rc2\n"})
+    project.spec(patch(GOOD, target=target, extra=extra))
+    assert states(project.apply()) == [state]
+
+
+def test_of_alternatives_the_first_that_holds_the_code(project):
+    project.write({"pkg/empty.py": "def wait(): pass\n", "pkg/mod.py": SOURCE, "pkg/later.py": SOURCE})
+    steps = "- insert: {at: end, code: X = 1}\n" + GOOD
+    project.spec(patch(steps, target="module: [pkg.gone, pkg.empty, pkg.mod, pkg.later]"))
+    assert [name for name, data in project.settles().items() if b"600" in data or b"X" in data] == ["pkg/mod.py"]
+
+
+@pytest.mark.parametrize("count", ["1", "2", "all"])
+def test_a_whole_package(project, count):
+    project.write({"pkg/a.py": SOURCE, "pkg/space/b.py": SOURCE, "pkg/c.py": "def broken(:\n", "other.py": SOURCE})
+    project.spec(patch(GOOD.replace("}", f", count: {count}}}"), target="module: pkg.**"))
+    assert sorted(name for name, data in project.settles().items() if b"600" in data) == ["pkg/a.py", "pkg/space/b.py"]
+
+
+def test_a_whole_package_without_the_code(project):
+    result = project.outcome("X = 1\n", GOOD, target="module: pkg.**")
+    assert (result.state, result.found) == ("drifted", "none in pkg.**")
+
+
+def test_the_report_says_what_where_and_what_to_do(project):
+    project.source("\ndef a(): wait_tcp(timeout=30)\n")
+    project.spec(patch(GOOD, extra='impact: "Slow\\e[2J."'))
+    lines = project.cli("apply", code=1).stdout.splitlines()
+    assert lines[:4] == [
+        "drifted  case  tree/pkg/mod.py:2",
+        "  expected  1 call of wait(timeout=30)",
+        "  found     none; the nearest is wait_tcp(timeout=30)",
+        "  impact    Slow\\x1b[2J.",
+    ]
+    assert "`call`" in lines[4] and lines[4].endswith("(imagepatch.yaml:8)")
+
+
+def test_an_error_is_json_too(project):
+    assert "no file or pack" in cli_json("check", "nope.yaml", code=2)["error"]["message"]
+
+
+def test_every_pack_loads_and_says_when_to_drop_it():
+    for pack in cli_json("list")["packs"]:
+        assert pack["description"]
+        assert all("Drop this" in entry["why"] for entry in cli_json("list", pack["name"])["patches"])
