@@ -49,13 +49,6 @@ def keys_of(cls: Any) -> Iterator[tuple[str, "dataclasses.Field[Any]"]]:
     return ((field.name.rstrip("_"), field) for field in dataclasses.fields(cls) if "kind" in field.metadata)
 
 
-def exactly_one(**values: object) -> None:
-    names = [f"`{name.rstrip('_')}`" for name in values]
-    given = [name.rstrip("_") for name, value in values.items() if value is not None]
-    if len(given) != 1:
-        raise Invalid(f"needs exactly one of {', '.join(names)}", key=given[-1] if given else "")
-
-
 def matching(pattern: str, wanted: str) -> Kind:
     def convert(text: str) -> str:
         if not re.fullmatch(pattern, text):

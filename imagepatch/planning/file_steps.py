@@ -26,8 +26,8 @@ class FilePlanner:
         self._start, self._patches = start, patches
         self._index = {patch.id: index for index, patch in enumerate(patches)}
 
-    def plan(self, patch: Patch, number: int, outcome: Outcome) -> None:
-        """Put one step in place in the workspace, in the files that hold its code."""
+    def plan(self, patch: Patch, number: int, outcome: Outcome) -> bool:
+        """Put one step in place, in the files that hold its code. Returns False if it already was."""
         placed = patch.steps[number]
         step = placed.step
         assert isinstance(step, FileStep)
@@ -46,7 +46,7 @@ class FilePlanner:
                 if file:
                     self.workspace.put(candidate.path, file)
             if results:
-                return
+                return any(results.values())
         if not misses:  # a glance ruled out every file; a proper look at the first words the report
             self._plan_group(patch, number, next(filter(None, groups))[:1], False, misses, Outcome(patch))
         miss = next((miss for miss in misses if miss.line), misses[0]) if misses else Absent("the code", "none")

@@ -25,7 +25,12 @@ def alternatives(modules: Modules, location: Location) -> Iterator[list[Candidat
         found = modules.walk(name[:-3]) if name.endswith(".**") else filter(None, [modules.find(name)])
         yield [Candidate(modules.canonical(module.source), module.name) for module in found if module.source]
     for file in location.file:
-        root = "/" if file.startswith("/") else modules.root_for([file, *location.beside]) or modules.environment.home
+        root = (
+            "/"
+            if file.startswith("/")
+            else modules.root_for([file, *location.beside] if "/" in file else [*location.beside, file])
+            or modules.environment.home
+        )
         path = modules.canonical(posixpath.join(root, file))
         yield [Candidate(path, modules.name_of(path))]
 

@@ -1,6 +1,7 @@
 """Plans patches one after another. Each is put in place whole, or not at all."""
 
 import sys
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -16,8 +17,9 @@ from imagepatch.target.target import View
 
 
 class PatchPlanner:
-    def __init__(self, view: View, workspace: Workspace, patches: Sequence[Patch]) -> None:
+    def __init__(self, view: View, workspace: Workspace, patches: Sequence[Patch], after_overlay: bool = True) -> None:
         self.view, self.workspace, self._patches = view, workspace, patches
+        self._after_overlay = after_overlay
         self._start = workspace.copy()
 
     @cached_property
@@ -45,11 +47,33 @@ class PatchPlanner:
         if all(reasons):
             outcome.skipped = reasons[0]
         for planner, reason in zip(self.planners, reasons, strict=True):
+            wrote = {}
             for number, placed in enumerate(patch.steps):
                 if not reason and isinstance(placed.step, FileStep):
                     outcome.failed_step = number
-                    planner.plan(patch, number, outcome)
+                    wrote[number] = planner.plan(patch, number, outcome)
+            self._check_whole_diffs(patch, wrote, outcome)
         outcome.failed_step = None
+
+    def _check_whole_diffs(self, patch: Patch, wrote: dict[int, bool], outcome: Outcome) -> None:
+        """A diff that is in some of its files was partly taken upstream, unless an overlay or a crash explains it."""
+        commits: dict[object, dict[bool, int]] = defaultdict(dict)
+        uses = Counter(placed.location.file for placed in patch.steps)
+        for number, changed in wrote.items():
+            placed = patch.steps[number]
+            if getattr(placed.step, "hunks", ()) and uses[placed.location.file] == 1:
+                commits[placed.origin, getattr(placed.step, "commit", 0)][changed] = number
+        for numbers in (numbers for numbers in commits.values() if len(numbers) == 2):
+            if not self._after_overlay and not any(patch.id in h.patches for h in self.workspace.histories.values()):
+                done, todo = (patch.steps[numbers[changed]].location.file[0] for changed in (False, True))
+                outcome.failed_step = numbers[False]
+                fix = "take that file out of the diff, or finish the job with --after-overlay"
+                raise Drift(
+                    "all of the diff's files, or none",
+                    f"it partly applied: in {done}, but not in {todo}",
+                    fix=fix,
+                    key="path",
+                )
 
     def _prove(self, path: str, before: File) -> None:
         after = self.workspace.files[path]

@@ -27,7 +27,7 @@ def plan_run(spec: Spec, view: View, store: Store, policy: Policy) -> Plan:
     while True:
         workspace, taken_out = _without_changed_patches(spec, view, store, left_out)
         patches = [patch for patch in spec.patches if patch.id not in left_out]
-        planner = PatchPlanner(view, workspace, patches)
+        planner = PatchPlanner(view, workspace, patches, policy.after_overlay)
         outcomes = {patch.id: planner.plan(patch) for patch in patches}
         failed = {id: o for id, o in outcomes.items() if id in taken_out and (o.drift or o.skipped)}
         if not (failed := dict(list(failed.items())[:1]) or _first_conflict(planner, outcomes)):

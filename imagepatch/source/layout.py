@@ -127,10 +127,21 @@ def insert_before(source: Source, statement: ast.stmt, lines: str) -> Edit:
 
 
 def insert_after(source: Source, statement: ast.stmt, lines: str) -> Edit:
-    return insert_at_line(source, source.next_line(source.end(statement)), lines)
+    return _insert_at_line(source, source.next_line(source.end(statement)), lines)
 
 
-def insert_at_line(source: Source, offset: int, lines: str) -> Edit:
+def insert_at(source: Source, block: Block, index: int, lines: str, *, leans_up: bool) -> Edit:
+    """Put lines before `block[index]`: right under the statement above, or else right over that one's comments."""
+    if not block:
+        return _insert_at_line(source, len(source.text), lines)
+    return (
+        insert_after(source, block[index - 1], lines)
+        if leans_up and index
+        else insert_before(source, block[index], lines)
+    )
+
+
+def _insert_at_line(source: Source, offset: int, lines: str) -> Edit:
     unended = offset > 0 and source.text[offset - 1] not in "\r\n"
     return Edit(offset, offset, "\n" + lines if unended else lines + "\n")
 

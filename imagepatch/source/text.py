@@ -165,7 +165,7 @@ def read_source(data: bytes) -> Source:
         raise Drift(
             f"Python source of at most {limits.SOURCE_BYTES // limits.MIB} MiB",
             f"{len(data):,} bytes",
-            fix="use a `text` or `diff` step for this file",
+            fix="patch this file with another tool",
         )
     try:
         encoding, _ = tokenize.detect_encoding(io.BytesIO(data).readline)

@@ -178,27 +178,29 @@ def _read_patch(reader: Reader, node: Node) -> Patch:
     table = reader.table(node, "a patch")
     check_keys(table, [*names_of(Patch, Location), "steps"], "a patch")
     location = reader.build(Location, table, "a patch")
-    steps = tuple(
-        _read_step(reader, item, location, table) for item in reader.items(table.values.get("steps"), "`steps`")
-    )
+    items = reader.items(table.values.get("steps"), "`steps`")
+    steps = tuple(step for item in items for step in _read_step(reader, item, location, table))
     if not steps:
         raise spec_error(table.origin, "a patch needs `steps`", f"list one or more of: {', '.join(STEPS)}")
     return reader.build(Patch, table, "a patch", steps=steps, origin=table.origin)
 
 
-def _read_step(reader: Reader, node: Node, location: Location, patch: Table) -> PlacedStep:
+def _read_step(reader: Reader, node: Node, location: Location, patch: Table) -> list[PlacedStep]:
     name, table, origin = reader.named(node, "step", STEPS)
     cls = step_class(name)
     own = names_of(cls)
     on_files = issubclass(cls, FileStep)
     check_keys(table, own + names_of(Location) * on_files, f"`{name}`")
     step = reader.build(cls, table._replace(origin=origin), f"`{name}`")
+    if parts := step.expanded():
+        beside = tuple(path for path, _ in parts if "/" in path)[:20]
+        return [PlacedStep(part, Location(file=(path,), beside=beside), origin, table.keys) for path, part in parts]
     others = {key: value for key, value in table.values.items() if key not in own}
     location = reader.build(Location, table._replace(values=others), f"`{name}`") or location
     if on_files and not location:
         raise spec_error(origin, f"`{name}` has nothing to work on", "give the patch a `module` or a `file`")
     inherited = {key: patch.keys[key] for key in names_of(Location) if key in patch.keys}
-    return PlacedStep(step, location, origin, {**inherited, **table.keys})
+    return [PlacedStep(step, location, origin, {**inherited, **table.keys})]
 
 
 def _plain(node: Node) -> object:

@@ -1,12 +1,13 @@
 """A loaded spec."""
 
+import dataclasses
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from imagepatch.fields import DOTTED_NAME, FLAG, MODULES, PATHS, WORDS, Invalid, Kind, key, keys_of, matching, one_of
+from imagepatch.fields import DOTTED_NAME, FLAG, MODULES, PATHS, WORDS, Invalid, Kind, key, matching, one_of
 from imagepatch.results import Origin
 from imagepatch.steps.base import Step
 
@@ -73,9 +74,9 @@ class Patch:
         return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
 
 
-def _given(declared: object) -> list[tuple[str, object]]:
+def _given(declared: Any) -> list[tuple[str, object]]:
     """Keys at their defaults are left out, so that a release that adds a key keeps the fingerprints."""
-    values = ((name, getattr(declared, field.name), field.default) for name, field in keys_of(declared))
+    values = ((field.name, getattr(declared, field.name), field.default) for field in dataclasses.fields(declared))
     return sorted((name, value) for name, value, default in values if value != default)
 
 

@@ -83,6 +83,8 @@ class Reader:
                 given[field.name] = self._value(field.metadata["kind"], table.values[name], name)
             elif field.default is dataclasses.MISSING:
                 raise spec_error(table.origin, f"{what} needs `{name}`", f"add `{name}`: {field.metadata['doc']}")
+        if (choices := getattr(cls, "exactly_one_of", ())) and len(table.values.keys() & set(choices)) != 1:
+            raise spec_error(table.origin, f"{what} needs exactly one of {', '.join(f'`{name}`' for name in choices)}")
         try:
             return cls(**given)
         except Invalid as error:

@@ -30,6 +30,12 @@ class Context(NamedTuple):
 class Step:
     """A frozen dataclass whose fields are spec keys. It refuses bad mixes of them in `__post_init__`."""
 
+    exactly_one_of: ClassVar[tuple[str, ...]] = ()
+
+    def expanded(self) -> "Sequence[tuple[str, FileStep]]":
+        """For a step that names its own files: each of them, from the import root, with what happens to it."""
+        return ()
+
 
 class FileStep(Step):
     creates_files: ClassVar[bool] = False

@@ -2,7 +2,7 @@ import ast
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from imagepatch.fields import COUNT, COUNT_DOC, Count, exactly_one, key, one_of
+from imagepatch.fields import COUNT, COUNT_DOC, Count, key, one_of
 from imagepatch.source import layout
 from imagepatch.source.import_time import Import
 from imagepatch.source.match import Captures, Match, find, is_elif, statements_at
@@ -33,6 +33,8 @@ class _Slot(NamedTuple):
 class Insert(PythonStep):
     """Insert statements."""
 
+    exactly_one_of = ("at", "before", "after")
+
     code: Pattern = key(PATTERN, "The statements. They may use the captures of `before` or `after`.")
     at: str | None = key(one_of("start", "end"), "The start or end of the module, or of what `in` names.", None)
     before: Pattern | None = key(PATTERN, "The statement to go before.", None)
@@ -41,7 +43,6 @@ class Insert(PythonStep):
     count: Count = key(COUNT, COUNT_DOC, 1)
 
     def __post_init__(self) -> None:
-        exactly_one(at=self.at, before=self.before, after=self.after)
         check_captures(self._anchor, self.code, "code")
 
     @property
@@ -127,11 +128,7 @@ class Insert(PythonStep):
     def _edit(self, source: Source, slot: _Slot) -> Edit:
         neighbour = slot.neighbour
         lines = fill(source, self.code, slot.captures, layout.indent_of(source, neighbour) if neighbour else "")
-        if not neighbour:
-            return layout.insert_at_line(source, len(source.text), lines)
-        if slot.leans_up and slot.index_:
-            return layout.insert_after(source, neighbour, lines)
-        return layout.insert_before(source, neighbour, lines)
+        return layout.insert_at(source, slot.block, slot.index_, lines, leans_up=slot.leans_up)
 
 
 def _statements_of(source: Source, match: Match) -> tuple[ast.stmt, ast.stmt]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from imagepatch.drift import Drift
-from imagepatch.fields import NAME, Invalid, exactly_one, key
+from imagepatch.fields import NAME, Invalid, key
 from imagepatch.source.match import UNKNOWN, same
 from imagepatch.source.parentheses import swap_expression
 from imagepatch.source.pattern import Pattern
@@ -49,13 +49,14 @@ def number_in(node: ast.AST | None) -> float | None:
 class NewValue(PythonStep):
     overwrites: ClassVar[bool] = True
 
+    exactly_one_of = ("to", "at_least")
+
     name: str = key(NAME, "The argument's name.")
     to: Pattern | None = key(VALUE, "The new value, as Python.", None)
     at_least: Pattern | None = key(VALUE, "A number to raise the value to. A larger value stays.", None)
     from_: Pattern | None = key(VALUE, "The value that must be there now. Any other is drift.", None)
 
     def __post_init__(self) -> None:
-        exactly_one(to=self.to, at_least=self.at_least)
         if self.at_least and number_in(self.at_least.expression) is None:
             raise Invalid(f"{self.at_least} is not a number", key="at_least")
 

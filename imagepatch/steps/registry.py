@@ -5,17 +5,19 @@ import importlib
 from imagepatch.steps.base import Step
 
 STEPS = {
+    "add_file": "AddFile",
+    "add_import": "AddImport",
+    "delete": "Delete",
+    "diff": "Diff",
     "insert": "Insert",
     "lazy_import": "LazyImport",
     "replace": "Replace",
     "set_argument": "SetArgument",
+    "set_value": "SetValue",
+    "text": "Text",
 }
 
 
 def step_class(name: str) -> type[Step]:
     found: type[Step] = getattr(importlib.import_module(f"imagepatch.steps.{name}"), STEPS[name])
     return found
-
-
-def step_name(step: Step) -> str:
-    return next(name for name, class_name in STEPS.items() if class_name == type(step).__name__)

@@ -1,0 +1,51 @@
+import json
+
+import pytest
+from support.project import patch, states
+
+
+def step(project, content, **fields):
+    project.write({"pkg/f.txt": content})
+    project.spec(
+        patch("- text: " + json.dumps({key.rstrip("_"): v for key, v in fields.items()}), target="file: pkg/f.txt")
+    )
+
+
+@pytest.mark.parametrize(
+    ("fields", "before", "after"),
+    [
+        ({"find": "numpy", "with": "numpy<2"}, b"numpy\n", b"numpy<2\n"),
+        ({"find": "numpy<2", "with": "numpy"}, b"numpy<2\n", b"numpy\n"),
+        ({"find": "a", "with": "b a \\1", "count": 2}, b"a, b a \\1", b"b a \\1, b a \\1"),
+        ({"find": "a\nb\n", "with": "a\nc\nb\n"}, b"x\r\na\r\nb\r\n", b"x\r\na\r\nc\r\nb\r\n"),
+        ({"find": "drop\n", "with": ""}, b"keep\ndrop\n", b"keep\n"),
+        ({"find": "a", "with": "b"}, b"\xff\0a", b"\xff\0b"),
+        ({"find": "a", "with": "é"}, "a".encode("utf-16"), "é".encode("utf-16")),
+        ({"regex": r"^t=\d+$", "with": "t=600"}, b"# t=600\r\nt=30\r\n", b"# t=600\r\nt=600\r\n"),
+        ({"regex": r"t=\d+", "with": "t=60"}, b"t=600", b"t=60"),
+        ({"regex": r"(?<=t=)30", "with": "600"}, b"u=600 t=30", b"u=600 t=600"),
+        ({"regex": r"^(pip install .*)$", "with": r"\1 --no-deps"}, b"pip install a\n", b"pip install a --no-deps\n"),
+        ({"regex": r"(?P<n>\w+)==(\d)", "with": r"\g<n>>=\2", "count": "all"}, b"a==1 b==2", b"a>=1 b>=2"),
+        ({"regex": r"^torch.*", "with": r"# \g<0>"}, b"# x\ntorch==2\n", b"# x\n# torch==2\n"),
+    ],
+)
+def test_text(project, fields, before, after):
+    step(project, before, **fields)
+    assert project.settles()["pkg/f.txt"] == after
+
+
+def test_missing_text_names_the_nearest_line(project):
+    step(project, "a\nnumpy==1.27\n", find="numpy==1.26", with_="numpy==2")
+    (result,) = project.apply().patches
+    assert (result.state, result.line, result.found) == ("drifted", 2, "none; the nearest is numpy==1.27")
+
+
+def test_text_cannot_break_python(project):
+    assert "compiles" in project.drift("x = (1)\n", "- text: {find: ')', with: ']'}")
+
+
+def test_a_runaway_regex_is_stopped(project, monkeypatch):
+    monkeypatch.setattr("imagepatch.limits.REGEX_SECONDS", 0.2)
+    step(project, "a" * 60 + "!", regex="(a+)+$", with_="b")
+    result = project.apply()
+    assert (states(result), result.patches[0].found) == (["drifted"], "one that runs away")
