@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from imagepatch.api import Target, apply, load, plan, revert, verify
     from imagepatch.errors import ImagepatchError, MachineError, UsageError
+    from imagepatch.launchers import environment, modal_image, ray_runtime_env
     from imagepatch.results import Change, GoalResult, PatchResult, Result
     from imagepatch.spec.model import Spec
 
@@ -24,12 +25,15 @@ __all__ = [
     "Target",
     "UsageError",
     "apply",
+    "environment",
     "load",
+    "modal_image",
     "plan",
+    "ray_runtime_env",
     "revert",
     "verify",
 ]
-_HOMES = ("errors", "results", "api")
+_HOMES = ("errors", "results", "api", "launchers")
 
 
 def __getattr__(name: str) -> object:

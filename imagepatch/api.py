@@ -101,7 +101,7 @@ def _carry_out(target: Target, planner: Callable[[View, Store], Plan], done: Sta
         if not os.path.isdir(state):
             planned = planner(*_open(target))
             # If the folder has appeared meanwhile, another run was writing while we read.
-            if not (planned.result.ok and planned.result.changes) and not os.path.isdir(state):
+            if not planned.writes and not os.path.isdir(state):
                 return planned.result
         with _state_errors(state), locked(state):
             view, store = _open(target)
@@ -112,7 +112,7 @@ def _carry_out(target: Target, planner: Callable[[View, Store], Plan], done: Sta
                 planned = planner(view, store)
             if planned:
                 forgets = done == "reverted" and planned.workspace.histories != store.record.files
-                if not (planned.result.ok and (planned.result.changes or forgets)):
+                if not (planned.writes or (planned.result.ok and forgets)):
                     return planned.result
                 commit(root, state, planned.workspace)
                 return _as_done(planned.result, done)
@@ -136,5 +136,8 @@ def _state_errors(state: str) -> Iterator[None]:
 
 
 def _as_done(result: Result, done: State) -> Result:
-    patches = (dataclasses.replace(p, state=done, impact="") if p.state == "pending" else p for p in result.patches)
+    # A pending patch without files waits for an environment that we can't set.
+    patches = (
+        dataclasses.replace(p, state=done, impact="") if p.state == "pending" and p.files else p for p in result.patches
+    )
     return dataclasses.replace(result, patches=tuple(patches))

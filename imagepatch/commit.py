@@ -9,7 +9,7 @@ import errno
 import os
 import posixpath
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from imagepatch.errors import MachineError
 from imagepatch.file import LINK, File, read_file
@@ -21,7 +21,7 @@ from imagepatch.writing import files
 from imagepatch.writing.state import StateWriter, locked
 from imagepatch.writing.wheel_record import updated_records
 
-__all__ = ["commit", "locked", "needs_recovery", "recover"]
+__all__ = ["commit", "locked", "needs_recovery", "recover", "replace_file"]
 
 
 def commit(root: str, state: str, workspace: Workspace) -> None:
@@ -48,8 +48,15 @@ def commit(root: str, state: str, workspace: Workspace) -> None:
         with contextlib.suppress(OSError):  # the journal stays for the next run if this fails too
             recover(root, state, Store(Folder(), state, Folder(root), store.base))
         raise
+    _run_commands(tree, workspace.commands, edits)
     final = {path: history for path, history in workspace.histories.items() if history.patches}
     writer.finish(Record(final, _remove_empty(Folder(root), journal.folders)))
+
+
+def replace_file(path: str, data: bytes) -> None:
+    """For one of the user's own files, such as a Dockerfile."""
+    real = os.path.realpath(path)
+    files.write(real, File(data, os.stat(real).st_mode), model=real)
 
 
 def needs_recovery(state: str, store: Store) -> bool:
@@ -68,7 +75,17 @@ def recover(root: str, state: str, store: Store) -> None:
             path = posixpath.dirname(path)
     current = {path: read_file(tree, path) for path, history in intent.items() if history.root}
     _write(root, _wheel_records(tree, current, intent))
+    _run_commands(tree, [], intent)
     StateWriter(state, store.base).finish(Record(store.record.files, _remove_empty(tree, store.record.folders)))
+
+
+def _run_commands(tree: Folder, commands: list[tuple[str, ...]], written: Iterable[str]) -> None:
+    if any(path.startswith(tree.entry("/etc/ld.so.conf")) for path in written):
+        commands = [("ldconfig",), *commands]
+    for command in dict.fromkeys(commands):
+        from imagepatch.writing.commands import run_command
+
+        run_command(tree.root, command)
 
 
 def _refuse_obstacles(tree: Folder, workspace: Workspace) -> None:

@@ -5,6 +5,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 from support.project import Project
 
+pytest_plugins = ["support.containers", "support.native"]
+
 settings.register_profile(
     "seeded",
     derandomize=True,

@@ -103,3 +103,19 @@ with_policy = _stack(
     ),
     click.option("--strict", is_flag=True, help="Warnings fail."),
 )
+build_options = _stack(
+    click.option(
+        "--overlay",
+        "overlays",
+        metavar="SRC:DEST",
+        multiple=True,
+        help="Copy a checkout in, then patch again. Repeatable.",
+    ),
+    click.option(
+        "--python", "pythons", metavar="PATH", multiple=True, help="An interpreter or venv in the image. Repeatable."
+    ),
+    click.option(
+        "--mounts/--no-mounts", default=None, help="--no-mounts uses COPY, for Modal, Kaniko and the classic builder."
+    ),
+    click.option("--strict", is_flag=True, help="Warnings fail the build."),
+)

@@ -11,6 +11,9 @@ class Outcome:
     patch: Patch
     files: dict[str, str] = field(default_factory=dict)  # those that hold its code, with their import roots
     written: set[str] = field(default_factory=set)
+    shared: set[str] = field(default_factory=set)  # files that it needs, whoever wrote them
+    commands: list[tuple[str, ...]] = field(default_factory=list)
+    unmet: list[str] = field(default_factory=list)  # what is wrong with the environment, which we can't change
     warnings: list[str] = field(default_factory=list)
     skipped: str | None = None
     drift: Drift | None = None

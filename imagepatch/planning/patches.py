@@ -39,21 +39,46 @@ class PatchPlanner:
             return outcome
         for path, file in changed.items():
             self.workspace.add_layer(path, file, patch.id, patch.fingerprint, outcome.files.get(path, ""))
+        for path in outcome.shared - changed.keys() if changed else ():
+            self.workspace.claim(path, patch.id, patch.fingerprint)
         outcome.written = set(changed)
+        self.workspace.commands += outcome.commands
         return outcome
 
     def _plan_steps(self, patch: Patch, outcome: Outcome) -> None:
+        on_files = [isinstance(placed.step, FileStep) for placed in patch.steps]
+        if self.view.files_only and not any(on_files):
+            outcome.skipped = "it works on an image, and this target is only code"
+            return
+        outcome.skipped = self.reason_to_skip(patch)
+        if outcome.skipped:
+            return
+        if any(on_files):
+            self._plan_file_steps(patch, outcome)
+        if not all(on_files) and not self.view.files_only:
+            from imagepatch.planning.image_steps import plan_image_steps
+
+            plan_image_steps(self.view, self.workspace, self.applicable, outcome)
+        outcome.failed_step = None
+
+    def reason_to_skip(self, patch: Patch) -> str | None:
+        if not (patch.requires or patch.optional or patch.if_present):
+            return None
         reasons = [reason_to_skip(planner.modules, patch) for planner in self.planners]
-        if all(reasons):
-            outcome.skipped = reasons[0]
-        for planner, reason in zip(self.planners, reasons, strict=True):
+        return reasons[0] if all(reasons) else None
+
+    @cached_property
+    def applicable(self) -> list[Patch]:
+        return [patch for patch in self._patches if not self.reason_to_skip(patch)]
+
+    def _plan_file_steps(self, patch: Patch, outcome: Outcome) -> None:
+        for planner in (planner for planner in self.planners if not reason_to_skip(planner.modules, patch)):
             wrote = {}
             for number, placed in enumerate(patch.steps):
-                if not reason and isinstance(placed.step, FileStep):
+                if isinstance(placed.step, FileStep):
                     outcome.failed_step = number
                     wrote[number] = planner.plan(patch, number, outcome)
             self._check_whole_diffs(patch, wrote, outcome)
-        outcome.failed_step = None
 
     def _check_whole_diffs(self, patch: Patch, wrote: dict[int, bool], outcome: Outcome) -> None:
         """A diff that is in some of its files was partly taken upstream, unless an overlay or a crash explains it."""

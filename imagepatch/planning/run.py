@@ -20,6 +20,10 @@ class Plan(NamedTuple):
     result: Result
     workspace: Workspace
 
+    @property
+    def writes(self) -> bool:
+        return self.result.ok and bool(self.result.changes or self.workspace.commands)
+
 
 def plan_run(spec: Spec, view: View, store: Store, policy: Policy) -> Plan:
     # Patches that must stay as they are. Learning of one means planning the others again without it.

@@ -8,6 +8,9 @@ from imagepatch.record.store import Store
 from imagepatch.results import PatchResult, Severity
 from imagepatch.target.target import View
 
+_CHANGED_BY = {"ldconfig": "/etc/ld.so.cache", "apt-mark": "/var/lib/dpkg/status", "dnf": "/etc/dnf"}
+_SET_ENV = "`apply` can't set it; use the ENV lines of `imagepatch dockerfile`, or `imagepatch env`"
+
 
 class Policy(NamedTuple):
     after_overlay: bool = False
@@ -41,7 +44,8 @@ def patch_result(
             hint=drift.fix,
             origin=step.keys.get(drift.key, step.origin) if step else patch.origin,
         )
-    files = tuple(map(shown, sorted(outcome.files.keys() | taken_out)))
+    paths = sorted(outcome.files.keys() | taken_out, key=lambda path: (path in outcome.shared, path))
+    files = tuple(map(shown, paths or [_CHANGED_BY[command[0]] for command in outcome.commands[:1]]))
     severity: Severity = "ok" if not outcome.warnings else "error" if policy.strict else "warning"
     warnings = tuple(outcome.warnings)
     # A patch that was only lifted off and put back, so that one beneath it could change, is as it was.
@@ -49,7 +53,23 @@ def patch_result(
         path for path in taken_out if all(f == patch.fingerprint for p, f, _ in recorded[path].layers if p == patch.id)
     }
     touched = (outcome.written | taken_out) - replayed
-    if not touched & changed:
+    writes = bool(touched & changed or outcome.commands)
+    if outcome.unmet:
+        unmet = "; ".join(outcome.unmet)
+        if policy.must_be_in_place or not writes:
+            severity = "error" if policy.must_be_in_place or policy.strict else "warning"
+            return PatchResult(
+                patch.id,
+                "pending",
+                severity,
+                message=unmet,
+                impact=patch.impact,
+                hint=_SET_ENV,
+                warnings=warnings,
+                origin=patch.origin,
+            )
+        severity, warnings = "error" if policy.strict else "warning", (*warnings, f"{unmet}: {_SET_ENV}")
+    if not writes:
         if view.pristine and not outcome.warnings:
             return PatchResult(
                 patch.id,

@@ -18,6 +18,7 @@ class Workspace(Tree):
         super().__init__()
         self.base, self.store = base, store
         self.files: dict[str, File] = {}
+        self.commands: list[tuple[str, ...]] = []
         self.histories = dict(store.record.files)
         self.contents: dict[str | None, bytes | None] = {}  # earlier versions that the store may not have yet
         self._entries: dict[str, set[str]] = {}  # folder -> the names in it that lead to an edit
@@ -100,6 +101,12 @@ class Workspace(Tree):
             history.original, layers, root, tuple(p for p in history.displaced if p != patch)
         )
 
+    def claim(self, path: str, patch: str, fingerprint: str) -> None:
+        """Note that a patch needs a file that another wrote, so that it stays until both are reverted."""
+        if self.is_as_recorded(path) and patch not in (history := self.histories[path]).patches:
+            self.contents[history.latest.sha256] = history.latest.read(self, path).data
+            self.histories[path] = history._replace(layers=(*history.layers, Layer(patch, fingerprint, history.latest)))
+
     def is_as_recorded(self, path: str) -> bool:
         history = self.histories.get(path)
         try:
@@ -112,7 +119,10 @@ class Workspace(Tree):
         history = self.histories[path]
         on_disk = history.latest.read(self, path)
         first = next(index for index, layer in enumerate(history.layers) if layer.patch in patches)
-        states = [*map(self._recorded, history.versions[first:-1]), File(on_disk.data, history.latest.mode)]
+        states = [
+            *(on_disk if v == history.latest else self._recorded(v) for v in history.versions[first:-1]),
+            File(on_disk.data, history.latest.mode),
+        ]
         file, layers = states[0], list(history.layers[:first])
         for layer, before, after in zip(history.layers[first:], states, states[1:], strict=False):
             if layer.patch not in patches:
@@ -147,6 +157,8 @@ def _carry_over(layer: Layer, file: File, before: File, after: File) -> File:
     from imagepatch.record.merge import merge
 
     mode = file.mode if before.mode == after.mode else after.mode
+    if before == after:  # a claim
+        return after
     if file.data == before.data:
         return File(after.data, mode)
     merged = (

@@ -12,4 +12,5 @@ class Environment:
     # Names that an editable install's finder maps to paths; the interpreter asks it after the roots.
     mapped: Mapping[str, str] = field(default_factory=dict)
     version: tuple[int, int] | None = None
+    executable: str = ""  # with its links followed
     standard_library: tuple[str, ...] = ()

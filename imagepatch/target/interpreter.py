@@ -97,6 +97,7 @@ def _environment(tree: Tree, python: str, variables: Mapping[str, str]) -> Envir
         home=tree.real(home[0] if home else f"{venv or prefix}/lib/{name}/site-packages"),
         mapped=mapped,
         version=(3, int(version[1])) if version else None,
+        executable=real if tree.is_file(real) else "",
         standard_library=tuple(tree.real(folder) for folder in library),
     )
 

@@ -74,9 +74,9 @@ def publish(path: str) -> None:
     os.replace(temporary(path), path)
 
 
-def write(path: str, file: File) -> None:
+def write(path: str, file: File, model: str | None = None) -> None:
     try:
-        stage(path, file)
+        stage(path, file, model)
         publish(path)
     except OSError:
         with contextlib.suppress(OSError):

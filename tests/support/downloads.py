@@ -3,6 +3,7 @@
 import contextlib
 import fcntl
 import os
+import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -48,6 +49,24 @@ def fetch(*command, **options):
     if done.returncode:
         pytest.skip(f"needs a download, which failed: {done.stderr.strip()[-300:]}")
     return done
+
+
+def need(*programs):
+    for program in programs:
+        if not shutil.which(program):
+            pytest.skip(f"needs {program}")
+
+
+def conda(*packages, dependencies=True):
+    """A prefix with these packages from conda-forge."""
+
+    def create(folder):
+        need("micromamba")
+        options = ["--root-prefix", CACHE / "mamba", "--always-copy", "-c", "conda-forge", *["--no-deps"] * (not dependencies)]
+        with exclusive("mamba"):
+            fetch("micromamba", "create", "-q", "-y", "-p", folder / "prefix", *options, *packages)
+
+    return cached("conda-" + "-".join(packages).replace("=", "-"), create) / "prefix"
 
 
 def wheel(requirement):

@@ -1,0 +1,33 @@
+import re
+
+import click
+
+from imagepatch.errors import UsageError
+from imagepatch.image.bundle import MACHINES, PYTHONS, write_bundle
+from imagepatch.image.fragment import DEFAULT_BUNDLE
+
+
+@click.command("bundle")
+@click.argument("folder", type=click.Path(), default=DEFAULT_BUNDLE)
+@click.option(
+    "--python-version",
+    "pythons",
+    metavar="3.X",
+    multiple=True,
+    help=f"Cover only these; the default is {PYTHONS[0]} to {PYTHONS[-1]}.",
+)
+@click.option("--arch", "machines", type=click.Choice(MACHINES), multiple=True, help="Cover only these.")
+def command(folder: str, pythons: tuple[str, ...], machines: tuple[str, ...]) -> None:
+    """Write the tool as a folder that runs in any image with Python.
+
+    The lines of `imagepatch dockerfile` expect it in the build context.
+
+    \b
+    Example:
+      imagepatch bundle && .imagepatch-bundle/imagepatch list
+    """
+    for python in pythons:
+        if not re.fullmatch(r"3\.[1-9]\d", python):
+            raise UsageError(f"--python-version {python} is not 3.10 or newer", "write it like 3.12")
+    write_bundle(folder, pythons or PYTHONS, machines or MACHINES)
+    click.echo(f"wrote {folder}")

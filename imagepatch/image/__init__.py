@@ -1,0 +1,1 @@
+"""Image builds: the bundle, Dockerfile fragments, and the Docker engine."""

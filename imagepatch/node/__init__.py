@@ -1,0 +1,1 @@
+"""What runs on each node at start-up. Standard library only."""

@@ -1,0 +1,36 @@
+"""Packs the node runtime as a zipapp, from the very modules that the tool uses."""
+
+import io
+import os
+import zipfile
+from functools import cache
+
+import imagepatch.tree
+
+_PARTS = ("tree.py", "loader", "node")
+_MAIN = "from imagepatch.node.main import main\n\nraise SystemExit(main())\n"
+# For a Python that has nothing installed: `python -I -S -c BOOTSTRAP ARGS`, with the archive on standard input.
+BOOTSTRAP = """\
+import os, runpy, sys
+archive = os.memfd_create("imagepatch-node")
+with open(archive, "wb", closefd=False) as file:
+    file.write(sys.stdin.buffer.read())
+runpy.run_path("/proc/self/fd/%d" % archive, run_name="__main__")
+"""
+
+
+@cache
+def runtime_archive() -> bytes:
+    """The same bytes on every machine: no dates, no compression, no bytecode."""
+    package = os.path.dirname(imagepatch.tree.__file__)
+    members = {"__main__.py": _MAIN.encode(), "imagepatch/__init__.py": b""}
+    for part in _PARTS:
+        walked = [os.path.join(folder, name) for folder, _, names in os.walk(f"{package}/{part}") for name in names]
+        for path in (path for path in walked or [f"{package}/{part}"] if path.endswith(".py")):
+            with open(path, "rb") as source:
+                members[f"imagepatch/{os.path.relpath(path, package)}"] = source.read()
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, data in sorted(members.items()):
+            archive.writestr(zipfile.ZipInfo(name), data)
+    return buffer.getvalue()

@@ -1,0 +1,161 @@
+"""Builds, in a real engine."""
+
+import io
+import json
+import os
+import shutil
+import subprocess
+import tarfile
+import zipfile
+
+import pytest
+from support.containers import SITE, config_of, exists, output_of
+from support.downloads import conda, wheel
+from support.native import PLUGIN, SYSTEM, injected
+from support.project import REPOSITORY, cli, cli_json, patch, run, write_files
+
+DEMO = REPOSITORY / "examples/demo"
+SPEC = DEMO / "imagepatch.yaml"
+WORKS = "waited up to 600 s for port 8000\nbroadcast 3 tensors\n"
+
+
+@pytest.fixture(scope="module")
+def trainer(base, images):
+    """A base that is not root, with a venv, an entrypoint, a command and an untidy loader path."""
+    dockerfile = f"""
+        FROM {base}
+        RUN python3 -m venv --without-pip /opt/venv && echo /app > /opt/venv/lib/python3.11/site-packages/app.pth
+        COPY checkout /app
+        ENV PATH=/opt/venv/bin:/usr/bin:/bin LD_LIBRARY_PATH=:/b:/a/::/b
+        USER 1234:1234
+        WORKDIR /tmp
+        ENTRYPOINT ["env", "GREETING=hello"]
+        CMD ["python3", "-m", "trainer"]
+    """
+    return images.build(dockerfile, DEMO)
+
+
+def build(images, *arguments, code=0, **options):
+    tag = images.tag()
+    return tag, cli("build", *arguments, "--tag", tag, code=code, **options)
+
+
+@pytest.mark.parametrize("mounts", ["--mounts", "--no-mounts"])
+def test_an_overlay_loses_the_patch_and_the_build_restores_it(images, trainer, buildkit, tmp_path, mounts):
+    overlay = shutil.copytree(DEMO / "checkout", tmp_path / "my checkout")
+    ignore = "**/*.ckpt\ndata\n!data/keep\n"
+    write_files(overlay, {".dockerignore": ignore, ".git/HEAD": "", "a/b.ckpt": "", "data/big": "", "data/keep": ""})
+    nasty = "a\"b\\ $HOME ${X} $(id) `id` '"
+    steps = f"- loader_path: {{prepend: [/a], append: ['/c $d']}}\n- env: {{set: {{NASTY: {json.dumps(nasty)}}}}}"
+    write_files(tmp_path, {"env.yaml": "version: 1\npatches:\n" + patch(steps, "env", "")})
+    tag, _ = build(images, SPEC, tmp_path / "env.yaml", "--from", trainer, "--overlay", f"{overlay}:/app", mounts, env=buildkit)
+    assert output_of(tag)[0] == WORKS
+    before, after = config_of(trainer)["Config"], config_of(tag)["Config"]
+    for kept in ("User", "Entrypoint", "Cmd", "WorkingDir"):
+        assert after[kept] == before[kept]
+    assert {"LD_LIBRARY_PATH=/a:/b:/c $d", f"NASTY={nasty}"} <= set(after["Env"])
+    assert after["Labels"]["imagepatch.patches"] == "lazy-fastlink,server-deadline,env"
+    listing = output_of(tag, "sh", "-c", "find /app/.git /app/a /app/data /media /tmp -type f 2>/dev/null; true")[0]
+    assert listing == "/app/data/keep\n"
+
+
+def test_a_diverged_overlay_warns_and_a_diverged_base_fails(images, trainer, buildkit):
+    arguments = [SPEC, "--from", trainer, "--overlay", f"{DEMO}/diverged:/app"]
+    tag, done = build(images, *arguments, env=buildkit)
+    assert "drifted  server-deadline" in done.stdout and "Start-up may time out on a loaded cluster." in done.stdout
+    for failing in ([*arguments, "--strict"], [SPEC, "--from", tag]):
+        untagged, done = build(images, *failing, code=1, env=buildkit)
+        assert "nearest is wait_tcp_ready" in done.stderr and not exists(untagged)
+
+
+def test_changing_only_the_overlay_reuses_the_earlier_layers(images, trainer, buildkit, tmp_path):
+    layers = []
+    for text in ("1", "2"):
+        write_files(tmp_path, {"notes": text})
+        tag, _ = build(images, SPEC, "--from", trainer, "--overlay", f"{tmp_path}:/app", env=buildkit)
+        layers.append(config_of(tag)["RootFS"]["Layers"])
+    shared = len(config_of(trainer)["RootFS"]["Layers"]) + 1
+    assert layers[0][:shared] == layers[1][:shared] and layers[0][shared] != layers[1][shared]
+
+
+def top_layer(image):
+    saved = tarfile.open(fileobj=io.BytesIO(subprocess.check_output(["docker", "save", image])))
+    layer = tarfile.open(fileobj=saved.extractfile(json.load(saved.extractfile("manifest.json"))[0]["Layers"][-1]))
+    return {m.name: layer.extractfile(m).read() for m in layer if m.isfile() and ".wh." not in m.name}
+
+
+def test_the_layer_holds_only_patched_files_and_the_record(base, images, buildkit, bundle, tmp_path):
+    zipfile.ZipFile(wheel("verl==0.9.1")).extractall(tmp_path / "site")
+    verl = images.build(f"FROM {base}\nCOPY site {SITE}", tmp_path)
+    shutil.copytree(bundle, tmp_path / ".imagepatch-bundle")
+    dockerfile = f"FROM {verl}\n" + cli("dockerfile", "verl").stdout
+    first, second = (top_layer(images.build(dockerfile, tmp_path, buildkit, ["--no-cache"])) for _ in range(2))
+    assert first == second
+    assert sorted(name for name in first if not name.startswith("var/lib/imagepatch/")) == [
+        f"{SITE[1:]}/verl-0.9.1.dist-info/RECORD",
+        f"{SITE[1:]}/verl/checkpoint_engine/mooncake_checkpoint_engine.py",
+    ]
+    assert sum(map(len, first.values())) < 1_000_000
+
+
+def test_the_example_dockerfile(base, images, buildkit, bundle, tmp_path):
+    cli("dockerfile", "examples/image/imagepatch.yaml", "--overlay", "examples/demo/checkout:/app", "--update", "Dockerfile.example", "--check", cwd=REPOSITORY)
+    shutil.copytree(bundle, tmp_path / ".imagepatch-bundle")
+    shutil.copytree(REPOSITORY / "examples", tmp_path / "examples")
+    tag = images.build((REPOSITORY / "Dockerfile.example").read_text(), tmp_path, buildkit, ["--build-arg", f"BASE={base}"])
+    assert output_of(tag)[0] == WORKS
+    assert "LD_LIBRARY_PATH=/opt/site/lib" in config_of(tag)["Config"]["Env"]
+
+
+@pytest.mark.parametrize("version", ["3.10", "3.13"])
+def test_other_pythons_whose_packages_are_never_loaded(base, images, tmp_path, version):
+    shutil.copytree(conda(f"python={version}"), tmp_path / "python", symlinks=True, ignore=shutil.ignore_patterns("share", "include", "site-packages", "*.a"))
+    site = tmp_path / f"python/lib/python{version}/site-packages"
+    shutil.copytree(DEMO / "checkout", site)
+    write_files(site, dict.fromkeys(["click.py", "yaml.py", "libcst.py"], "raise SystemExit('loaded')"))
+    image = images.build(f"FROM {base}\nCOPY python /opt/python\nENV PATH=/opt/python/bin:/bin PYTHONPATH=/opt/python/lib/python{version}/site-packages", tmp_path)
+    tag, _ = build(images, SPEC, "verbs", "--from", image)
+    assert output_of(tag, "python3", "-m", "trainer")[0] == WORKS
+
+
+def test_the_hosts_libfabric_wins_after_the_efa_pack(base, images, host_stack, tmp_path):
+    image = images.build(f"FROM {base}\nENV LD_LIBRARY_PATH={SYSTEM}:/opt/amazon/efa/lib", tmp_path)
+    efa = {**injected(host_stack, "/opt/amazon/efa/lib", "fabric", "ibverbs", "efa", "rdmacm"), PLUGIN: host_stack / "libnccl-net-ofi.so"}
+    load = ["python3", "-c", f"import ctypes, os; ctypes.CDLL('{PLUGIN}'); print(os.environ['NCCL_NET_PLUGIN'])"]
+    assert "`FABRIC_1.8' not found" in output_of(image, *load, mounts=efa, code=1)[1]
+    tag, _ = build(images, "efa", "--from", image)
+    assert output_of(tag, *load, mounts=efa)[0] == "ofi\n"
+    plain = ["sh", "-c", f"ldd {SYSTEM}/libfabric.so.1 | cut -d'(' -f1; echo ${{NCCL_NET_PLUGIN-unset}}"]
+    assert output_of(tag, *plain)[0] == output_of(image, *plain)[0]
+
+
+def test_ldconfig_adds_and_removes(base, images, tmp_path):
+    prepare = f"mkdir /old /new && cp {SYSTEM}/libefa.so.1 /old && cp /old/* /new && echo /old > /etc/ld.so.conf.d/00-a.conf && ldconfig"
+    image = images.build(f"FROM {base}\nRUN {prepare}", tmp_path)
+    write_files(tmp_path, {"s.yaml": "version: 1\npatches:\n" + patch("- ldconfig: {add: [/new], remove: [/ol*]}", target="")})
+    tag, _ = build(images, tmp_path / "s.yaml", "--from", image)
+    for again in ("", "ldconfig;"):
+        found = output_of(tag, "sh", "-c", f"{again} ldconfig -p | grep libefa.so.1 | sed 's/.*=> //'")[0].split()
+        assert found[0] == "/new/libefa.so.1" and len(found) == 2
+
+
+def test_what_is_missing_gets_one_clear_message(base, images, tmp_path):
+    no_python = images.build(f"FROM {base}\nRUN rm /usr/bin/python3*", tmp_path)
+    for image, variables, words in [
+        (base, {"DOCKER_HOST": f"unix://{tmp_path}/none"}, "no Docker engine answers"),
+        (base, {"PATH": str(tmp_path)}, "no `docker` command"),
+        ("127.0.0.1:1/none", {}, "there is no image"),
+        (no_python, {}, "has no python3"),
+    ]:
+        done = build(images, "efa", "--from", image, code=3, env={**os.environ, **variables})[1]
+        assert words in done.stderr and done.stderr.count("error: ") == 1
+
+
+def test_the_bundle_moves_and_names_a_python_that_it_lacks(bundle, tmp_path):
+    assert len(list(bundle.glob("lib/libcst/native.cpython-31[0-3]-*.so"))) == 8
+    moved = shutil.copytree(bundle, tmp_path / "some where")
+    assert json.loads(run(moved / "imagepatch", "list", "--format", "json").stdout) == cli_json("list")
+    for native in moved.glob("lib/libcst/native.*x86_64*"):
+        native.unlink()
+    assert "doesn't cover Python 3." in run(moved / "imagepatch", "list", code=3).stderr
+    assert "not a bundle" in cli("bundle", tmp_path, code=2).stderr
