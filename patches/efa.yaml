@@ -20,3 +20,17 @@ patches:
             - /opt/amazon/aws-ofi-nccl/lib
             - /opt/aws-ofi-nccl/lib
             - /opt/aws-ofi-nccl/install/lib
+
+  - id: efa-nccl-plugin
+    why: >-
+      The plugin is named libnccl-net-ofi.so, which NCCL looks for only when it is told to.
+      Drop this when your hosts install it as libnccl-net.so.
+    impact: NCCL doesn't use EFA, and says so only at its INFO level.
+    steps:
+      - env:
+          set: {NCCL_NET_PLUGIN: ofi}
+          if_exists:
+            - /opt/amazon/*ofi-nccl/lib*/libnccl-net-ofi.so
+            - /opt/amazon/ofi-nccl/lib/*-linux-gnu/libnccl-net-ofi.so
+            - /opt/aws-ofi-nccl/lib/libnccl-net-ofi.so
+            - /opt/aws-ofi-nccl/install/lib/libnccl-net-ofi.so

@@ -11,7 +11,22 @@ from imagepatch import __version__
 from imagepatch.errors import ImagepatchError, machine_errors
 
 # In the order of --help. Each is the function `command` in the module of its name.
-COMMANDS = ("apply", "check", "verify", "revert", "dockerfile", "bundle", "build", "env", "init", "list", "schema")
+COMMANDS = (
+    "apply",
+    "check",
+    "verify",
+    "revert",
+    "dockerfile",
+    "bundle",
+    "build",
+    "env",
+    "doctor",
+    "libs",
+    "explain",
+    "init",
+    "list",
+    "schema",
+)
 
 
 class _Commands(click.Group):

@@ -1,13 +1,15 @@
 """Options that several commands share."""
 
 import functools
+import os
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 
 import imagepatch
 from imagepatch.errors import UsageError
+from imagepatch.tree import Folder
 
 Command = Callable[..., None]
 
@@ -119,3 +121,27 @@ build_options = _stack(
     ),
     click.option("--strict", is_flag=True, help="Warnings fail the build."),
 )
+
+
+class System(NamedTuple):
+    tree: Folder
+    overrides: dict[str, str]
+
+    @property
+    def variables(self) -> dict[str, str]:
+        """The live system starts from our own environment; a folder has none."""
+        return {**(os.environ if self.tree.live else {}), **self.overrides}
+
+
+def with_system(command: Command) -> Command:
+    """Takes --root and --env; passes `system`."""
+
+    @root_option
+    @click.option("--env", metavar="NAME=VALUE", multiple=True, help="Assume this variable. Repeatable.")
+    @functools.wraps(command)
+    def wrapper(root: str, env: tuple[str, ...], **others: Any) -> None:
+        if not os.path.isdir(root):
+            raise UsageError(f"--root {root} is not a folder")
+        command(system=System(Folder(root), assignments("--env", env)), **others)
+
+    return wrapper

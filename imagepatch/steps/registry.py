@@ -7,6 +7,7 @@ from imagepatch.steps.base import Step
 STEPS = {
     "add_file": "AddFile",
     "add_import": "AddImport",
+    "cuda_compat": "CudaCompat",
     "delete": "Delete",
     "diff": "Diff",
     "env": "Env",
@@ -14,10 +15,12 @@ STEPS = {
     "lazy_import": "LazyImport",
     "ldconfig": "Ldconfig",
     "loader_path": "LoaderPath",
+    "net_devices": "NetDevices",
     "replace": "Replace",
     "set_argument": "SetArgument",
     "set_value": "SetValue",
     "text": "Text",
+    "verbs_snapshot": "VerbsSnapshot",
 }
 
 

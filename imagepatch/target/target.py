@@ -66,15 +66,15 @@ def folder_view(root: str, pythons: Sequence[str], paths: Sequence[str]) -> View
     if pythons and paths:
         raise UsageError("--path and --python can't be used together", "with --path, nothing else is searched")
     tree = Folder(root)
-    inner_paths = [_inside(tree, path) for path in paths]
+    inner_paths = [path_in(tree, path) for path in paths]
     for given, path in zip(paths, inner_paths, strict=True):
         if not tree.is_dir(path):
             raise UsageError(f"--path {given} is not a folder", "give the folder that holds the package")
-    inner_pythons = [_inside(tree, python) if "/" in python or os.path.isdir(python) else python for python in pythons]
+    inner_pythons = [path_in(tree, python) if "/" in python or os.path.isdir(python) else python for python in pythons]
     return View(tree, pythons=inner_pythons, paths=inner_paths, variables=os.environ if tree.live else None)
 
 
-def _inside(tree: Folder, path: str) -> str:
+def path_in(tree: Folder, path: str) -> str:
     """Under --root, a path may be given as the image sees it, or as this machine does."""
     folder, name = os.path.split(os.path.abspath(path))
     on_disk = os.path.join(os.path.realpath(folder), name)

@@ -48,7 +48,9 @@ def test_an_overlay_loses_the_patch_and_the_build_restores_it(images, trainer, b
     nasty = "a\"b\\ $HOME ${X} $(id) `id` '"
     steps = f"- loader_path: {{prepend: [/a], append: ['/c $d']}}\n- env: {{set: {{NASTY: {json.dumps(nasty)}}}}}"
     write_files(tmp_path, {"env.yaml": "version: 1\npatches:\n" + patch(steps, "env", "")})
-    tag, _ = build(images, SPEC, tmp_path / "env.yaml", "--from", trainer, "--overlay", f"{overlay}:/app", mounts, env=buildkit)
+    tag, _ = build(
+        images, SPEC, tmp_path / "env.yaml", "--from", trainer, "--overlay", f"{overlay}:/app", mounts, env=buildkit
+    )
     assert output_of(tag)[0] == WORKS
     before, after = config_of(trainer)["Config"], config_of(tag)["Config"]
     for kept in ("User", "Entrypoint", "Cmd", "WorkingDir"):
@@ -99,28 +101,50 @@ def test_the_layer_holds_only_patched_files_and_the_record(base, images, buildki
 
 
 def test_the_example_dockerfile(base, images, buildkit, bundle, tmp_path):
-    cli("dockerfile", "examples/image/imagepatch.yaml", "--overlay", "examples/demo/checkout:/app", "--update", "Dockerfile.example", "--check", cwd=REPOSITORY)
+    cli(
+        "dockerfile",
+        "examples/image/imagepatch.yaml",
+        "--overlay",
+        "examples/demo/checkout:/app",
+        "--update",
+        "Dockerfile.example",
+        "--check",
+        cwd=REPOSITORY,
+    )
     shutil.copytree(bundle, tmp_path / ".imagepatch-bundle")
     shutil.copytree(REPOSITORY / "examples", tmp_path / "examples")
-    tag = images.build((REPOSITORY / "Dockerfile.example").read_text(), tmp_path, buildkit, ["--build-arg", f"BASE={base}"])
+    tag = images.build(
+        (REPOSITORY / "Dockerfile.example").read_text(), tmp_path, buildkit, ["--build-arg", f"BASE={base}"]
+    )
     assert output_of(tag)[0] == WORKS
     assert "LD_LIBRARY_PATH=/opt/site/lib" in config_of(tag)["Config"]["Env"]
 
 
 @pytest.mark.parametrize("version", ["3.10", "3.13"])
 def test_other_pythons_whose_packages_are_never_loaded(base, images, tmp_path, version):
-    shutil.copytree(conda(f"python={version}"), tmp_path / "python", symlinks=True, ignore=shutil.ignore_patterns("share", "include", "site-packages", "*.a"))
+    shutil.copytree(
+        conda(f"python={version}"),
+        tmp_path / "python",
+        symlinks=True,
+        ignore=shutil.ignore_patterns("share", "include", "site-packages", "*.a"),
+    )
     site = tmp_path / f"python/lib/python{version}/site-packages"
     shutil.copytree(DEMO / "checkout", site)
     write_files(site, dict.fromkeys(["click.py", "yaml.py", "libcst.py"], "raise SystemExit('loaded')"))
-    image = images.build(f"FROM {base}\nCOPY python /opt/python\nENV PATH=/opt/python/bin:/bin PYTHONPATH=/opt/python/lib/python{version}/site-packages", tmp_path)
+    image = images.build(
+        f"FROM {base}\nCOPY python /opt/python\nENV PATH=/opt/python/bin:/bin PYTHONPATH=/opt/python/lib/python{version}/site-packages",
+        tmp_path,
+    )
     tag, _ = build(images, SPEC, "verbs", "--from", image)
     assert output_of(tag, "python3", "-m", "trainer")[0] == WORKS
 
 
 def test_the_hosts_libfabric_wins_after_the_efa_pack(base, images, host_stack, tmp_path):
     image = images.build(f"FROM {base}\nENV LD_LIBRARY_PATH={SYSTEM}:/opt/amazon/efa/lib", tmp_path)
-    efa = {**injected(host_stack, "/opt/amazon/efa/lib", "fabric", "ibverbs", "efa", "rdmacm"), PLUGIN: host_stack / "libnccl-net-ofi.so"}
+    efa = {
+        **injected(host_stack, "/opt/amazon/efa/lib", "fabric", "ibverbs", "efa", "rdmacm"),
+        PLUGIN: host_stack / "libnccl-net-ofi.so",
+    }
     load = ["python3", "-c", f"import ctypes, os; ctypes.CDLL('{PLUGIN}'); print(os.environ['NCCL_NET_PLUGIN'])"]
     assert "`FABRIC_1.8' not found" in output_of(image, *load, mounts=efa, code=1)[1]
     tag, _ = build(images, "efa", "--from", image)
@@ -132,7 +156,9 @@ def test_the_hosts_libfabric_wins_after_the_efa_pack(base, images, host_stack, t
 def test_ldconfig_adds_and_removes(base, images, tmp_path):
     prepare = f"mkdir /old /new && cp {SYSTEM}/libefa.so.1 /old && cp /old/* /new && echo /old > /etc/ld.so.conf.d/00-a.conf && ldconfig"
     image = images.build(f"FROM {base}\nRUN {prepare}", tmp_path)
-    write_files(tmp_path, {"s.yaml": "version: 1\npatches:\n" + patch("- ldconfig: {add: [/new], remove: [/ol*]}", target="")})
+    write_files(
+        tmp_path, {"s.yaml": "version: 1\npatches:\n" + patch("- ldconfig: {add: [/new], remove: [/ol*]}", target="")}
+    )
     tag, _ = build(images, tmp_path / "s.yaml", "--from", image)
     for again in ("", "ldconfig;"):
         found = output_of(tag, "sh", "-c", f"{again} ldconfig -p | grep libefa.so.1 | sed 's/.*=> //'")[0].split()

@@ -45,7 +45,10 @@ def test_apply_says_that_it_cannot_set_the_environment_and_verify_looks(project)
 def test_ray_keeps_each_nodes_path_and_the_users_values(project):
     given = {"pip": ["x"], "env_vars": {"MODE": "mine", "LD_LIBRARY_PATH": "/mine:${LD_LIBRARY_PATH}"}}
     merged = imagepatch.ray_runtime_env(project.load(), given)
-    assert merged == {"pip": ["x"], "env_vars": {"MODE": "mine", "NASTY": NASTY, "LD_LIBRARY_PATH": "/a:/b:/mine:$LD_LIBRARY_PATH:/z"}}
+    assert merged == {
+        "pip": ["x"],
+        "env_vars": {"MODE": "mine", "NASTY": NASTY, "LD_LIBRARY_PATH": "/a:/b:/mine:$LD_LIBRARY_PATH:/z"},
+    }
     assert imagepatch.ray_runtime_env(project.load(), merged) == merged
     assert given["env_vars"]["LD_LIBRARY_PATH"] == "/mine:${LD_LIBRARY_PATH}"
 
@@ -67,7 +70,13 @@ def test_update_keeps_one_block_current(project):
 
 
 @pytest.mark.parametrize(
-    "step", ['env: {set: {A: "x\\nRUN id"}}', 'env: {set: {"A\\nRUN id": x}}', 'loader_path: {prepend: ["/a:"]}', "env: {set: {LD_LIBRARY_PATH: /a}}"]
+    "step",
+    [
+        'env: {set: {A: "x\\nRUN id"}}',
+        'env: {set: {"A\\nRUN id": x}}',
+        'loader_path: {prepend: ["/a:"]}',
+        "env: {set: {LD_LIBRARY_PATH: /a}}",
+    ],
 )
 def test_spec_text_never_becomes_an_instruction(project, step):
     project.spec(patch(f"- {step}", target=""))
@@ -95,6 +104,13 @@ def test_modal_gets_the_steps_in_order(project, bundle):
     spec = imagepatch.load(project.spec_path, "verbs")
     image = imagepatch.modal_image(Recorder(modal.Image.debian_slim()), spec, overlays={str(project.tree): "/app"})
     assert isinstance(image.image, modal.Image)
-    assert [name for name, _ in calls] == ["add_local_dir"] * 2 + ["dockerfile_commands", "run_commands", "add_local_dir", "run_commands", "run_commands", "entrypoint"]
+    assert [name for name, _ in calls] == ["add_local_dir"] * 2 + [
+        "dockerfile_commands",
+        "run_commands",
+        "add_local_dir",
+        "run_commands",
+        "run_commands",
+        "entrypoint",
+    ]
     assert calls[5][1][0].endswith("apply /tmp/imagepatch/spec/imagepatch.yaml verbs --after-overlay")
     assert sorted(os.listdir(calls[1][1][0])) == ["imagepatch.yaml"]

@@ -9,6 +9,7 @@ import uuid
 from pathlib import Path
 
 import pytest
+
 from support.downloads import cached, exclusive, fetch
 from support.project import run
 
@@ -45,7 +46,10 @@ def buildkit(base):
     """An environment whose `docker` can run BuildKit: a new client needs buildx for that, and Debian's doesn't."""
     for folder in os.environ["PATH"].split(":"):
         client = Path(folder, "docker")
-        if client.is_file() and ("version 20." in run(client, "--version").stdout or not run(client, "buildx", "version", code=None).returncode):
+        if client.is_file() and (
+            "version 20." in run(client, "--version").stdout
+            or not run(client, "buildx", "version", code=None).returncode
+        ):
             return {**os.environ, "PATH": f"{folder}:{os.environ['PATH']}", "DOCKER_BUILDKIT": "1"}
     pytest.skip("needs a Docker client with BuildKit")
 
@@ -63,7 +67,20 @@ class Images:
     def build(self, dockerfile, context, env=None, flags=()):
         tag = self.tag()
         environment = env or {**os.environ, "DOCKER_BUILDKIT": "0"}
-        run("docker", "build", "--network", "none", "-t", tag, *flags, "-f", "-", context, input=dockerfile, env=environment)
+        run(
+            "docker",
+            "build",
+            "--network",
+            "none",
+            "-t",
+            tag,
+            *flags,
+            "-f",
+            "-",
+            context,
+            input=dockerfile,
+            env=environment,
+        )
         return tag
 
     def remove(self):

@@ -16,6 +16,8 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "imagep
 WHEELS = {
     "verl==0.7.1": "0f7fb1dd6a37d20f7d8795c65ed0d1b9797ffb9947f283bbefd758dced08e216",
     "verl==0.9.1": "db6e6f2a8d9d5808d9ec32d357a42319fdc6967df688ff9d9810050f49bfdd14",
+    "mooncake-transfer-engine==0.3.14": "3e4fddea384d7f4c7e3ffc57c8cb2cc5baf093a3caa6a547aec52ab9c449aeff",
+    "nvidia-cuda-runtime-cu12==12.9.79": "25bba2dfb01d48a9b59ca474a1ac43c6ebf7011f1b0b8cc44f54eb6ac48a96c3",
     "sglang==0.5.5": "3c57f135ec0a7a5cf6ae4ed5e0b231d7bf7e0fae588bbc1a881560f1c18db995",
     "sglang==0.5.9": "8a936c4d25fea605f44254e533cff2144c73ceffbc1f8738aba393461bbb64d1",
     "sglang==0.5.18": "e97b585dd2d5db2802599feba47c84cce972f5e1231a6816fef996200207b5cf",
@@ -62,7 +64,14 @@ def conda(*packages, dependencies=True):
 
     def create(folder):
         need("micromamba")
-        options = ["--root-prefix", CACHE / "mamba", "--always-copy", "-c", "conda-forge", *["--no-deps"] * (not dependencies)]
+        options = [
+            "--root-prefix",
+            CACHE / "mamba",
+            "--always-copy",
+            "-c",
+            "conda-forge",
+            *["--no-deps"] * (not dependencies),
+        ]
         with exclusive("mamba"):
             fetch("micromamba", "create", "-q", "-y", "-p", folder / "prefix", *options, *packages)
 
@@ -79,6 +88,8 @@ def wheel(requirement):
             "manylinux_2_34_x86_64",
             "--platform",
             "manylinux_2_28_x86_64",
+            "--platform",
+            "manylinux2014_x86_64",
         ]
         options = ["--no-deps", "--only-binary", ":all:", *platform, "-d", folder, "-r", "/dev/stdin"]
         fetch(sys.executable, "-m", "pip", "download", *options, input=pinned)

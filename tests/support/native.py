@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+
 from support.downloads import cached, conda, need
 from support.project import run
 
@@ -17,8 +18,24 @@ def library(path, *, soname=None, needs=(), versions=(), uses=(), flags=()):
     code += "".join(f"void f_{version}(void); void *use_{version} = f_{version};\n" for version in uses)
     script = path.with_name("versions.map")
     script.write_text("".join(f"{version} {{ global: f_{version}; }};\n" for version in versions))
-    options = [f"-Wl,--version-script={script}"] * bool(versions) + [f"-Wl,-soname,{soname or path.name}", "-Wl,--no-as-needed"]
-    run("gcc", "-shared", "-fPIC", "-o", path, "-xc", "-", "-xnone", *options, *flags, *needs, input=code or "int unused;")
+    options = [f"-Wl,--version-script={script}"] * bool(versions) + [
+        f"-Wl,-soname,{soname or path.name}",
+        "-Wl,--no-as-needed",
+    ]
+    run(
+        "gcc",
+        "-shared",
+        "-fPIC",
+        "-o",
+        path,
+        "-xc",
+        "-",
+        "-xnone",
+        *options,
+        *flags,
+        *needs,
+        input=code or "int unused;",
+    )
     script.unlink()
     return path
 

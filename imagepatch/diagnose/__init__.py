@@ -1,0 +1,1 @@
+"""Diagnoses from outside: of a log, an image, or a Ray cluster."""

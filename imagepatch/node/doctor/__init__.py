@@ -1,0 +1,1 @@
+"""Checks of an image or a node: a file for each subject."""
