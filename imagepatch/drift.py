@@ -5,10 +5,19 @@ class Drift(Exception):
     """Carries what a report needs: what was expected, what is there, and what to do.
 
     `key` is the step's field to look at. `sites` is set when only the number of sites is wrong.
+    `guess` is a value for `key` that might mend it, and `renamed` a name of the pattern with its likely new spelling.
     """
 
     def __init__(
-        self, expected: str, found: str, *, line: int | None = None, fix: str = "", key: str = "", sites: int = 0
+        self,
+        expected: str,
+        found: str,
+        *,
+        line: int | None = None,
+        fix: str = "",
+        key: str = "",
+        sites: int = 0,
+        guess: str = "",
     ) -> None:
         super().__init__(f"expected {expected}; found {found}")
         self.expected = expected
@@ -17,6 +26,8 @@ class Drift(Exception):
         self.fix = fix
         self.key = key
         self.sites = sites
+        self.guess = guess
+        self.renamed: tuple[str, str] | None = None
         self.path: str | None = None
 
 

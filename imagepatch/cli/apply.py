@@ -21,4 +21,4 @@ def command(spec: imagepatch.Spec, target: imagepatch.Target, dry_run: bool, for
       imagepatch apply miles --set router_timeout=900 --path ~/src/miles
     """
     result = (imagepatch.plan if dry_run else imagepatch.apply)(spec, target, **policy)
-    finish(result, format_, show_diff=dry_run, tried_to_write=not dry_run)
+    finish(result, format_=format_, show_diff=dry_run, tried_to_write=not dry_run)

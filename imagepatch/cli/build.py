@@ -47,7 +47,7 @@ def command(
     click.echo(
         f"built {tag}" if result.ok else f"{tag} was not tagged: the new image fails `verify`", err=format_ != "text"
     )
-    finish(result, format_)
+    finish(result, format_=format_)
 
 
 class BuildStopped(imagepatch.ImagepatchError):

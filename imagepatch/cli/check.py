@@ -1,20 +1,37 @@
 import click
 
 import imagepatch
-from imagepatch.cli.options import format_option, with_policy, with_spec, with_target
+from imagepatch.cli.options import format_option, image_option, with_policy, with_spec, with_target
 from imagepatch.cli.output import FORMATS, finish
+from imagepatch.cli.targets import results_for
+from imagepatch.planning.verdict import Policy
 
 
 @click.command("check")
 @with_spec
 @with_target
+@click.option("--wheel", metavar="FILE", type=click.Path(), multiple=True, help="Check this wheel. Repeatable.")
+@click.option("--pypi", metavar="NAME==VERSION", multiple=True, help="Check this release's wheel. Repeatable.")
+@click.option(
+    "--git", metavar="REPO@REF", multiple=True, help="Check this commit of a folder or an address. Repeatable."
+)
+@image_option
 @with_policy
 @format_option(*FORMATS)
-def command(spec: imagepatch.Spec, target: imagepatch.Target, format_: str, **policy: bool) -> None:
+def command(
+    spec: imagepatch.Spec,
+    target: imagepatch.Target,
+    after_overlay: bool,
+    strict: bool,
+    format_: str,
+    **others: tuple[str, ...],
+) -> None:
     """Say whether the patches would apply. Never writes.
+
+    Several targets give a table of patch by version.
 
     \b
     Example:
-      imagepatch check --path ~/src/trainer
+      imagepatch check --pypi sglang==0.5.9 --pypi sglang==0.5.18
     """
-    finish(imagepatch.plan(spec, target, **policy), format_)
+    finish(*results_for(spec, target, Policy(after_overlay, strict), others), format_=format_)

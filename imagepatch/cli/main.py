@@ -16,6 +16,7 @@ COMMANDS = (
     "check",
     "verify",
     "revert",
+    "capture",
     "dockerfile",
     "bundle",
     "build",
@@ -48,6 +49,11 @@ class _Commands(click.Group):
 
             if ctx.meta.get("format") == "json":
                 click.echo(error_document(error))
+            if ctx.meta.get("format") == "github":  # and nothing else: a raw line could be read as a workflow command
+                from imagepatch.report.github import render_error
+
+                click.echo(render_error(error))
+                ctx.exit(error.exit_code)
             click.echo(f"{click.style('error:', fg='red', bold=True)} {printable(str(error))}", err=True)
             ctx.exit(error.exit_code)
 

@@ -49,6 +49,9 @@ def with_spec(command: Command) -> Command:
 root_option = click.option("--root", metavar="DIR", type=click.Path(), default="/", help="Treat DIR as the image's /.")
 
 
+image_option = click.option("--image", metavar="NAME", multiple=True, help="Look at this Docker image. Repeatable.")
+
+
 def with_target(command: Command) -> Command:
     """Takes --root, --python, --path and --state; passes `target`."""
 

@@ -21,4 +21,4 @@ def command(ids: tuple[str, ...], target: imagepatch.Target, keep_changed: bool,
       imagepatch revert miles-router-timeout --path ~/src/miles
     """
     result = imagepatch.revert(*ids, target=target, keep_changed=keep_changed, dry_run=dry_run)
-    finish(result, format_, show_diff=dry_run, tried_to_write=not dry_run)
+    finish(result, format_=format_, show_diff=dry_run, tried_to_write=not dry_run)

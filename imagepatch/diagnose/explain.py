@@ -29,8 +29,10 @@ _SYMPTOMS = (
     _Symptom(
         "split-verbs",
         r"IBVERBS_PRIVATE_\d+.{0,3} not found",
-        "libibverbs and its providers are from different releases; the host has probably mounted its own over the image's.",
-        "use the `verbs` pack; if the job doesn't need the importer, a `lazy_import` step, as in the `miles` and `verl` packs",
+        "libibverbs and its providers are from different releases; the host has probably mounted its own "
+        "over the image's.",
+        "use the `verbs` pack; if the job doesn't need the importer, a `lazy_import` step, as in the `miles` "
+        "and `verl` packs",
     ),
     _Symptom(
         "verbs-conflict",
@@ -71,8 +73,10 @@ _SYMPTOMS = (
     _Symptom(
         "fabric-manager",
         _cuda_error(802, "system not yet initiali[sz]ed", "SYSTEM_NOT_READY", "cudaErrorSystemNotReady"),
-        "Error 802 usually means that the host's Fabric Manager is missing, or doesn't match its driver. It is often blamed on cuda-compat.",
-        "no image patch can fix this: start nvidia-fabricmanager of the driver's version on the host, or use a newer host image",
+        "Error 802 usually means that the host's Fabric Manager is missing, or doesn't match its driver. It "
+        "is often blamed on cuda-compat.",
+        "no image patch can fix this: start nvidia-fabricmanager of the driver's version on the host, or use "
+        "a newer host image",
     ),
     _Symptom(
         "compat-shadows-driver",

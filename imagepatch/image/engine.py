@@ -67,7 +67,7 @@ def _details(image: str) -> Any:
 
         client = sdk.from_env()
         try:
-            return client.api.inspect_image(image)
+            return client.images.get(image).attrs
         finally:
             client.close()
     except Exception:  # not installed, or it can't reach this engine: a context or ssh, which the command knows

@@ -1,13 +1,13 @@
 """Facts about CUDA: the host's driver, the image's toolkit, and its compat library."""
 
 import json
-import posixpath
 import re
 import sys
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from imagepatch.node import layout
+from imagepatch.node.packages import site_folders
 from imagepatch.tree import Folder, Tree
 
 Version = tuple[int, ...]
@@ -71,13 +71,13 @@ def image_cuda(tree: Tree, variables: Mapping[str, str]) -> Version | None:
     texts = [variables.get("CUDA_VERSION", ""), tree.real("/usr/local/cuda").rpartition("-")[2]]
     texts += [path.rpartition(".so.")[2] for path in tree.glob("/usr/local/cuda/lib64/libcudart.so.*.*")]
     found = [version[:2] for version in map(version_in, texts) if version]
-    if not found:
-        from imagepatch.node.packages import site_folders
-
-        wheels = (
-            path for site in site_folders(tree, variables) for path in tree.glob(f"{site}/nvidia_cuda_runtime*-info")
-        )
-        found = [version[:2] for path in wheels if (version := version_in(posixpath.basename(path).split("-")[1]))]
+    wheels = (
+        name
+        for site in site_folders(tree, variables)
+        for name in tree.names(site)
+        if name.startswith("nvidia_cuda_runtime")
+    )
+    found += [version[:2] for name in wheels if (version := version_in(name.partition("-")[2]))]
     return max(found, default=None)
 
 

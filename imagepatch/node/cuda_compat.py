@@ -36,7 +36,10 @@ def decide_compat(tree: Tree, variables: Mapping[str, str], mode: str, probe: Pr
             _TASK, f"on: compat {shown(compat.version)} is newer than the host's {shown(host)}", compat.folder
         )
     if needed and host < (minimum := cuda.MINIMUM_DRIVERS.get(needed[0], ())):
-        says = f"off, and CUDA {shown(needed)} can't work: it needs driver {shown(minimum)}, the host has {shown(host)}, and {obstacle}"
+        says = (
+            f"off, and CUDA {shown(needed)} can't work: it needs driver {shown(minimum)}, the host has "
+            f"{shown(host)}, and {obstacle}"
+        )
         return Decision(_TASK, says, problem="driver-too-old")
     return Decision(_TASK, f"off: {obstacle}")
 

@@ -9,7 +9,7 @@ from imagepatch.node import layout
 from imagepatch.tree import Tree
 
 Task = dict[str, Any]
-# Names what the runtime set. A launcher may copy one node's variables to another, where they must not pass as the user's.
+# Names what the runtime set, so that it can't pass as the user's when a launcher copies it to another node.
 MARKER = "IMAGEPATCH_NODE"
 ALIAS_OF = {"verbs": layout.VERBS_ALIAS, "cuda-compat": layout.COMPAT_ALIAS}
 

@@ -1,4 +1,4 @@
-"""Whether this node needs the image's own set of verbs libraries. The snapshot can cure one consumer and break another."""
+"""Whether this node needs the snapshot of verbs libraries, which can cure one consumer and break another."""
 
 import posixpath
 import re
@@ -54,7 +54,9 @@ def decide_verbs(tree: Tree, variables: Mapping[str, str], consumers: Sequence[s
     ):
         return Decision("verbs", "off: the image's own libraries are in use")
     with_snapshot = _search(tree, variables, snapshot=True)
-    cured, uncured, broken = [], [], []
+    cured: list[str] = []
+    uncured: list[str] = []
+    broken: list[str] = []
     for pattern in (*consumers, *_ALWAYS_CONSUMERS):
         for consumer in tree.glob(pattern) if "/" in pattern else [pattern]:
             (missing, before), (still_missing, after) = _faults(plain, consumer), _faults(with_snapshot, consumer)

@@ -53,6 +53,14 @@ def reason_to_skip(modules: Modules, patch: Patch) -> str | None:
     return None
 
 
+def is_for(modules: Modules, patch: Patch) -> bool:
+    """Whether some package that the patch names is there."""
+    named = (
+        Location(module=p.location.module, file=tuple(f for f in p.location.file if f[0] != "/")) for p in patch.steps
+    )
+    return any(_has_package(modules, location) for location in named)
+
+
 def _in_range(version: str, specifier: "SpecifierSet") -> bool:
     from packaging.version import InvalidVersion, Version
 

@@ -1,9 +1,13 @@
 """What planning learned about one patch."""
 
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from imagepatch.drift import Drift
 from imagepatch.spec.model import Patch
+
+if TYPE_CHECKING:
+    from imagepatch.planning.advice import Mend
 
 
 @dataclass
@@ -17,6 +21,7 @@ class Outcome:
     warnings: list[str] = field(default_factory=list)
     skipped: str | None = None
     drift: Drift | None = None
+    mend: "Mend | None" = None
     failed_step: int | None = None
 
     def warn(self, message: str) -> None:

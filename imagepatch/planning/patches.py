@@ -8,7 +8,7 @@ from functools import cached_property
 from imagepatch.drift import Drift
 from imagepatch.file import LINK, File
 from imagepatch.planning.file_steps import FilePlanner
-from imagepatch.planning.locate import reason_to_skip
+from imagepatch.planning.locate import is_for, reason_to_skip
 from imagepatch.planning.outcome import Outcome
 from imagepatch.planning.workspace import Workspace
 from imagepatch.spec.model import Patch
@@ -61,7 +61,15 @@ class PatchPlanner:
             plan_image_steps(self.view, self.workspace, self.applicable, outcome)
         outcome.failed_step = None
 
+    @cached_property
+    def _for_this_code(self) -> set[str]:
+        """A wheel or a repository is one project, and a spec may patch several."""
+        return {patch.id for patch in self._patches if is_for(self.planners[0].modules, patch)}
+
     def reason_to_skip(self, patch: Patch) -> str | None:
+        # If no patch is for it, the wrong target was named, and that must not pass.
+        if self.view.pristine and self._for_this_code and patch.id not in self._for_this_code:
+            return f"it patches nothing in {self.view.name}"
         if not (patch.requires or patch.optional or patch.if_present):
             return None
         reasons = [reason_to_skip(planner.modules, patch) for planner in self.planners]

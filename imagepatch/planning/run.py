@@ -12,7 +12,7 @@ from imagepatch.planning.verdict import Policy, patch_result
 from imagepatch.planning.workspace import Workspace
 from imagepatch.record.store import Store
 from imagepatch.results import GoalResult, Result
-from imagepatch.spec.model import Spec
+from imagepatch.spec.model import Patch, Spec
 from imagepatch.target.target import View
 
 
@@ -38,6 +38,8 @@ def plan_run(spec: Spec, view: View, store: Store, policy: Policy) -> Plan:
             break
         left_out.update(failed)
     outcomes.update(left_out)
+    for outcome in (outcome for outcome in outcomes.values() if outcome.drift):
+        _advise(outcome, planner)
     changes = workspace.changes()
     changed = {change.path for change in changes}
     results = tuple(
@@ -72,6 +74,16 @@ def _without_changed_patches(
         for id in ids:
             taken_out.setdefault(id, set()).add(path)
     return workspace, taken_out
+
+
+def _advise(outcome: Outcome, planner: PatchPlanner) -> None:
+    from imagepatch.planning.advice import find_mend
+
+    def attempt(patch: Patch) -> Outcome:
+        return PatchPlanner(planner.view, planner.workspace.copy(), [patch]).plan(patch)
+
+    if outcome.failed_step is not None and outcome.patch.steps[outcome.failed_step].location:
+        outcome.mend = find_mend(outcome, planner.planners[0].modules, attempt)
 
 
 def _first_conflict(planner: PatchPlanner, outcomes: dict[str, Outcome]) -> dict[str, Outcome]:

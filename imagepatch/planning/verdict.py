@@ -6,6 +6,7 @@ from typing import NamedTuple
 from imagepatch.planning.outcome import Outcome
 from imagepatch.record.store import Store
 from imagepatch.results import PatchResult, Severity
+from imagepatch.steps.base import FileStep
 from imagepatch.target.target import View
 
 _CHANGED_BY = {"ldconfig": "/etc/ld.so.cache", "apt-mark": "/var/lib/dpkg/status", "dnf": "/etc/dnf"}
@@ -31,18 +32,21 @@ def patch_result(
     recorded = {path: history for path, history in store.record.files.items() if patch.id in history.patches}
     if drift := outcome.drift:
         step = patch.steps[outcome.failed_step] if outcome.failed_step is not None else None
+        mend = outcome.mend
+        found = drift.found + (f"; {mend.news}" if mend and mend.news else "")
         return PatchResult(
             patch.id,
             "drifted",
             policy.severity(patch.on_drift),
             files=(shown(drift.path),) if drift.path else (),
             line=drift.line,
-            message=str(drift),
+            message=f"expected {drift.expected}; found {found}",
             expected=drift.expected,
-            found=drift.found,
+            found=found,
             impact=patch.impact,
-            hint=drift.fix,
-            origin=step.keys.get(drift.key, step.origin) if step else patch.origin,
+            hint=mend.words if mend else drift.fix,
+            hint_tried=bool(mend),
+            origin=step.keys.get(mend.key if mend else drift.key, step.origin) if step else patch.origin,
         )
     paths = sorted(outcome.files.keys() | taken_out, key=lambda path: (path in outcome.shared, path))
     files = tuple(map(shown, paths or [_CHANGED_BY[command[0]] for command in outcome.commands[:1]]))
@@ -70,7 +74,7 @@ def patch_result(
             )
         severity, warnings = "error" if policy.strict else "warning", (*warnings, f"{unmet}: {_SET_ENV}")
     if not writes:
-        if view.pristine and not outcome.warnings:
+        if view.pristine and not outcome.warnings and all(isinstance(placed.step, FileStep) for placed in patch.steps):
             return PatchResult(
                 patch.id,
                 "obsolete",

@@ -1,6 +1,7 @@
 """The report for programs. Fields are only ever added."""
 
 import json
+from collections.abc import Sequence
 from typing import Any
 
 from imagepatch.errors import ImagepatchError
@@ -11,9 +12,22 @@ def document(**fields: Any) -> str:
     return json.dumps({"version": 1, **fields}, indent=2)
 
 
-def result_fields(result: Result) -> dict[str, Any]:
+def render(results: Sequence[Result]) -> str:
+    """With several targets, `patches` and `expect` hold those of them all, and `targets` has each by itself."""
+    each = [_result_fields(result) for result in results]
+    if len(results) == 1:
+        return document(**each[0])
+    merged = {
+        key: [{**entry, "target": fields["target"]} for fields in each for entry in fields[key]]
+        for key in ("patches", "expect")
+    }
+    return document(ok=all(result.ok for result in results), **merged, targets=each)
+
+
+def _result_fields(result: Result) -> dict[str, Any]:
     return {
         "ok": result.ok,
+        "target": result.target,
         "patches": [
             {
                 "id": patch.id,

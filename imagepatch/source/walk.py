@@ -112,6 +112,7 @@ def regions(source: Source, names: Sequence[str]) -> list[Region]:
         line=lines[close] if close else None,
         fix="give `in` the qualified name, such as Class.method",
         key="in",
+        guess=close or "",
     )
 
 

@@ -74,12 +74,22 @@ class NewValue(PythonStep):
         if self.from_ and not same(value, self.from_.expression):
             fix = f"if that should change too, set `from: {brief(source.segment(value))}`"
             raise Drift(
-                f"{self.name} to be {self.from_}", self._describe(source, value), line=value.lineno, fix=fix, key="from"
+                f"{self.name} to be {self.from_}",
+                self._describe(source, value),
+                line=value.lineno,
+                fix=fix,
+                key="from",
+                guess=brief(source.segment(value), 1000),
             )
         if self.at_least and number is None and not self.from_:
             fix = "use `to`, or set the number where it is defined"
             raise Drift(
-                f"{self.name} to be a number", self._describe(source, value), line=value.lineno, fix=fix, key="at_least"
+                f"{self.name} to be a number",
+                self._describe(source, value),
+                line=value.lineno,
+                fix=fix,
+                key="at_least",
+                guess=source.segment(value),
             )
         return [self._swap(source, value, self.wanted)]
 

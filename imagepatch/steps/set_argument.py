@@ -85,7 +85,7 @@ class SetArgument(NewValue):
             value = value if value.startswith(("(", "[", "{")) and value.endswith((")", "]", "}")) else f"({value})"
         return least_edit(source, source.start(call), source.end(call), cst.add_keyword(text, self.name, value))
 
-    def similar_calls(self, source: Source, scope: list[Region]) -> list[ast.Call]:
+    def _similar_calls(self, source: Source, scope: list[Region]) -> list[ast.Call]:
         """The calls of the one callee that looks most like a new name for ours."""
         calls = [node for region in scope for node in ast.walk(region) if isinstance(node, ast.Call)]
         with_keyword = [call for call in calls if any(keyword.arg == self.name for keyword in call.keywords)]
@@ -96,10 +96,10 @@ class SetArgument(NewValue):
         return []
 
     def _absent(self, source: Source, scope: list[Region], expected: str) -> Absent:
-        for call in self.similar_calls(source, scope):
+        for call in self._similar_calls(source, scope):
             found = f"none; the nearest is {brief(source.segment(call))}"
             fix = f"if {dotted_name(call.func)} is its new name, add that to `call`"
-            return Absent(expected, found, line=call.lineno, fix=fix, key="call")
+            return Absent(expected, found, line=call.lineno, fix=fix, key="call", guess=dotted_name(call.func) or "")
         return Absent(
             expected, "none", fix="write `call` exactly as the code does, such as self.client.wait", key="call"
         )

@@ -45,16 +45,23 @@ class SetValue(NewValue):
         ]
         return [value for node in classes for value in _values_in(source, node, last)]
 
-    def similar_name(self, source: Source) -> tuple[str, int] | None:
+    def _similar_name(self, source: Source) -> tuple[str, int] | None:
         lines = {name: value.lineno for region in regions(source, self.in_) for name, value, _ in _assignments(region)}
         close = nearest(self.name, lines, 0.7)
         return (close, lines[close]) if close else None
 
     def _absent(self, source: Source, expected: str) -> Absent:
-        name, line = self.similar_name(source) or (None, None)
+        name, line = self._similar_name(source) or (None, None)
         if line:
             found = f"none; the nearest is {brief(source.line(line))}"
-            return Absent(expected, found, line=line, fix=f"if {name} is its new name, update `name`", key="name")
+            return Absent(
+                expected,
+                found,
+                line=line,
+                fix=f"if {name} is its new name, update `name`",
+                key="name",
+                guess=name or "",
+            )
         return Absent(expected, "none", fix="for a parameter or a local, name the function under `in`", key="name")
 
 

@@ -51,7 +51,7 @@ class View:
     @cached_property
     def environments(self) -> tuple[Environment, ...]:
         if self.paths:
-            return (Environment(", ".join(map(self.tree.shown, self.paths)), self.paths, self.paths[0]),)
+            return (Environment(self.name or ", ".join(map(self.tree.shown, self.paths)), self.paths, self.paths[0]),)
         variables = self.variables or {}
         if not self._pythons:
             return (default_environment(self.tree, variables),)

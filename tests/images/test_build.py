@@ -81,9 +81,10 @@ def test_changing_only_the_overlay_reuses_the_earlier_layers(images, trainer, bu
 
 
 def top_layer(image):
-    saved = tarfile.open(fileobj=io.BytesIO(subprocess.check_output(["docker", "save", image])))
-    layer = tarfile.open(fileobj=saved.extractfile(json.load(saved.extractfile("manifest.json"))[0]["Layers"][-1]))
-    return {m.name: layer.extractfile(m).read() for m in layer if m.isfile() and ".wh." not in m.name}
+    with tarfile.open(fileobj=io.BytesIO(subprocess.check_output(["docker", "save", image]))) as saved:
+        name = json.load(saved.extractfile("manifest.json"))[0]["Layers"][-1]
+        with tarfile.open(fileobj=saved.extractfile(name)) as layer:
+            return {m.name: layer.extractfile(m).read() for m in layer if m.isfile() and ".wh." not in m.name}
 
 
 def test_the_layer_holds_only_patched_files_and_the_record(base, images, buildkit, bundle, tmp_path):
@@ -132,7 +133,8 @@ def test_other_pythons_whose_packages_are_never_loaded(base, images, tmp_path, v
     shutil.copytree(DEMO / "checkout", site)
     write_files(site, dict.fromkeys(["click.py", "yaml.py", "libcst.py"], "raise SystemExit('loaded')"))
     image = images.build(
-        f"FROM {base}\nCOPY python /opt/python\nENV PATH=/opt/python/bin:/bin PYTHONPATH=/opt/python/lib/python{version}/site-packages",
+        f"FROM {base}\nCOPY python /opt/python\nENV PATH=/opt/python/bin:/bin "
+        f"PYTHONPATH=/opt/python/lib/python{version}/site-packages",
         tmp_path,
     )
     tag, _ = build(images, SPEC, "verbs", "--from", image)
@@ -154,7 +156,10 @@ def test_the_hosts_libfabric_wins_after_the_efa_pack(base, images, host_stack, t
 
 
 def test_ldconfig_adds_and_removes(base, images, tmp_path):
-    prepare = f"mkdir /old /new && cp {SYSTEM}/libefa.so.1 /old && cp /old/* /new && echo /old > /etc/ld.so.conf.d/00-a.conf && ldconfig"
+    prepare = (
+        f"mkdir /old /new && cp {SYSTEM}/libefa.so.1 /old && cp /old/* /new && echo /old > "
+        "/etc/ld.so.conf.d/00-a.conf && ldconfig"
+    )
     image = images.build(f"FROM {base}\nRUN {prepare}", tmp_path)
     write_files(
         tmp_path, {"s.yaml": "version: 1\npatches:\n" + patch("- ldconfig: {add: [/new], remove: [/ol*]}", target="")}

@@ -38,7 +38,10 @@ def check_cache(system: System) -> Iterator[Finding]:
             and real not in configured
             and posixpath.basename(real) not in ("tls", "haswell", "x86_64")
         ):
-            message = f"the cache has {some(names)} from here, but ld.so.conf doesn't name it, so the next ldconfig drops them"
+            message = (
+                f"the cache has {some(names)} from here, but ld.so.conf doesn't name it, so the next "
+                "ldconfig drops them"
+            )
             yield Finding(
                 "fragile-cache-entry", "warning", folder, message, f"add `ldconfig: {{add: [{folder}]}}` to a spec"
             )

@@ -1,0 +1,1 @@
+"""Turns edits that were made by hand into a spec."""

@@ -1,0 +1,50 @@
+"""SARIF 2.1.0, for code scanning."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+from urllib.parse import quote
+
+from imagepatch import __version__
+from imagepatch.report.entries import Entry, entries
+from imagepatch.results import Origin, Result
+
+_RULES = {
+    "drifted": "The code is no longer what the patch expects.",
+    "obsolete": "Upstream has the change, so the patch can go.",
+    "pending": "The patch is not in place.",
+    "present": "The patch is in place, with a warning.",
+    "unmet": "The patched code misses a goal.",
+}
+
+
+def _result(entry: Entry) -> dict[str, Any]:
+    origin = entry.origin or Origin("imagepatch.yaml", 1)  # code scanning refuses a result without a place
+    place = {
+        "artifactLocation": {"uri": quote(origin.file, errors="replace")},
+        "region": {"startLine": max(origin.line, 1)},
+    }
+    text = f"{entry.title}\n{entry.text}"
+    for special, plain in (
+        ("\\", "\\\\"),
+        ("[", "\\["),
+        ("]", "\\]"),
+        ("{", "{{"),
+        ("}", "}}"),
+    ):  # links and placeholders
+        text = text.replace(special, plain)
+    return {
+        "ruleId": entry.state,
+        "level": entry.level,
+        "message": {"text": text},
+        "locations": [{"physicalLocation": place}],
+    }
+
+
+def render(results: Sequence[Result]) -> str:
+    rules = [{"id": name, "shortDescription": {"text": text}} for name, text in _RULES.items()]
+    run = {
+        "tool": {"driver": {"name": "imagepatch", "version": __version__, "rules": rules}},
+        "results": [_result(entry) for entry in entries(results) if entry.level],
+    }
+    return json.dumps({"version": "2.1.0", "runs": [run]}, indent=2)

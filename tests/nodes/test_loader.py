@@ -1,0 +1,144 @@
+"""The model of the loader, judged by the real one and by pyelftools."""
+
+import contextlib
+import json
+import os
+import random
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from elftools.elf.elffile import ELFFile
+from support.containers import output_of
+from support.downloads import need
+from support.native import library
+from support.project import cli, cli_json, run, write_files
+
+from imagepatch.loader.cache import CacheError, parse_cache
+from imagepatch.loader.elf import ElfError, parse_elf, parse_notes
+from imagepatch.loader.graph import Graph
+from imagepatch.loader.search import Search
+from imagepatch.tree import Folder
+
+
+def from_ldd(output):
+    found = {
+        name: None if path == "not found" else path for name, path in re.findall(r"(\S+) => (not found|\S+)", output)
+    }
+    return found, set(re.findall(r"version `(\S+)' not found \(required by (\S+)\)", output))
+
+
+def test_agrees_with_ldd_on_every_library_of_an_image(base, bundle):
+    script = """
+        files=$(find /usr/lib -type f -name '*.so*' | xargs grep -l ELF | grep -v ld-linux)
+        /b/imagepatch libs --format json $files > /tmp/ours
+        tr -d '\\n' < /tmp/ours; echo; ldd $files 2>&1; true
+    """
+    ours, _, theirs = output_of(base, "sh", "-c", script, mounts={"/b": bundle})[0].partition("\n")
+    listings = dict(re.findall(r"^(/\S+):\n((?:\t.*\n)*)", theirs, re.MULTILINE))
+    files = json.loads(ours)["files"]
+    assert len(files) > 300
+    for file in files:
+        libraries = {name: path for name, path in file["libraries"].items() if "ld-linux" not in name}
+        assert libraries == from_ldd(listings[file["path"]])[0], file["path"]
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_agrees_with_ldd_on_generated_graphs(tmp_path, seed):
+    need("ldd")
+    chance = random.Random(seed)
+    folders = [tmp_path / name for name in ("a", "b", "c")]
+    linked = {}
+    for number in range(5):
+        name = f"libg{number}.so"
+        needs = chance.sample(sorted(linked), min(len(linked), 2))
+        options = {"needs": [linked[other] for other in needs], "uses": [f"{other[3:5]}_2" for other in needs]}
+        linked[name] = library(tmp_path / "link" / name, versions=[f"g{number}_1", f"g{number}_2"])
+        for folder in chance.sample([*folders, *folders[:1], tmp_path / "a/glibc-hwcaps/x86-64-v2"], 3):
+            tag = chance.choice(["", "--disable-new-dtags", "--enable-new-dtags"])
+            flags = [f"-Wl,{tag},-rpath,{chance.choice(['$ORIGIN', '${ORIGIN}/../b', folders[2]])}"] * bool(tag)
+            top = library(
+                folder / name,
+                versions=[f"g{number}_{v}" for v in (1, 2)[: chance.choice([1, 2, 2])]],
+                flags=flags,
+                **options,
+            )
+    (tmp_path / "odd").mkdir()
+    (tmp_path / "odd/libg0.so").symlink_to("nowhere")
+    other_machine = bytearray(linked["libg1.so"].read_bytes())
+    other_machine[18] ^= 1
+    (tmp_path / "odd/libg1.so").write_bytes(other_machine)
+    variables = {
+        "LD_LIBRARY_PATH": chance.choice(":;").join(
+            map(str, [tmp_path / "odd", *chance.sample(folders, chance.choice([2, 3]))])
+        )
+    }
+    done = run("ldd", top, env={**variables, "PATH": os.environ["PATH"]}, code=None)
+    libraries, missing = from_ldd(done.stdout + done.stderr)
+    graph = Graph(Search(Folder(), variables), str(top))
+    assert {name: n.copy and n.copy.path for name, n in graph.needs.items() if "ld-linux" not in name} == libraries
+    assert {(m.version, m.required_by) for m in graph.missing_versions} == missing
+
+
+def test_the_parser_agrees_with_pyelftools(bundle):
+    arm = sorted(bundle.glob("lib/libcst/*aarch64*.so"))[:1]
+    for path in [*arm, *sorted(p for p in Path("/usr/lib").glob("*-linux-gnu/lib*.so.*") if not p.is_symlink())[::12]]:
+        ours = parse_elf(path.read_bytes())
+        with path.open("rb") as file:
+            theirs = ELFFile(file)
+            tags = list(theirs.get_section_by_name(".dynamic").iter_tags())
+            needs, defined = (theirs.get_section_by_name(f".gnu.version_{kind}") for kind in "rd")
+            assert ours.needed == tuple(tag.needed for tag in tags if hasattr(tag, "needed"))
+            for field in ("soname", "rpath", "runpath"):
+                assert getattr(ours, field) == next((getattr(tag, field) for tag in tags if hasattr(tag, field)), None)
+            assert ours.versions == {next(names).name for _, names in (defined.iter_versions() if defined else ())}
+            wanted = [
+                (lib.name, v.name)
+                for lib, vs in (needs.iter_versions() if needs else ())
+                for v in vs
+                if not v["vna_flags"] & 2
+            ]
+            assert list(ours.version_needs) == wanted
+    assert parse_elf(arm[0].read_bytes()).kind == (64, 183)
+
+
+def test_the_cache_parser_agrees_with_ldconfig():
+    listed = re.findall(r"^\t(\S+) .* => (.*)", run("/sbin/ldconfig", "-p").stdout, re.MULTILINE)
+    assert [entry[:2] for entry in parse_cache(Path("/etc/ld.so.cache").read_bytes())] == listed
+
+
+def test_damaged_files_raise_only_their_own_error(tmp_path):
+    elf = library(tmp_path / "liba.so", versions=["A_1"]).read_bytes()
+    chance = random.Random(0)
+    for data, parsers, error in [
+        (elf, (parse_elf, parse_notes), ElfError),
+        (Path("/etc/ld.so.cache").read_bytes(), (parse_cache,), CacheError),
+    ]:
+        with pytest.raises(error):
+            parsers[0](data[:100])
+        for _ in range(500):
+            damaged = bytearray(data[: chance.choice([len(data), chance.randrange(1, len(data))])])
+            for _ in range(8):
+                damaged[chance.randrange(min(len(damaged), 1500))] = chance.choice([0, 255, chance.randrange(256)])
+            with contextlib.suppress(error):
+                chance.choice(parsers)(bytes(damaged))
+
+
+def test_libs_under_a_root_says_who_wins_and_what_would_cure(tmp_path):
+    new = library(tmp_path / "opt/new/libx.so.1", versions=["X_1", "X_2"])
+    library(tmp_path / "opt/real/libx.so.1", versions=["X_1"])
+    (tmp_path / "opt/old").symlink_to("/opt/real")
+    library(tmp_path / "app/libtop.so", needs=[new], uses=["X_2"], flags=["-nostdlib"])
+    arguments = ["libs", "/app/libtop.so", "--root", tmp_path, "--env", "LD_LIBRARY_PATH=/opt/old:/opt/new"]
+    (file,) = cli_json(*arguments, code=1)["files"]
+    assert file["libraries"] == {"libx.so.1": "/opt/old/libx.so.1"}
+    assert file["missing_versions"] == [
+        {"version": "X_2", "library": "/opt/old/libx.so.1", "required_by": "/app/libtop.so"}
+    ]
+    assert "/opt/new/libx.so.1 has it" in cli(*arguments, code=1).stdout
+    write_files(tmp_path, {"etc/ld.so.preload": "/opt/new/libx.so.1\n"})
+    assert cli_json(*arguments, code=None)["files"][0]["missing_versions"] == []
+    shutil.rmtree(tmp_path / "etc")
+    write_files(tmp_path, {"opt/real/libx.so.1": ""})
+    assert "broken: /opt/old/libx.so.1: the file is empty" in cli(*arguments, code=1).stdout

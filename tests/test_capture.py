@@ -1,0 +1,133 @@
+import ast
+import sys
+import zipfile
+
+import pytest
+import yaml
+from support.downloads import wheel
+from support.project import block, cli, commit_all, contents, git, run, write_files
+
+SOURCE = block("""
+    import os
+    from heavy import Engine
+    LIMIT = 30
+    class A:
+        def run(self, tries=1):
+            wait(timeout=30)
+            print("noisy")
+            if os.name == "nt":
+                return Engine()
+            return None
+    def other():
+        wait(timeout=30)
+""")
+
+
+def captured(project, *arguments):
+    cli("capture", *arguments, "--output", project.spec_path)
+    return [step for patch in yaml.safe_load(project.spec_path.read_text())["patches"] for step in patch["steps"]]
+
+
+@pytest.mark.parametrize(
+    ("edits", "step"),
+    [
+        ({"LIMIT = 30": "LIMIT = 60"}, {"set_value": {"name": "LIMIT", "from": 30, "to": 60}}),
+        ({"tries=1": "tries=5"}, {"set_value": {"in": "A.run", "name": "tries", "from": 1, "to": 5}}),
+        (
+            {"timeout=30": "timeout=600"},
+            {"set_argument": {"in": "A", "call": "wait", "name": "timeout", "from": 30, "to": 600}},
+        ),
+        ({'"noisy"': '"noisy", flush=True'}, {"set_argument": {"call": "print", "name": "flush", "to": True}}),
+        ({'        print("noisy")\n': ""}, {"delete": {"find": "print('noisy')"}}),
+        ({'== "nt"': '!= "posix"'}, {"replace": {"find": "os.name == 'nt'", "with": 'os.name != "posix"'}}),
+        ({"import os": "import sys\nimport os"}, {"add_import": {"code": "import sys"}}),
+        (
+            {"other():\n": "other():\n    # why\n    print()\n"},
+            {"insert": {"in": "other", "at": "start", "code": "# why\nprint()"}},
+        ),
+        (
+            {"from heavy import Engine\n": "", "return Engine": "from heavy import Engine\n            return Engine"},
+            {"lazy_import": {"module": "heavy"}},
+        ),
+        ({"def other": "async def other"}, None),
+        ({"tries=1": "tries=1, more=2"}, {"diff": {"path": "imagepatch-pkg-mod.patch"}}),
+    ],
+)
+def test_each_edit_gets_the_most_specific_step(project, edits, step):
+    project.source(SOURCE.replace("LIMIT = 30", "LIMIT = 30\nwait = print"))
+    commit_all(project.tree)
+    edited = project.module.read_text()
+    for old, new in edits.items():
+        edited = edited.replace(old, new, 1)
+    project.source(edited)
+    steps = captured(project, project.tree)
+    assert not step or steps == [step]
+    git(project.tree, "checkout", ".")
+    assert project.apply().ok
+    assert ast.dump(ast.parse(project.module.read_text())) == ast.dump(ast.parse(edited))
+
+
+def test_other_files_and_a_diff_as_the_source(project):
+    project.write({"pkg/mod.py": "A = 1\n", "pkg/pins.txt": "a\n", "pkg/old.txt": "x"})
+    commit_all(project.tree)
+    project.write({"pkg/mod.py": "A = 2\n", "pkg/pins.txt": "b\n", "pkg/new.py": "B = 1\n"})
+    (project.tree / "pkg/old.txt").unlink()
+    wanted = contents(project.tree / "pkg")
+    git(project.tree, "add", "-A")
+    write_files(project.folder, {"old.diff": git(project.tree, "diff", "--cached")})
+    git(project.tree, "reset", "--hard")
+    steps = captured(project, "--diff", project.folder / "old.diff", "--path", project.tree)
+    assert [next(iter(step)) for step in steps] == ["set_value", "add_file", "diff", "diff"]
+    assert project.apply().ok and contents(project.tree / "pkg") == wanted
+    assert "exists already" in cli("capture", project.tree, "-o", project.spec_path, code=2).stderr
+
+
+def test_a_broken_edit_writes_nothing(project):
+    project.source("A = 1\n")
+    commit_all(project.tree)
+    project.source("A = (\n")
+    assert "can't be captured" in cli("capture", project.tree, "-o", project.spec_path, code=2).stderr
+    assert not project.spec_path.exists()
+
+
+def test_edits_to_a_real_wheel_survive_reformatting_where_git_apply_fails(project):
+    original, name = wheel("verl==0.9.1"), "verl/experimental/reward_loop/router/inner_sglang_router.py"
+    run(sys.executable, "-m", "venv", "--without-pip", project.folder / "venv")
+    run(
+        "uv",
+        "pip",
+        "install",
+        "--python",
+        project.folder / "venv",
+        "--no-deps",
+        "--offline",
+        "--link-mode",
+        "copy",
+        original,
+    )
+    installed = next(project.folder.glob(f"venv/lib/*/site-packages/{name}"))
+    before = edited = installed.read_text()
+    for old, new in [
+        ("timeout: int = 30,", "timeout: int = 600,"),
+        ('log_level="warn"', 'log_level="info"'),
+        ("time.sleep(3)", "time.sleep(10)\n    print('started')"),
+    ]:
+        assert old in edited
+        edited = edited.replace(old, new)
+    installed.write_text(edited)
+    steps = captured(project, "--package", "verl", "--wheel", original, "--python", project.folder / "venv")
+    assert [next(iter(step)) for step in steps] == ["set_value", "set_argument", "replace"]
+
+    def reformatted(text):
+        return ast.unparse(
+            ast.parse(text.replace("    router_process.start()", "    added = 1\n    router_process.start()"))
+        )
+
+    zipfile.ZipFile(original).extract(name, project.tree)
+    commit_all(project.tree)
+    project.write({name: edited})
+    diff = git(project.tree, "diff")
+    project.write({name: reformatted(before)})
+    git(project.tree, "apply", "--check", input=diff, code=1)
+    assert project.apply().ok
+    assert ast.unparse(ast.parse((project.tree / name).read_text())) == reformatted(edited)
