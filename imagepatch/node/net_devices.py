@@ -14,8 +14,13 @@ _NET = "/sys/class/net"
 def interfaces(tree: Tree) -> list[str]:
     """Those that UCX's TCP transport would consider: up, not part of a bond or bridge, and with an address."""
     names = sorted(name for name in tree.names(_NET) if name != "lo" and not tree.exists(f"{_NET}/{name}/master"))
-    up = [name for name in names if tree.text(f"{_NET}/{name}/operstate").strip() in ("up", "unknown")]
+    up = [name for name in names if _is_up(tree, name)]
     return [name for name in up if _has_address(tree, name)] if isinstance(tree, Folder) and tree.live else up
+
+
+def _is_up(tree: Tree, name: str) -> bool:
+    """`operstate` can lag a second behind `carrier`, and a container's link is new when we look."""
+    return tree.text(f"{_NET}/{name}/carrier").strip() == "1" or tree.text(f"{_NET}/{name}/operstate").strip() in ("up", "unknown")
 
 
 def is_bridge(tree: Tree, name: str) -> bool:

@@ -18,7 +18,8 @@ OFI_PLUGINS = (
     "/opt/aws-ofi-nccl/lib/libnccl-net*.so",
     "/opt/aws-ofi-nccl/install/lib/libnccl-net*.so",
 )
-_ALWAYS_CONSUMERS = (*LIBRARIES[1:], "libfabric.so.1", "librdmacm.so.1", *OFI_PLUGINS)
+# Not the other providers: a host's whole set may leave out those that it has no hardware for.
+_ALWAYS_CONSUMERS = ("libmlx5.so.1", "libfabric.so.1", "librdmacm.so.1", *OFI_PLUGINS)
 VERBS_VERSION = re.compile(r"(IBVERBS|MLX[45]|EFA|MANA)_")
 
 

@@ -127,7 +127,7 @@ def test_damaged_files_raise_only_their_own_error(tmp_path):
 
 def test_libs_under_a_root_says_who_wins_and_what_would_cure(tmp_path):
     new = library(tmp_path / "opt/new/libx.so.1", versions=["X_1", "X_2"])
-    library(tmp_path / "opt/real/libx.so.1", versions=["X_1"])
+    library(tmp_path / "opt/real/libx.so.1", versions=["X_1"], flags=["-nostdlib"])
     (tmp_path / "opt/old").symlink_to("/opt/real")
     library(tmp_path / "app/libtop.so", needs=[new], uses=["X_2"], flags=["-nostdlib"])
     arguments = ["libs", "/app/libtop.so", "--root", tmp_path, "--env", "LD_LIBRARY_PATH=/opt/old:/opt/new"]

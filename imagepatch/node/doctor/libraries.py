@@ -10,7 +10,7 @@ from imagepatch.node.doctor.system import IS_LIBRARY, System
 from imagepatch.node.verbs import OFI_PLUGINS, VERBS_VERSION
 
 # Training can't go on without these. Another library that can't load may never be used.
-_ESSENTIAL = re.compile("nccl|fabric|verbs|mlx|efa|rdma|cuda|cudnn|cublas|uc[pstx]|mooncake|nixl|torch|nvshmem")
+_ESSENTIAL = re.compile("nccl|fabric|verbs|mlx5|efa|rdma|cuda|cudnn|cublas|uc[pstx]|mooncake|nixl|torch|nvshmem")
 _ELSEWHERE = ("/opt/amazon/efa/lib*", "/opt/*/lib", "/opt/*/lib64", "/usr/local/lib", "/usr/local/lib64")
 
 
