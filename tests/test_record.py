@@ -102,3 +102,9 @@ def test_revert_refuses_what_a_later_patch_needs(project, lower, upper):
 def test_an_unknown_id_is_bad_usage(project):
     with pytest.raises(imagepatch.UsageError, match="did you mean `guard`"):
         project.revert("gaurd")
+
+
+def test_a_changed_spec_on_a_changed_file_warns(project):
+    project.source(project.module.read_text() + "# by hand\n")
+    project.spec(guard("not x"))
+    assert "earlier version" in project.apply().patches[0].warnings[0]

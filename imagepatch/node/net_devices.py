@@ -20,7 +20,10 @@ def interfaces(tree: Tree) -> list[str]:
 
 def _is_up(tree: Tree, name: str) -> bool:
     """`operstate` can lag a second behind `carrier`, and a container's link is new when we look."""
-    return tree.text(f"{_NET}/{name}/carrier").strip() == "1" or tree.text(f"{_NET}/{name}/operstate").strip() in ("up", "unknown")
+    return tree.text(f"{_NET}/{name}/carrier").strip() == "1" or tree.text(f"{_NET}/{name}/operstate").strip() in (
+        "up",
+        "unknown",
+    )
 
 
 def is_bridge(tree: Tree, name: str) -> bool:

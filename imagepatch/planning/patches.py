@@ -38,6 +38,11 @@ class PatchPlanner:
             outcome.drift = drift
             return outcome
         for path, file in changed.items():
+            if self.workspace.may_hold_earlier_version(path, file, patch.id, patch.fingerprint):
+                outcome.warn(
+                    f"both the spec and {self.workspace.shown(path)} have changed since it was applied; see "
+                    "that its earlier version is gone"
+                )
             self.workspace.add_layer(path, file, patch.id, patch.fingerprint, outcome.files.get(path, ""))
         for path in outcome.shared - changed.keys() if changed else ():
             self.workspace.claim(path, patch.id, patch.fingerprint)

@@ -91,6 +91,13 @@ class Workspace(Tree):
         finally:
             self._draft = {}
 
+    def may_hold_earlier_version(self, path: str, file: File, patch: str, fingerprint: str) -> bool:
+        """A file that we no longer know can't be rebuilt from its original."""
+        history = self.histories.get(path)
+        if not history or any(version.is_(file) for version in history.versions):
+            return False
+        return any(layer.patch == patch and layer.fingerprint != fingerprint for layer in history.layers)
+
     def add_layer(self, path: str, before: File, patch: str, fingerprint: str, root: str) -> None:
         history = self.histories.get(path)
         if not history or not history.latest.is_(before):

@@ -4,12 +4,10 @@ import ast
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from imagepatch.source.pattern import ANONYMOUS, Pattern, arguments_of, hole_name, parameters_name, run_name
+from imagepatch.source.pattern import ANONYMOUS, UNKNOWN, Pattern, arguments_of, hole_name, parameters_name, run_name
 from imagepatch.source.text import Source
 from imagepatch.source.walk import Block, Region, blocks_of, nodes_on
 
-# What undoing a step puts where it can't know the earlier code. It matches any expression.
-UNKNOWN = "_imagepatch_unknown"
 _IGNORED = frozenset({"ctx", "kind", "type_comment", "type_ignores"})
 
 
@@ -66,9 +64,7 @@ def _match(pattern: Any, node: Any, captures: Captures | None, owner: ast.AST | 
     if not isinstance(pattern, ast.AST):
         return bool(pattern == node)
     if isinstance(pattern, ast.Call):
-        return _match(pattern.func, node.func, captures, node) and _match(
-            arguments_of(pattern), arguments_of(node), captures, node
-        )
+        return _match(pattern.func, node.func, captures, node) and _match_arguments(pattern, node, captures)
     for field in pattern._fields:
         ours, theirs = getattr(pattern, field, None), getattr(node, field, None)
         if field == "args" and captures is not None and (name := parameters_name(pattern)):
@@ -80,6 +76,15 @@ def _match(pattern: Any, node: Any, captures: Captures | None, owner: ast.AST | 
         elif field not in _IGNORED and not _match(ours, theirs, captures, node):
             return False
     return True
+
+
+def _match_arguments(pattern: ast.Call, call: ast.Call, captures: Captures | None) -> bool:
+    wanted, given = arguments_of(pattern), arguments_of(call)
+    if _match(wanted, given, captures, call):
+        return True
+    # An undone keyword may not have been there at all, and an undone run may have been any arguments.
+    certain = [argument for argument in given if not (isinstance(argument, ast.keyword) and is_unknown(argument.value))]
+    return (certain != given and _match(wanted, certain, captures, call)) or (len(given) == 1 and is_unknown(given[0]))
 
 
 def _by_name(aliases: list[ast.alias]) -> list[ast.alias]:
@@ -135,7 +140,7 @@ def is_elif(source: Source, statement: ast.AST) -> bool:
 def find(source: Source, pattern: Pattern, regions: Iterable[Region], *, statements: bool) -> list[Match]:
     """Every match in the regions, in source order. With `statements`, an expression must stand as a statement."""
     words = pattern.words
-    lines = source.lines_with(words[0]) if words else None
+    lines = source.lines_with(words[0]) if words and UNKNOWN not in source.text else None
     found = {}
     for region in regions:
         for node in nodes_on(region, lines):
@@ -177,3 +182,17 @@ def outermost(matches: Iterable[Match]) -> list[Match]:
         if not kept or not kept[-1].covers(match):
             kept.append(match)
     return kept
+
+
+def could_be(undone: bytes, wanted: bytes) -> bool:
+    """Like `==`, for text in which an undone step may have left unknown values."""
+    first, *pieces = undone.split(UNKNOWN.encode())
+    if not pieces:
+        return undone == wanted
+    *middle, last = pieces
+    done = len(first)
+    for piece in middle:
+        if (done := wanted.find(piece, done)) < 0:
+            return False
+        done += len(piece)
+    return wanted.startswith(first) and wanted[done:].endswith(last)

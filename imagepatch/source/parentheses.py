@@ -20,8 +20,11 @@ def swap_expression(source: Source, node: ast.expr, code: str) -> Edit:
     """The parser decides about parentheses: they are added if the code would mean something else without."""
     start, end = source.start(node), source.end(node)
     chain = ancestors(source.tree, node)
-    if any(isinstance(parent, ast.JoinedStr) for parent in chain):
+    if string := next((parent for parent in chain if isinstance(parent, ast.JoinedStr)), None):
         _check_position(source, node)
+        own = source.segment(string)[-1]
+        other = "'" if own == '"' else '"'
+        code = code if other in code else code.replace(own, other)  # before Python 3.12, its own quote would end it
     outer = next((parent for parent in chain if isinstance(parent, ast.expr)), node)
     before, after = source.text[source.start(outer) : start], source.text[end : source.end(outer)]
     wrapped = _parsed(f"({before}({code}){after},\n)")

@@ -10,6 +10,8 @@ from imagepatch.source.text import INERT, NEWLINE, brief, parse
 # A hole becomes a plain name, so that Python's own parser reads the pattern.
 HOLE = re.compile(rf"{PLACEHOLDER}(one|run)_(\w+)")
 ANONYMOUS = "_"
+# What undoing a step puts where it can't know the earlier code. It matches any expression.
+UNKNOWN = "_imagepatch_unknown"
 _TOKEN = re.compile(
     rf"{INERT}|(?P<hole>\$(?:\$\$)?(?:[A-Za-z_]\w*)?)|(?P<open>[(\[{{])|(?P<close>[)\]}}])"
     r"|(?P<named>(?<![=!<>:])=(?!=)|(?<=[(,])\s*\*\*)",
@@ -67,7 +69,7 @@ class Pattern:
         return sorted((word for word in found if word.isascii()), key=lambda word: (-len(word), word))
 
     def may_be_in(self, data: bytes) -> bool:
-        return all(word.encode() in data for word in self.words)
+        return all(word.encode() in data for word in self.words) or UNKNOWN.encode() in data
 
     @property
     def matches_anything(self) -> bool:

@@ -74,10 +74,23 @@ def _check_names(old: Source, new: Source) -> None:
                 "new code whose names are all defined",
                 f"`{name}` is not defined at `{brief(new.line(use.node.lineno))}`",
                 line=use.node.lineno,
-                fix=f"Python spells it {_YAML_HABITS[name.lower()]}"
-                if name.lower() in _YAML_HABITS
-                else f"import `{name}` in the new code or with `add_import`; a string needs inner quotes: '\"{name}\"'",
+                fix=_cure(
+                    name,
+                    name in old_names.module.bindings
+                    or name in use.scope.bindings
+                    or any(u.node.id == name for u in old_names.uses),
+                ),
             )
+
+
+def _cure(name: str, is_known: bool) -> str:
+    if is_known:
+        return (
+            f"`{name}` must get its value before this line: import or assign it in the new code, or change this use too"
+        )
+    if name.lower() in _YAML_HABITS:
+        return f"Python spells it {_YAML_HABITS[name.lower()]}"
+    return f"import `{name}` in the new code or with `add_import`; a string needs inner quotes: '\"{name}\"'"
 
 
 def _usable(names: Names) -> set[str]:

@@ -34,6 +34,12 @@ def time_limit() -> Iterator[None]:
         signal.signal(signal.SIGVTALRM, previous)
 
 
+def whole_numbers(text: str, at_start: bool = True, at_end: bool = True) -> str:
+    """A pattern for the literal text, in which `30` is not a part of `300`."""
+    before, after = at_start and text[:1].isdecimal(), at_end and text[-1:].isdecimal()
+    return r"(?<!\d)" * before + re.escape(text) + r"(?!\d)" * after
+
+
 def _groups(regex: str) -> list[tuple[str, int, int]]:
     """Each group's opening and its span, in the order of their numbers."""
     groups, open_ones = [], []

@@ -6,9 +6,9 @@ from typing import Any
 
 from imagepatch.drift import Drift
 from imagepatch.source.layout import PLACEHOLDER, above_comments, begins_line, indent_of, lay_out, moved
-from imagepatch.source.match import UNKNOWN, Capture, Captures, Match, find, is_elif, same
+from imagepatch.source.match import Capture, Captures, Match, find, is_elif, same
 from imagepatch.source.parentheses import swap_expression
-from imagepatch.source.pattern import HOLE, Pattern, arguments_of
+from imagepatch.source.pattern import HOLE, UNKNOWN, Pattern, arguments_of
 from imagepatch.source.text import INERT, Edit, Source, brief
 from imagepatch.source.walk import block_holding
 

@@ -5,6 +5,7 @@ from typing import ClassVar
 from imagepatch.drift import Drift
 from imagepatch.fields import ATTACHMENT, FLAG, TEXT, Attachment, Invalid, Kind, key
 from imagepatch.file import MISSING, File
+from imagepatch.source.match import could_be
 from imagepatch.steps.base import Context, FileStep
 
 
@@ -30,7 +31,9 @@ class AddFile(FileStep):
 
     def plan(self, file: File, context: Context) -> File:
         data = self.source.data if self.source else (self.content or "").encode()
-        if file.data not in (None, data) and not self.overwrite:
+        if file.data is not None and could_be(file.data, data):
+            data = file.data
+        elif file.data is not None and not self.overwrite:
             fix = "choose another path, or set `overwrite: true`"
             raise Drift("no file, or one with this content", "one with other content", fix=fix)
         return File(data, file.mode if self.mode is None else self.mode)

@@ -95,6 +95,6 @@ def check_count(count: Count, lines: Sequence[int], expected: str, *, note: str 
             fix=f"narrow it with {narrow}, or set `count: {len(lines)}`"
             if too_many
             else f"see where the others went; if they are gone, set `count: {len(lines)}`",
-            key="count",
+            key="in" if note else "count",  # code that was never ours must not be counted in
             sites=len(lines),
         )

@@ -1,15 +1,17 @@
 import ast
+import sys
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from imagepatch.drift import Drift
 from imagepatch.fields import COUNT, COUNT_DOC, Count, key, one_of
 from imagepatch.source import layout
-from imagepatch.source.import_time import Import
+from imagepatch.source.import_time import Import, full_name
 from imagepatch.source.match import Captures, Match, find, is_elif, statements_at
 from imagepatch.source.pattern import Pattern
 from imagepatch.source.scopes import bound_name
 from imagepatch.source.template import fill
-from imagepatch.source.text import Edit, Source
+from imagepatch.source.text import Edit, Source, brief
 from imagepatch.source.walk import Block, Region, ancestors, block_holding, preamble_length, regions
 from imagepatch.steps.base import Context, PythonStep, check_count, how_many
 from imagepatch.steps.no_match import no_match
@@ -112,7 +114,7 @@ class Insert(PythonStep):
         return _Slot(region.body, len(region.body), True, {})
 
     def _inserted(self, slot: _Slot) -> Block:
-        """The code, if it is at the slot. Imports, and at a start other guards, may stand in between."""
+        """The code, if it is at the slot. Harmless imports may stand in between."""
         block, size = slot.block, len(self.code.body)
         forward = bool(self.after) or self.at == "start"
         index = slot.index_
@@ -121,12 +123,20 @@ class Insert(PythonStep):
             if start >= 0 and (length := statements_at(self.code, block, start, slot.captures)):
                 return block[start : start + length]
             passed = block[index:][:1] if forward else block[:index][-1:]
-            if not passed or not (isinstance(passed[0], Import) or (self.at == "start" and _is_guard(passed[0]))):
+            if not passed or not _may_stand_between(passed[0]):
                 return []
             index += 1 if forward else -1
 
     def _edit(self, source: Source, slot: _Slot) -> Edit:
         neighbour = slot.neighbour
+        if neighbour and slot.leans_up and slot.index_ and _never_falls_through(neighbour):
+            found = f"that nothing runs after `{brief(source.line(neighbour.lineno))}`"
+            raise Drift(
+                "a place where the code would run",
+                found,
+                line=neighbour.lineno,
+                fix="use `before`, or a `replace` step",
+            )
         lines = fill(source, self.code, slot.captures, layout.indent_of(source, neighbour) if neighbour else "")
         return layout.insert_at(source, slot.block, slot.index_, lines, leans_up=slot.leans_up)
 
@@ -140,9 +150,20 @@ def _statements_of(source: Source, match: Match) -> tuple[ast.stmt, ast.stmt]:
     return holder, holder
 
 
-def _is_guard(statement: ast.stmt) -> bool:
-    return (
-        isinstance(statement, ast.If)
-        and not statement.orelse
-        and isinstance(statement.body[-1], ast.Return | ast.Raise)
-    )
+def _may_stand_between(statement: ast.stmt) -> bool:
+    """Not a module's import of a package: getting ahead of that is often the very purpose."""
+    if not isinstance(statement, Import):
+        return False
+    names = [full_name(statement, alias, "?") for alias in statement.names]
+    return statement.col_offset > 0 or all(name.partition(".")[0] in sys.stdlib_module_names for name in names)
+
+
+def _never_falls_through(statement: ast.stmt) -> bool:
+    while isinstance(statement, ast.If) and statement.orelse and _never_falls_through(statement.body[-1]):
+        statement = statement.orelse[-1]
+    if isinstance(statement, ast.With | ast.AsyncWith):  # it could swallow an exception, but not a return
+        return isinstance(statement.body[-1], ast.Return)
+    if isinstance(statement, ast.Try):
+        ends = [(statement.orelse or statement.body)[-1], *(handler.body[-1] for handler in statement.handlers)]
+        return all(map(_never_falls_through, ends))
+    return isinstance(statement, ast.Return | ast.Raise | ast.Continue | ast.Break)

@@ -8,9 +8,9 @@ from typing import Any, ClassVar
 
 from imagepatch.drift import Drift
 from imagepatch.fields import NAME, Invalid, key
-from imagepatch.source.match import UNKNOWN, same
+from imagepatch.source.match import same
 from imagepatch.source.parentheses import swap_expression
-from imagepatch.source.pattern import Pattern
+from imagepatch.source.pattern import UNKNOWN, Pattern
 from imagepatch.source.template import expression_code
 from imagepatch.source.text import Edit, Source, brief
 from imagepatch.steps.base import PythonStep
@@ -66,10 +66,13 @@ class NewValue(PythonStep):
         assert wanted
         return wanted
 
+    def is_enough(self, value: ast.expr | None) -> bool:
+        floor, number = number_in(self.at_least.expression if self.at_least else None), number_in(value)
+        return floor is not None and number is not None and number >= floor
+
     def edits_for(self, source: Source, value: ast.expr) -> list[Edit]:
         """Nothing if the value is right already."""
-        floor, number = number_in(self.at_least.expression if self.at_least else None), number_in(value)
-        if same(self.wanted.expression, value) or (floor is not None and number is not None and number >= floor):
+        if same(self.wanted.expression, value) or self.is_enough(value):
             return []
         if self.from_ and not same(value, self.from_.expression):
             fix = f"if that should change too, set `from: {brief(source.segment(value))}`"
@@ -81,7 +84,7 @@ class NewValue(PythonStep):
                 key="from",
                 guess=brief(source.segment(value), 1000),
             )
-        if self.at_least and number is None and not self.from_:
+        if self.at_least and number_in(value) is None and not self.from_:
             fix = "use `to`, or set the number where it is defined"
             raise Drift(
                 f"{self.name} to be a number",

@@ -10,8 +10,8 @@ from imagepatch.source.text import Source, brief
 from imagepatch.source.walk import regions
 
 ABSENCE_WARNING = (
-    "`{}` is not there, but the step leaves no trace to prove that it was this patch that removed it; "
-    "to be sure, put something that stays into both `find` and `with`"
+    "`{}` is not there, but what the step leaves doesn't prove that it was this patch that removed it; "
+    "to be sure, put the code on both sides of it into `find` and `with`"
 )
 
 

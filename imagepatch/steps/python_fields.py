@@ -10,7 +10,9 @@ def _pattern(text: str) -> Pattern:
     try:
         return Pattern(text)
     except PatternError as error:
-        raise Invalid(str(error), "write it as a `|` block, which YAML leaves alone") from None
+        raise Invalid(
+            str(error), "write a whole expression or whole statements, best in a `|` block; for less, use `text`"
+        ) from None
 
 
 def _expression(text: str) -> Pattern:

@@ -41,6 +41,8 @@ class Replace(PythonStep):
                 context.warn(ABSENCE_WARNING.format(self.find))
                 return source
             raise self._statement_needed(source) or no_match(source, self.find, self.in_, expected, "find")
+        if not todo and self._leaves_little_trace():
+            context.warn(ABSENCE_WARNING.format(self.find))
         sites = todo + done
         if self.count != len(outermost(sites)):
             note = f" ({len(done)} of them already `{self.with_}`)" if todo and done else ""
@@ -56,6 +58,13 @@ class Replace(PythonStep):
         if self._statements:
             source = unfold(source, [node for site in self._sites(source)[1] for node in site.nodes])
         return self._rewritten(source, self._sites(source)[1], self.with_, self.find)
+
+    def _leaves_little_trace(self) -> bool:
+        """`pass`, `False`, or a part of `find`, may well be there without this patch."""
+        old = Source(self.find.code)
+        whole = len(self.find.code.strip())
+        parts = find(old, self.with_, [old.tree], statements=not self.with_.expression)
+        return not self.with_.words or any(part.end - part.start < whole for part in parts)
 
     @property
     def _statements(self) -> bool:

@@ -6,9 +6,10 @@ from imagepatch.errors import nearest
 from imagepatch.fields import COUNT, COUNT_DOC, WHOLE_NUMBER, Count, key
 from imagepatch.source.match import matches
 from imagepatch.source.pattern import Pattern
+from imagepatch.source.signatures import Parameter, declared_parameter
 from imagepatch.source.template import expression_code
-from imagepatch.source.text import Edit, Source, brief, least_edit
-from imagepatch.source.walk import Function, Region, depth, dotted_name, nodes_on, position, regions
+from imagepatch.source.text import Edit, Source, brief, least_edit, read_source
+from imagepatch.source.walk import Region, depth, dotted_name, nodes_on, position, regions
 from imagepatch.steps.base import Context, check_count, how_many
 from imagepatch.steps.new_value import NewValue
 from imagepatch.steps.python_fields import EXPRESSION, IN_DOC, REGIONS
@@ -37,12 +38,15 @@ class SetArgument(NewValue):
         check_count(self.count, [call.lineno for call in calls], expected)
         edits = []
         for call in calls:
-            value = self._argument(source, call)
-            edits += self.edits_for(source, value) if value else [self._add(source, call)]
+            value = self._argument(source, call, context)
+            if value:
+                edits += self.edits_for(source, value)
+            elif not (self.at_least and self.is_enough(self._declared(source, call, context).default)):
+                edits.append(self._add(source, call))
         return source.edited(edits)
 
     def unwrite(self, source: Source, context: Context) -> Source:
-        values = [self._argument(source, call) for call in self._calls(source, regions(source, self.in_))]
+        values = [self._argument(source, call, context) for call in self._calls(source, regions(source, self.in_))]
         return source.edited(edit for value in values if value for edit in self.undo_edits(source, value))
 
     @property
@@ -57,14 +61,26 @@ class SetArgument(NewValue):
             found |= {node for node in nodes if isinstance(node, ast.Call) and matches(callee, node.func)}
         return sorted(found, key=position)
 
-    def _argument(self, source: Source, call: ast.Call) -> ast.expr | None:
+    def _argument(self, source: Source, call: ast.Call, context: Context) -> ast.expr | None:
         for keyword in call.keywords:
             if keyword.arg == self.name:
                 return keyword.value
-        index = self.position if self.position is not None else _declared_position(source, call, self.name)
+        # Adding it by name where it is passed by position would be a TypeError.
+        index = self._declared(source, call, context).position if self.position is None and call.args else self.position
         if index is None or index >= len(call.args) or any(isinstance(a, ast.Starred) for a in call.args[: index + 1]):
             return None
         return call.args[index]
+
+    def _declared(self, source: Source, call: ast.Call, context: Context) -> Parameter:
+        def read(module: str, name: str) -> ast.Module | None:
+            ours = module.partition(".")[0] == context.module.partition(".")[0]
+            found = (data for other, _, data in (context.neighbours([name]) if ours else ()) if other == module)
+            try:
+                return read_source(next(found, b"")).tree
+            except Drift:
+                return None
+
+        return declared_parameter(source.tree, call, self.name, context.package, read)
 
     def _add(self, source: Source, call: ast.Call) -> Edit:
         text = source.segment(call)
@@ -103,12 +119,3 @@ class SetArgument(NewValue):
         return Absent(
             expected, "none", fix="write `call` exactly as the code does, such as self.client.wait", key="call"
         )
-
-
-def _declared_position(source: Source, call: ast.Call, name: str) -> int | None:
-    """Where a function of this very module takes the parameter; adding it by name too would be a TypeError."""
-    for node in source.tree.body:
-        if isinstance(node, Function) and node.name == dotted_name(call.func) and not node.decorator_list:
-            names = [parameter.arg for parameter in (*node.args.posonlyargs, *node.args.args)]
-            return names.index(name) if name in names else None
-    return None

@@ -6,6 +6,7 @@ from imagepatch.drift import Absent, Drift
 from imagepatch.errors import nearest
 from imagepatch.fields import COUNT, COUNT_DOC, DOTTED_NAME, Count, key
 from imagepatch.source.scopes import parameters_of
+from imagepatch.source.signatures import defaults_of
 from imagepatch.source.text import Source, brief
 from imagepatch.source.walk import Function, Region, definitions, dotted_name, own_statements, regions
 from imagepatch.steps.base import Context, check_count, how_many
@@ -68,7 +69,7 @@ class SetValue(NewValue):
 def _values_in(source: Source, region: Region, name: str) -> list[ast.expr]:
     found = [(value, shared) for assigned, value, shared in _assignments(region) if assigned == name]
     if isinstance(region, Function) and any(parameter.arg == name for parameter in parameters_of(region.args)):
-        found = [(value, False) for parameter, value in _defaults(region) if parameter == name]
+        found = [(value, False) for parameter, value in defaults_of(region) if parameter == name]
     for value, shared in found:
         if shared:
             line = brief(source.line(value.lineno))
@@ -81,18 +82,10 @@ def _values_in(source: Source, region: Region, name: str) -> list[ast.expr]:
     return [value for value, _ in found]
 
 
-def _defaults(function: Function) -> Iterator[tuple[str, ast.expr]]:
-    arguments = function.args
-    positional = zip(reversed([*arguments.posonlyargs, *arguments.args]), reversed(arguments.defaults), strict=False)
-    for parameter, value in [*positional, *zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True)]:
-        if value:
-            yield parameter.arg, value
-
-
 def _assignments(region: Region) -> Iterator[tuple[str, ast.expr, bool]]:
     """Each name with its value, and whether other names get that value too."""
     if isinstance(region, Function):
-        yield from ((name, value, False) for name, value in _defaults(region))
+        yield from ((name, value, False) for name, value in defaults_of(region))
     for statement in own_statements(region):
         if isinstance(statement, ast.Assign | ast.AnnAssign) and (value := statement.value):
             targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]

@@ -8,7 +8,7 @@ from imagepatch.drift import Absent, Drift
 from imagepatch.errors import nearest
 from imagepatch.fields import COUNT, COUNT_DOC, TEXT, Count, Invalid, key
 from imagepatch.file import File
-from imagepatch.source.regex import result_pattern, time_limit
+from imagepatch.source.regex import result_pattern, time_limit, whole_numbers
 from imagepatch.source.text import Source, brief, least_edit, read_source
 from imagepatch.steps.base import Context, FileStep, check_count, how_many
 from imagepatch.steps.no_match import ABSENCE_WARNING
@@ -44,11 +44,19 @@ class Text(FileStep):
 
     @property
     def _pattern(self) -> re.Pattern[str]:
-        return re.compile(self.regex or re.escape(self.find or ""), re.MULTILINE)
+        return re.compile(self.regex or whole_numbers(self.find or ""), re.MULTILINE)
 
     @property
     def _template(self) -> str:
         return self.with_ if self.regex else self.with_.replace("\\", "\\\\")
+
+    @property
+    def _result(self) -> re.Pattern[str] | None:
+        if self.regex:
+            return result_pattern(self._pattern, self.with_)
+        # If `find` ends inside a number or a word, so may what it becomes.
+        edges = [(self.find or "")[index].isdecimal() for index in (0, -1)]
+        return re.compile(whole_numbers(self.with_, *edges)) if self.with_.strip() else None
 
     def may_hold(self, data: bytes) -> bool:
         words = [re.findall(r"[!-~]+", text) for text in (self.find or "", self.with_)]
@@ -61,10 +69,12 @@ class Text(FileStep):
         wanted = brief(self.regex or self.find or "")
         expected = how_many(self.count, "match of ", "matches of ") + f"`{wanted}`"
         if not todo and not done:
-            if result_pattern(self._pattern, self._template):
+            if self._result:
                 raise self._absent(text, expected)
             context.warn(ABSENCE_WARNING.format(wanted))
             return file
+        if not todo and self.find and self.with_.strip() in self.find:
+            context.warn(ABSENCE_WARNING.format(wanted))
         lines = _line_numbers(text, [site.start() for site in todo + done])
         note = f" ({len(done)} of them already `{brief(self.with_)}`)" if todo and done else ""
         check_count(self.count, lines, expected, note=note, narrow="more of the text around it")
@@ -76,7 +86,7 @@ class Text(FileStep):
         return file.holding(_substitute(source, done, lambda _: self.find or "").data)
 
     def _sites(self, text: str) -> tuple[Matches, Matches]:
-        result = result_pattern(self._pattern, self._template)
+        result = self._result
         with time_limit():
             old, new = list(self._pattern.finditer(text)), list(result.finditer(text)) if result else []
         settled = [site for site in old if site.expand(self._template) == site.group()]

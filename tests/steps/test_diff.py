@@ -3,7 +3,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from hypothesis import assume, given
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from support.project import Project, commit_all, contents, git, patch, run, states, write_files
 
@@ -149,6 +149,7 @@ LINES = st.lists(
 )
 
 
+@settings(max_examples=200)
 @given(
     LINES,
     st.lists(

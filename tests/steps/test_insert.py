@@ -96,3 +96,25 @@ def test_a_name_that_the_module_imports_later_is_undefined_at_its_start(project)
         import os
     """)
     assert "`os` is not defined" in project.drift(source, "- insert: {at: start, code: os.getpid()}")
+
+
+@pytest.mark.parametrize(
+    ("body", "place"),
+    [
+        ("return g()", "after: g()"),
+        ("with g:\n        return 1", "at: end"),
+        ("if g: return 1\n    else: raise g", "at: end"),
+    ],
+)
+def test_code_that_would_never_run_is_drift(project, body, place):
+    assert "nothing runs after" in project.drift(
+        f"def f(g):\n    {body}\n", f"- insert: {{in: f, {place}, code: print()}}"
+    )
+
+
+def test_the_same_code_further_down_does_not_count(project):
+    assert project.edit("import torch\nimport shim\n", "- insert: {at: start, code: import shim}").startswith(
+        "import shim"
+    )
+    source = "def f(x):\n    if x.size: return 2\n    if not x: return 1\n"
+    assert project.edit(source, GUARD).count("return 1") == 2

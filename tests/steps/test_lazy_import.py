@@ -118,6 +118,7 @@ def test_a_script_block_gets_its_own_import(project):
         ("@validate\ndef f(e: Engine): pass", 3, "validate may read"),
         ("@validate\ndef f(e: 'Engine'): pass", 3, "validate may read"),
         ("class A(BaseModel):\n    e: Engine", 3, "BaseModel may read"),
+        ("@triton.jit\ndef f(): Engine()", 3, "compiles the function"),
         ("make = lambda: Engine()", 2, "lambda"),
         ("__all__ = ['Engine']", 2, "re-exports"),
         ("Engine = wrap(1)", 2, "bound again"),
@@ -153,3 +154,8 @@ def test_already_lazy_and_gone(project):
     """)
     assert project.outcome(lazy, LAZY).state == "present"
     assert "nearest is import heavy.engines" in project.drift("import heavy.engines\n", LAZY)
+
+
+def test_a_re_export_through_the_packages_star_is_drift(project):
+    project.write({"pkg/__init__.py": "from .mod import *\n", "pkg/other.py": "from pkg import Engine\n"})
+    assert "pkg.other takes it" in project.drift(TOP + "def f(): return Engine\n", LAZY)

@@ -102,6 +102,9 @@ def test_unwrapping_leaves_no_trace_and_says_so(project):
             "- set_argument: {call: wait, name: timeout, from: 30, to: 600}",
             "- set_argument: {call: wait, name: timeout, to: 900}",
         ],
+        ["- insert: {at: end, code: log(1)}", "- set_argument: {call: log, name: u, to: 2}"],
+        ["- insert: {after: wait(timeout=30), code: log()}", "- delete: {find: wait($$$_)}"],
+        ["- add_file: {file: pkg/new.py, content: T = 1}", "- set_value: {module: pkg.new, name: T, to: 2}"],
         ["- insert: {at: end, code: log(1)}", step("log($X)", "try:\n    note($X)\nfinally:\n    pass")],
         [
             step("wait(timeout=30)", "from heavy import a, b"),
@@ -113,3 +116,19 @@ def test_patches_stacked_on_the_same_lines(project, steps):
     project.source(NAMES + "def f():\n    return b, a\nwait(timeout=30)\n")
     project.spec(*(patch(text, id=f"p{number}") for number, text in enumerate(steps)))
     project.settles()
+
+
+@pytest.mark.parametrize(
+    ("find", "new", "source"),
+    [
+        ("assert v >= 1", "pass", "assert v >= 2\nif v: pass"),
+        ("a.ok and a.fast", "a.ok", "a.ok and a.fast2"),
+        ("a.check()\na.y()", "a.y()", "a.check(1)\na.y()"),
+    ],
+)
+def test_a_result_that_could_be_there_anyway_warns(project, find, new, source):
+    assert project.outcome(source, step(find, new)).severity == "warning"
+
+
+def test_inside_an_f_string_the_other_quote_is_used(project):
+    assert project.edit(NAMES + 'f"{x.dev}"', step("x.dev", 'x.get("dev")')) == NAMES + """f"{x.get('dev')}\""""

@@ -99,3 +99,20 @@ def test_the_value_is_source_text(project, value, written):
 )
 def test_drift(project, source, steps, words):
     assert words in project.drift(source, steps)
+
+
+@pytest.mark.parametrize(
+    ("call", "source"),
+    [
+        ("self.wait", "class A:\n    def wait(self, url, timeout=3): self.wait('u', 30)\n"),
+        ("Client", "class Client:\n    def __init__(self, timeout): pass\nClient(30)\n"),
+        ("wait", "from .net import wait_for as wait\nwait('u', 30)\n"),
+    ],
+)
+def test_a_signature_in_the_package_shows_an_unnamed_argument(project, call, source):
+    project.write({"pkg/net.py": "def wait_for(url, timeout): pass\n"})
+    assert project.edit(source, ADD.replace("wait", call)) == source.replace("30", "600")
+
+
+def test_at_least_does_not_undercut_a_known_default(project):
+    assert project.outcome("def wait(timeout=3000): pass\nwait()\n", ADD.replace("to:", "at_least:")).state == "present"

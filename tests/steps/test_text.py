@@ -49,3 +49,16 @@ def test_a_runaway_regex_is_stopped(project, monkeypatch):
     step(project, "a" * 60 + "!", regex="(a+)+$", with_="b")
     result = project.apply()
     assert (states(result), result.patches[0].found) == (["drifted"], "one that runs away")
+
+
+@pytest.mark.parametrize(
+    ("find", "new", "text"), [("t=30", "t=600", "t=300"), ("t=10", "t=1", "t=15"), ("t=30", "t=300", "t=3000")]
+)
+def test_a_number_is_never_a_part_of_another(project, find, new, text):
+    step(project, text, find=find, with_=new)
+    assert states(project.apply()) == ["drifted"]
+
+
+def test_a_result_that_is_part_of_find_warns(project):
+    step(project, "# Port 22", find="#Port 22", with_="Port 22")
+    assert project.apply().patches[0].severity == "warning"

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from imagepatch.drift import Drift
+from imagepatch.source.match import could_be
 from imagepatch.source.text import brief
 from imagepatch.steps.diff.parse import Hunk, split_lines
 
@@ -121,11 +122,7 @@ class Lines:
         candidates = [0] if ends[0] else [last] if ends[1] else range(floor, last + 1)
         if not old_side(reverse(hunk)):  # without context, the same lines elsewhere mean nothing
             candidates = [expected]
-        found = (
-            i
-            for i in candidates
-            if floor <= i <= last and lines[i] == wanted[0] and lines[i : i + len(wanted)] == wanted
-        )
+        found = (i for i in candidates if floor <= i <= last and all(map(could_be, lines[i : i + len(wanted)], wanted)))
         return min(found, key=lambda index: (abs(index - expected), -index), default=None)
 
     def _mismatch(self, number: int, hunk: Hunk, shift: int) -> Drift:

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 from imagepatch.drift import Absent, Drift
 from imagepatch.fields import ATTACHMENT, WHOLE_NUMBER, Attachment, Invalid, key
 from imagepatch.file import MISSING, File
+from imagepatch.source.match import could_be
 from imagepatch.steps.base import Context, FileStep, Step
 from imagepatch.steps.diff.hunks import Lines, old_side, reverse
 from imagepatch.steps.diff.parse import Entry, Hunk, parse_diff
@@ -58,7 +59,7 @@ class _Create(FileDiff):
         data = b"".join(line for hunk in self.hunks for line in old_side(reverse(hunk)))
         if file.data is None:
             return self._with_mode(File(data))
-        if file.data.replace(b"\r\n", b"\n") != data.replace(b"\r\n", b"\n"):
+        if not could_be(file.data.replace(b"\r\n", b"\n"), data.replace(b"\r\n", b"\n")):
             raise Drift(
                 f"no file {self.path} yet",
                 "one with other content",

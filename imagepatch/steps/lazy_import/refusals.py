@@ -1,6 +1,7 @@
 """The uses of an import that would break if it moved into functions."""
 
 import ast
+import contextlib
 from collections.abc import Iterator
 from typing import Any
 
@@ -17,6 +18,7 @@ _BLIND_DECORATORS = """
     final inference_mode lru_cache no_grad overload override property remote setter staticmethod total_ordering wraps
 """.split()
 _BLIND_BASES = "ABC ABCMeta Exception Generic Module NamedTuple Protocol TypedDict object".split()
+_COMPILERS = "jit njit script vectorize guvectorize".split()
 _FIX = "change that first, with a `replace` step ahead of this one"
 
 
@@ -36,6 +38,11 @@ def check_bindings(source: Source, names: Names, alias: ast.alias, moving: set[a
 
 def check_call_time(source: Source, use: Use, import_time: ImportTime) -> None:
     host = use.scope.runs_with.node
+    for decorator in (d for scope in use.scope.outward() for d in getattr(scope.node, "decorator_list", ())):
+        if last_name(decorator) in _COMPILERS:
+            raise refuse(
+                source, use.node.id, use.node, f"{brief(source.segment(decorator))} compiles the function that uses it"
+            )
     if isinstance(host, Function) and host in import_time.called:
         reason = f"line {import_time.called[host]} runs {host.name} at import time, which uses it"
         raise refuse(source, use.node.id, use.node, reason)
@@ -73,20 +80,37 @@ def check_exports(source: Source, alias: ast.alias, used: bool, context: Context
         if any(isinstance(node, ast.Constant) and node.value == name for node in ast.walk(statement)):
             raise refuse(source, name, statement, "`__all__` re-exports it")
     starred = not listings and not name.startswith("_")
-    own_name = context.module.rpartition(".")[2]
-    for module, package, data in context.neighbours([name] if context.package == context.module else [name, own_name]):
-        try:
-            other = read_source(data)
-            line = _line_that_takes(other.tree, package, context.module, name, starred)
-        except Drift:
-            continue  # a module that doesn't parse imports nothing
-        if line:
-            raise Drift(
-                f"{name} to be needed only inside functions",
-                f"{module} takes it from this module, on its line {line}: {brief(other.line(line))}",
-                line=alias.lineno,
-                fix=f"patch {module} first, so that it imports {name} by itself",
-            )
+    for holder in [context.module, *(_star_importers(context) if starred else ())]:
+        for module, package, other in _parsed(context, [name]):
+            if line := _line_that_takes(other.tree, package, holder, name, starred):
+                raise Drift(
+                    f"{name} to be needed only inside functions",
+                    f"{module} takes it from this module, on its line {line}: {brief(other.line(line))}",
+                    line=alias.lineno,
+                    fix=f"patch {module} first, so that it imports {name} by itself",
+                )
+
+
+def _parsed(context: Context, words: list[str]) -> Iterator[tuple[str, str, Source]]:
+    for module, package, data in context.neighbours(words):
+        with contextlib.suppress(Drift):  # a module that doesn't parse imports nothing
+            source = read_source(data)
+            if source.tree.body:
+                yield module, package, source
+
+
+def _star_importers(context: Context) -> list[str]:
+    """The modules that pass this one's names on, as a package's __init__ often does."""
+    edges = [
+        (imported_from(statement, package), module)
+        for module, package, source in _parsed(context, ["import *"])
+        for statement in own_statements(source.tree)
+        if isinstance(statement, ast.ImportFrom) and statement.names[0].name == "*"
+    ]
+    reached = [context.module]
+    for holder in reached:
+        reached += [module for origin, module in edges if origin == holder and module not in reached]
+    return reached[1:]
 
 
 def _line_that_takes(tree: ast.Module, package: str, module: str, name: str, starred: bool) -> int | None:
