@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 export PATH := $(CURDIR)/$(VENV)/bin:$(PATH)
 
-.PHONY: demo test lint
+.PHONY: demo test lint bench fuzz
 
 demo: $(VENV)/.has-tool
 	@sh examples/demo/run.sh
@@ -15,6 +15,13 @@ lint: $(VENV)/.has-lint
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/mypy
 	$(VENV)/bin/lint-imports
+
+bench: $(VENV)/.has-bench
+	$(VENV)/bin/python benchmarks/run.py
+
+SECONDS_EACH ?= 60
+fuzz: $(VENV)/.has-fuzz
+	for parser in pattern diff elf cache; do $(VENV)/bin/python tests/fuzz/run.py $$parser $(SECONDS_EACH) || exit; done
 
 $(VENV)/bin/pip:
 	$(PYTHON) -m venv $(VENV)

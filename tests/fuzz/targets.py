@@ -1,0 +1,70 @@
+"""For each parser that we wrote: a function that may raise nothing, and inputs to start from."""
+
+import contextlib
+from pathlib import Path
+
+from imagepatch.drift import Drift
+from imagepatch.fields import Attachment, Invalid
+from imagepatch.file import MISSING, File
+from imagepatch.loader.cache import CacheError, parse_cache
+from imagepatch.loader.elf import ElfError, parse_elf, parse_notes
+from imagepatch.source.pattern import Pattern, PatternError
+from imagepatch.steps.base import Context
+from imagepatch.steps.diff import Diff
+from imagepatch.steps.replace import Replace
+
+CONTEXT = Context("fuzz", 1, "/x.py", "x", lambda _: iter(()), lambda _: None, lambda _: MISSING)
+
+
+def exercise(step, data):
+    with contextlib.suppress(Drift, RecursionError):  # the planner reports both as drift
+        step.undo(step.plan(File(data), CONTEXT), CONTEXT)
+
+
+def pattern(data):
+    """`find`, `with` and the code, between NUL bytes."""
+    find, new, code = [*data.split(b"\0"), b"", b""][:3]
+    with contextlib.suppress(PatternError, Invalid):
+        patterns = [Pattern(text.decode(errors="replace")) for text in (find, new)]
+        exercise(Replace(find=patterns[0], with_=patterns[1], count="all"), code)
+
+
+def diff(data):
+    """The diff and the file, with a NUL byte between."""
+    text, _, file = data.partition(b"\0")
+    with contextlib.suppress(Invalid):
+        for _, step in Diff(path=Attachment("fuzz.patch", text)).expanded():
+            exercise(step, file)
+
+
+def elf(data):
+    for parse in (parse_elf, parse_notes):
+        with contextlib.suppress(ElfError):
+            parse(data)
+
+
+def cache(data):
+    with contextlib.suppress(CacheError):
+        parse_cache(data)
+
+
+TARGETS = {"pattern": pattern, "diff": diff, "elf": elf, "cache": cache}
+
+
+def seeds(name):
+    if name == "pattern":
+        return [
+            b"f($X, $$$A)\0g($$$A, k=$X * 2)\0y = f(a + b, (c),  # c\n d=[1, 2])",
+            b"if $C:\n  $$$B\0try:\n  $$$B\nexcept $C: $$$B\0if a: b; c\nelif d:\n\t'''x\ny'''\n",
+            b"def $F($$$P): $S\0$F = lambda: [$$$P]\0@d\ndef f(a, *, b=f'{x}'): return 1",
+            b"[$$$A, $X.$N]\0($X, $$$A)[$N]\0x = [1, *a, b.c]",
+        ]
+    if name == "diff":
+        head = (
+            b'diff --git "a/\\303x" b/y\nold mode 100644\nnew mode 100755\nrename from x\nrename to y\nindex '
+            b"1234567..89abcde\n"
+        )
+        hunks = b"--- a/x\n+++ b/x\n@@ -1,2 +1,2 @@\n a\n-b\n+c\n\\ No newline\n@@ -4,0 +5 @@\n+d\n\0a\nb\nc\r\n"
+        return [hunks, head + hunks]
+    paths = [Path("/etc/ld.so.cache")] if name == "cache" else Path("/usr/lib").glob("*/libdl.so.2")
+    return [path.read_bytes() for path in paths]
