@@ -83,11 +83,10 @@ def patches(tree):
         idle_scripts,
     )
     row("200 patches on 200 files", *compare(large.apply, reset=large.reset, rounds=3), "20 on 20", ours, 12)
-    large.reset()
-    return files
 
 
-def one_edit(tree, files):
+def one_edit(tree):
+    files = [path for path in tree.glob("sglang/**/*.py") if path.stat().st_size > 120_000 and any(sites(path))]
     path = min(files, key=lambda path: abs(path.read_text().count("\n") - 5000))
     work, (callee, keyword, value, _), text = Work(tree, [path], "one"), next(sites(path)), path.read_text()
     old, new, name = f"{keyword}={value}", f"{keyword}=98765", path.relative_to(tree)
@@ -169,9 +168,10 @@ if sys.argv[1:] == ["node"]:
 else:
     print("| Work | imagepatch | Beside | Its time | Ratio | Target |\n|---|---|---|---|---|---|", flush=True)
     with tempfile.TemporaryDirectory() as scratch:
-        tree = Path(scratch, "tree")
-        zipfile.ZipFile(download_wheel("sglang", "0.5.9", ["3.12"])).extractall(tree)
+        for version in ("0.5.9", "0.5.18"):  # only the second has a file of 5,000 lines to edit
+            zipfile.ZipFile(download_wheel("sglang", version, ["3.11"])).extractall(Path(scratch, version))
         Path(scratch, "replace.py").write_text(REPLACE)
-        one_edit(tree, patches(tree))
+        patches(Path(scratch, "0.5.9"))
+        one_edit(Path(scratch, "0.5.18"))
         libraries()
         node(Path(scratch))

@@ -13,11 +13,12 @@ class Tree:
     """Paths are absolute, as a process inside the tree would write them.
 
     A subclass supplies four primitives, which are given paths whose folders hold no links.
-    Folders are cached, so make a new tree after writing.
+    Links, modes and listings are cached, so make a new tree after writing.
     """
 
     def __init__(self) -> None:
-        self._real_folders: dict[str, str] = {"/": "/"}
+        self._real_paths: dict[str, str] = {"/": "/"}
+        self._real_modes: dict[str, int] = {}
         self._listings: dict[str, frozenset[str]] = {}
 
     def _lstat(self, path: str) -> int:
@@ -40,10 +41,12 @@ class Tree:
 
     def real(self, path: str) -> str:
         """Follow every link. `..` and absolute links stop at the tree's top."""
-        folder, name = posixpath.split(path)
-        if folder not in self._real_folders:
-            self._real_folders[folder] = self._follow("/", folder)
-        return self._follow(self._real_folders[folder], name)
+        if path not in self._real_paths:
+            folder, _, name = path.rpartition("/")
+            if folder not in self._real_paths:
+                self._real_paths[folder] = self._follow("/", folder)
+            self._real_paths[path] = self._follow(self._real_paths[folder], name)
+        return self._real_paths[path]
 
     def _follow(self, done: str, rest: str) -> str:
         todo, links = rest.split("/")[::-1], 0
@@ -77,7 +80,9 @@ class Tree:
 
     def mode(self, path: str) -> int:
         """Type and permissions after following links, or 0 if nothing is there."""
-        return self._lstat(self.real(path))
+        if path not in self._real_modes:
+            self._real_modes[path] = self._lstat(self.real(path))
+        return self._real_modes[path]
 
     def is_file(self, path: str) -> bool:
         return stat.S_ISREG(self._reachable_mode(path))
@@ -96,7 +101,7 @@ class Tree:
 
     def read(self, path: str, limit: int = -1) -> bytes:
         real = self.real(path)
-        if not stat.S_ISREG(self._lstat(real)):  # opening a pipe or a device could block for ever
+        if not stat.S_ISREG(self.mode(path)):  # opening a pipe or a device could block for ever
             raise FileNotFoundError(errno.ENOENT, "No such regular file", self.shown(path))
         return self._read(real, limit)
 

@@ -75,4 +75,7 @@ def run() -> None:
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="backslashreplace")
-    main(prog_name="imagepatch")
+    try:
+        main(prog_name="imagepatch")
+    finally:
+        gc.freeze()  # the process is ending, so a last collection would only cost time

@@ -1,7 +1,7 @@
 """Loads a file and all that it needs, as the loader would, without running anything."""
 
 import posixpath
-import re
+from functools import cached_property
 from typing import NamedTuple
 
 from imagepatch.loader.elf import Elf
@@ -52,9 +52,7 @@ class Graph:
         self._library_path = search.path_places(top.origin, elf.kind)
         if (interpreter := search.interpreter(elf)) and tree.is_file(interpreter):
             self._add(search.read(interpreter, "the loader itself"), ())
-        preloads = re.findall(r"[^:\s]+", search.variables.get("LD_PRELOAD", ""))
-        preloads += re.findall(r"[^:\s]+", re.sub("#.*", "", tree.text("/etc/ld.so.preload")))
-        for name in preloads:
+        for name in search.preloads:
             need = self._find(name, top)
             if need.copy and need.copy.elf:  # the loader only warns of a preload that it can't use
                 self._take(name, need._replace(copy=need.copy._replace(reason="a preload")), top)
@@ -110,10 +108,10 @@ class Graph:
         need, search = self.needs.get(name), self.search
         if not need or not need.copy or not self.top.elf:
             return []
-        copies = search.distinct(search.copies(name, need.places or self._library_path, self.top.elf.kind))
+        copies = search.find_all(name, need.places or self._library_path, self.top.elf.kind)
         return [copy for copy in copies if search.tree.real(copy.path) != search.tree.real(need.copy.path)]
 
-    @property
+    @cached_property
     def missing_versions(self) -> list[MissingVersion]:
         """A missing version never sends the loader on to the next copy. A library with no versions at all passes."""
         return [

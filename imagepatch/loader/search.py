@@ -53,6 +53,7 @@ class Search:
         self.tree, self.variables, self._cwd = tree, variables, cwd
         self.cache_problem = ""
         self._files: dict[str, tuple[Elf | None, str]] = {}
+        self._all: dict[object, list[Copy]] = {}
         self._winners: dict[object, Copy | None] = {}
 
     def read(self, path: str, reason: str) -> Copy:
@@ -73,6 +74,11 @@ class Search:
         except CacheError as error:
             self.cache_problem = str(error)
         return by_name
+
+    @cached_property
+    def preloads(self) -> list[str]:
+        listed = re.sub("#.*", "", self.tree.text("/etc/ld.so.preload"))
+        return re.findall(r"[^:\s]+", f"{self.variables.get('LD_PRELOAD', '')} {listed}")
 
     @cached_property
     def kind(self) -> Kind:
@@ -112,20 +118,24 @@ class Search:
     def find(self, name: str, places: Places, kind: Kind, *, defaults: bool = True) -> Copy | None:
         key = name, places, kind, defaults
         if key not in self._winners:
-            self._winners[key] = next(self.copies(name, places, kind, defaults=defaults), None)
+            self._winners[key] = next(self._copies(name, places, kind, defaults=defaults), None)
         return self._winners[key]
 
+    def find_all(self, name: str, places: Places, kind: Kind) -> list[Copy]:
+        """The winner first, and each file once."""
+        key = name, places, kind
+        if key not in self._all:
+            by_file: dict[str, Copy] = {}
+            for copy in self._copies(name, places, kind):
+                by_file.setdefault(self.tree.real(copy.path), copy)
+            self._all[key] = list(by_file.values())
+        return self._all[key]
+
     def plain_copies(self, name: str) -> list[Copy]:
-        """What a bare dlopen could get, the winner first, each file once."""
-        return self.distinct(self.copies(name, self.path_places("/", self.kind), self.kind))
+        """What a bare dlopen could get."""
+        return self.find_all(name, self.path_places("/", self.kind), self.kind)
 
-    def distinct(self, copies: Iterator[Copy]) -> list[Copy]:
-        by_file: dict[str, Copy] = {}
-        for copy in copies:
-            by_file.setdefault(self.tree.real(copy.path), copy)
-        return list(by_file.values())
-
-    def copies(self, name: str, places: Places, kind: Kind, *, defaults: bool = True) -> Iterator[Copy]:
+    def _copies(self, name: str, places: Places, kind: Kind, *, defaults: bool = True) -> Iterator[Copy]:
         """In the loader's order. It passes over files for another machine, and links to nothing."""
         for path, reason in self._candidates(name, places, kind, defaults):
             if self.tree.is_file(path):

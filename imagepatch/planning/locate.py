@@ -96,7 +96,9 @@ def not_found(modules: Modules, location: Location) -> Drift:
     for name in names:
         if module := modules.find(name):
             if module.source and not modules.tree.mode(module.source):  # this raises if its links form a loop
-                return Absent(expected, f"only a broken link, {modules.tree.shown(module.source)}", fix="reinstall the package")
+                return Absent(
+                    expected, f"only a broken link, {modules.tree.shown(module.source)}", fix="reinstall the package"
+                )
             found = (
                 f"only the compiled {modules.tree.shown(module.path)}"
                 if module.path

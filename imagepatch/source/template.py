@@ -55,7 +55,7 @@ def expression_code(source: Source, pattern: Pattern, captures: Captures, at: in
 
 
 def _misfit(source: Source, name: str, capture: Capture) -> Drift:
-    item = capture.items[0]
+    item: Any = capture.items[0] if hasattr(capture.items[0], "lineno") else capture.owner
     return Drift(f"${name} to fit where the new code uses it", brief(source.segment(item)), line=item.lineno)
 
 
@@ -108,9 +108,11 @@ def _run(source: Source, captures: Captures, template: Source, hole: re.Match[st
         return Edit(start, end + (comma.end() if comma else 0), "")
     begin, finish, comma_at = _run_span(source, capture)
     indent = template.indent_at(start)
-    anchor = [item for item in capture.items if hasattr(item, "lineno")] or [capture.items[0]]
+    anchor = capture.items
     if text[start - 1] in "([{" and text[end] in ")]}":
         return Edit(start, end, moved(source, begin, finish, anchor, indent))
+    if isinstance(anchor[0], ast.arguments):
+        raise _misfit(source, f"$${hole[2]}", capture)
     code = moved(source, begin, comma_at, anchor, indent).lstrip(" \t")
     comment = re.search(r"[ \t]*#[^\r\n]*", source.text[comma_at:finish])
     if not comment and "#" not in source.text[source.end(capture.items[-1]) : comma_at]:

@@ -17,6 +17,14 @@ with tempfile.TemporaryDirectory() as corpus:
     for number, seed in enumerate(targets.seeds(name)):
         Path(corpus, str(number)).write_bytes(seed)
     found = Path(__file__).with_name("found")
-    flags = [f"-max_total_time={seconds}", "-timeout=5", "-rss_limit_mb=1024", f"-artifact_prefix={found}/{name}-"]
+    found.mkdir(exist_ok=True)
+    flags = [
+        f"-max_total_time={seconds}",
+        "-timeout=5",
+        "-max_len=16384",
+        *["-only_ascii=1"] * (name == "pattern"),
+        "-rss_limit_mb=1024",
+        f"-artifact_prefix={found}/{name}-",
+    ]
     atheris.Setup([sys.argv[0], corpus, *flags], targets.TARGETS[name])
     atheris.Fuzz()

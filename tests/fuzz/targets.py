@@ -22,8 +22,8 @@ def exercise(step, data):
 
 
 def pattern(data):
-    """`find`, `with` and the code, between NUL bytes."""
-    find, new, code = [*data.split(b"\0"), b"", b""][:3]
+    """`find`, `with` and the code, with `?` between them."""
+    find, new, code = [*data.split(b"?"), b"", b""][:3]
     with contextlib.suppress(PatternError, Invalid):
         patterns = [Pattern(text.decode(errors="replace")) for text in (find, new)]
         exercise(Replace(find=patterns[0], with_=patterns[1], count="all"), code)
@@ -54,10 +54,10 @@ TARGETS = {"pattern": pattern, "diff": diff, "elf": elf, "cache": cache}
 def seeds(name):
     if name == "pattern":
         return [
-            b"f($X, $$$A)\0g($$$A, k=$X * 2)\0y = f(a + b, (c),  # c\n d=[1, 2])",
-            b"if $C:\n  $$$B\0try:\n  $$$B\nexcept $C: $$$B\0if a: b; c\nelif d:\n\t'''x\ny'''\n",
-            b"def $F($$$P): $S\0$F = lambda: [$$$P]\0@d\ndef f(a, *, b=f'{x}'): return 1",
-            b"[$$$A, $X.$N]\0($X, $$$A)[$N]\0x = [1, *a, b.c]",
+            b"f($X, $$$A)?g($$$A, k=$X * 2)?y = f(a + b, (c),  # c\n d=[1, 2])",
+            b"if $C:\n  $$$B?try:\n  $$$B\nexcept $C: $$$B?if a: b; c\nelif d:\n\t'''x\ny'''\n",
+            b"def $F($$$P): $S?$F = lambda: [$$$P]?@d\ndef f(a, *, b=f'{x}'): return 1",
+            b"[$$$A, $X.$N]?($X, $$$A)[$N]?x = [1, *a, b.c]",
         ]
     if name == "diff":
         head = (

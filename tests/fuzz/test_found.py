@@ -1,11 +1,14 @@
+"""The fuzzer's seeds, and whatever once crashed a parser, get a result or the parser's own error."""
+
 from pathlib import Path
 
 import pytest
-from fuzz.targets import TARGETS
-
-FOUND = sorted(Path(__file__).with_name("found").iterdir())
+from fuzz.targets import TARGETS, seeds
 
 
-@pytest.mark.parametrize("path", FOUND, ids=[path.name[:24] for path in FOUND])
-def test_what_once_crashed_a_parser_now_gets_an_answer(path):
-    assert TARGETS[path.name.partition("-")[0]](path.read_bytes()) is None
+@pytest.mark.parametrize("name", TARGETS)
+def test_no_input_escapes_as_another_exception(name):
+    inputs = [*seeds(name), *(path.read_bytes() for path in Path(__file__).parent.glob(f"found/{name}-*"))]
+    assert inputs
+    for data in inputs:
+        TARGETS[name](data)
