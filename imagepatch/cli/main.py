@@ -2,6 +2,7 @@
 
 import gc
 import importlib
+import os
 import sys
 from typing import Any
 
@@ -77,5 +78,14 @@ def run() -> None:
             reconfigure(errors="backslashreplace")
     try:
         main(prog_name="imagepatch")
+    except Exception as error:
+        if os.environ.get("IMAGEPATCH_DEBUG"):
+            raise
+        click.echo(
+            f"error: a fault in imagepatch itself: {error!r}\n  fix: please report it, with the output under "
+            "IMAGEPATCH_DEBUG=1",
+            err=True,
+        )
+        sys.exit(3)
     finally:
         gc.freeze()  # the process is ending, so a last collection would only cost time

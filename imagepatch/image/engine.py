@@ -17,7 +17,6 @@ class Base(NamedTuple):
     entrypoint: Sequence[str] | None = None
     command: Sequence[str] = ()
     variables: dict[str, str] | None = None
-    architecture: str = "amd64"
     id: str = ""
 
 
@@ -56,7 +55,6 @@ def inspect(image: str) -> Base:
         config.get("Entrypoint") or (),
         config.get("Cmd") or (),
         variables,
-        details["Architecture"],
         details["Id"],
     )
 

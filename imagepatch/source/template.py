@@ -1,20 +1,18 @@
 """Writes a pattern out as code, with each hole filled by the text that was captured."""
 
 import ast
-import re
 from typing import Any
 
 from imagepatch.drift import Drift
 from imagepatch.source.layout import PLACEHOLDER, above_comments, begins_line, indent_of, lay_out, moved
 from imagepatch.source.match import Capture, Captures, Match, find, is_elif, same
 from imagepatch.source.parentheses import swap_expression
-from imagepatch.source.pattern import HOLE, UNKNOWN, Pattern, arguments_of
-from imagepatch.source.text import INERT, Edit, Source, brief
+from imagepatch.source.pattern import HOLE, UNKNOWN, Pattern
+from imagepatch.source.runs import fill_run
+from imagepatch.source.text import COMMENT_AFTER, Edit, Source, brief
 from imagepatch.source.walk import block_holding
 
 _WHOLE = "imagepatchWhole"
-_PUNCTUATION = re.compile(rf"{INERT}|[(),\[\]{{}}]", re.DOTALL)
-_COMMENT_AFTER = re.compile(r"(?:[ \t]*,)?([ \t]*#[^\r\n]*)")
 
 
 def fill(source: Source, pattern: Pattern, captures: Captures, indent: str, limit: int = 0) -> str:
@@ -37,7 +35,9 @@ def fill(source: Source, pattern: Pattern, captures: Captures, indent: str, limi
         if at in statements and (item is None or isinstance(item, ast.stmt)):
             edits.append(_statements(source, capture, template, statements[at], limit))
         elif hole[1] == "run":
-            edits.append(_run(source, captures, template, hole))
+            if not (edit := fill_run(source, captures, template, hole)):
+                raise _misfit(source, f"$${hole[2]}", capture)
+            edits.append(edit)
         elif isinstance(item, str) or (at not in names and isinstance(item, ast.Name)):
             edits.append(Edit(*hole.span(), item if isinstance(item, str) else item.id))
         elif at in names and isinstance(item, ast.expr | ast.Expr):
@@ -62,7 +62,7 @@ def _misfit(source: Source, name: str, capture: Capture) -> Drift:
 def _expression(source: Source, node: ast.expr, template: Source, hole: ast.Name, limit: int) -> Edit:
     indent = template.indent_at(template.start(hole))
     code = moved(source, source.start(node), source.end(node), [node], indent)
-    comment = _COMMENT_AFTER.match(source.text, source.end(node))
+    comment = COMMENT_AFTER.match(source.text, source.end(node))
     if comment and comment.end() < limit:
         code = f"({code}{comment[1]}\n{indent})"
     return swap_expression(template, hole, code)
@@ -78,88 +78,11 @@ def _statements(source: Source, capture: Capture, template: Source, hole: ast.Ex
     begin, finish = source.start(first), source.end(last)
     if begins_line(source, first) and capture.owner is not first:
         begin = min(begin, above_comments(source, first) + len(indent_of(source, first)))
-    comment = _COMMENT_AFTER.match(source.text, finish)
+    comment = COMMENT_AFTER.match(source.text, finish)
     if comment and comment.end() <= limit:
         finish = comment.end()
     code = moved(source, begin, finish, capture.items, template.indent_at(start))
     return Edit(start, end, code.replace("elif", "if", 1) if is_elif(source, first) else code)
-
-
-def _follows_empty_run(before: str, captures: Captures) -> bool:
-    """Then that run's edit has taken the comma between the two."""
-    hole = re.search(rf"{HOLE.pattern}\s*,$", before)
-    return bool(hole and hole[2] in captures and not captures[hole[2]].items)
-
-
-def _run(source: Source, captures: Captures, template: Source, hole: re.Match[str]) -> Edit:
-    """Fill a hole among arguments or elements, and mend the commas around it."""
-    capture = captures[hole[2]]
-    if capture.items and isinstance(capture.items[0], ast.stmt):
-        raise _misfit(source, f"$${hole[2]}", capture)
-    text, (start, end) = template.text, hole.span()
-    start -= 2 * text.endswith("**", 0, start)
-    if not capture.items:
-        if comma := re.match(r"\s*,\s*(?![\s)\]}])", text[end:]):
-            return Edit(start, end + comma.end(), "")
-        before = text[:start].rstrip()
-        if before.endswith(",") and not _follows_empty_run(before, captures):
-            return Edit(len(before) - 1, end, "")
-        comma = re.match(r"\s*,", text[end:])
-        return Edit(start, end + (comma.end() if comma else 0), "")
-    begin, finish, comma_at = _run_span(source, capture)
-    indent = template.indent_at(start)
-    anchor = capture.items
-    if text[start - 1] in "([{" and text[end] in ")]}":
-        return Edit(start, end, moved(source, begin, finish, anchor, indent))
-    if isinstance(anchor[0], ast.arguments):
-        raise _misfit(source, f"$${hole[2]}", capture)
-    code = moved(source, begin, comma_at, anchor, indent).lstrip(" \t")
-    comment = re.search(r"[ \t]*#[^\r\n]*", source.text[comma_at:finish])
-    if not comment and "#" not in source.text[source.end(capture.items[-1]) : comma_at]:
-        return Edit(start, end, code.rstrip())
-    if not comment:
-        return Edit(start, end, code)
-    following = re.match(r"\s*,?\s*", text[end:])
-    assert following
-    inner = indent + source.indent_at(source.start(capture.items[-1]))[len(source.indent_at(begin)) :]
-    return Edit(start, end + following.end(), f"{code},{comment.group()}\n{inner}")
-
-
-def _run_span(source: Source, capture: Capture) -> tuple[int, int, int]:
-    """Where a run's text begins and ends, with its parentheses and comments, and where its last comma is."""
-    owner: Any = capture.owner
-    if isinstance(owner, ast.FunctionDef | ast.AsyncFunctionDef):
-        opening = source.text.index("(", source.offset(owner.lineno, owner.col_offset))
-        closing = _closing_bracket(source, opening)
-        return opening + 1, closing, closing
-    siblings = arguments_of(owner) if isinstance(owner, ast.Call) else owner.elts
-    first, last = siblings.index(capture.items[0]), siblings.index(capture.items[-1])
-    if isinstance(owner, ast.Call):
-        opening = _next_mark(source, "(", source.end(owner.func), source.end(owner))
-    else:
-        opening = source.start(owner) if source.start(owner) < source.start(siblings[0]) else -1
-    if opening < 0 or opening == source.start(siblings[0]):  # a bare tuple, or a generator as the only argument
-        return source.start(siblings[first]), source.end(siblings[last]), source.end(siblings[last])
-    closing = source.end(owner) - 1
-    begin = _next_mark(source, ",", source.end(siblings[first - 1]), closing) if first else opening
-    comma = _next_mark(source, ",", source.end(siblings[last]), closing)
-    if last + 1 == len(siblings):
-        return begin + 1, closing, comma if comma >= 0 else closing
-    comment = _COMMENT_AFTER.match(source.text, comma)
-    return begin + 1, source.next_line(comma) if comment else comma, comma
-
-
-def _next_mark(source: Source, mark: str, start: int, end: int) -> int:
-    return next((m.start() for m in _PUNCTUATION.finditer(source.text, start, end) if m.group() == mark), -1)
-
-
-def _closing_bracket(source: Source, opening: int) -> int:
-    depth = 0
-    for token in _PUNCTUATION.finditer(source.text, opening):
-        depth += (token.group() in ("(", "[", "{")) - (token.group() in (")", "]", "}"))
-        if depth == 0:
-            return token.start()
-    raise AssertionError("parsed code has balanced brackets")
 
 
 def _wrapping(old: Pattern, new: Pattern, statements: bool) -> Pattern | None:

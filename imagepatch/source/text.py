@@ -15,6 +15,7 @@ from imagepatch import limits
 from imagepatch.drift import Drift
 
 NEWLINE = re.compile(r"\r\n|\r|\n")
+COMMENT_AFTER = re.compile(r"(?:[ \t]*,)?([ \t]*#[^\r\n]*)")
 # Comments and string literals: the places where brackets, commas and `$` mean nothing.
 INERT = r"""\#[^\r\n]*|"{3}(?:\\.|[^\\])*?"{3}|'{3}(?:\\.|[^\\])*?'{3}|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
 

@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -80,8 +81,9 @@ def check_exports(source: Source, alias: ast.alias, used: bool, context: Context
         if any(isinstance(node, ast.Constant) and node.value == name for node in ast.walk(statement)):
             raise refuse(source, name, statement, "`__all__` re-exports it")
     starred = not listings and not name.startswith("_")
+    sign = rf"\.\s*{name}\b|from\s+\S+\s+import\s*(\*|\([^)]*\b{name}\b|(\\\r?\n|.)*\b{name}\b)"
     for holder in [context.module, *(_star_importers(context) if starred else ())]:
-        for module, package, other in _parsed(context, [name]):
+        for module, package, other in _parsed(context, name, sign):
             if line := _line_that_takes(other.tree, package, holder, name, starred):
                 raise Drift(
                     f"{name} to be needed only inside functions",
@@ -91,8 +93,11 @@ def check_exports(source: Source, alias: ast.alias, used: bool, context: Context
                 )
 
 
-def _parsed(context: Context, words: list[str]) -> Iterator[tuple[str, str, Source]]:
-    for module, package, data in context.neighbours(words):
+def _parsed(context: Context, word: str, sign: str) -> Iterator[tuple[str, str, Source]]:
+    """Only the modules in which the regular expression `sign` is found: a name such as `torch` is in them all."""
+    for module, package, data in context.neighbours([word]):
+        if not re.search(sign.encode(), data):
+            continue
         with contextlib.suppress(Drift):  # a module that doesn't parse imports nothing
             source = read_source(data)
             if source.tree.body:
@@ -103,7 +108,7 @@ def _star_importers(context: Context) -> list[str]:
     """The modules that pass this one's names on, as a package's __init__ often does."""
     edges = [
         (imported_from(statement, package), module)
-        for module, package, source in _parsed(context, ["import *"])
+        for module, package, source in _parsed(context, "import *", "")
         for statement in own_statements(source.tree)
         if isinstance(statement, ast.ImportFrom) and statement.names[0].name == "*"
     ]
