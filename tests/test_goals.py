@@ -69,3 +69,21 @@ def test_after_an_overlay_it_only_warns(project):
     goal(project, {"pkg/actor.py": "import heavy.engine"})
     result = project.apply(after_overlay=True)
     assert (result.ok, states(result), result.goals[0].severity) == (True, ["applied"], "warning")
+
+
+@pytest.mark.parametrize("fields", ["by: pkg.actor", "within: pkg"])
+@pytest.mark.parametrize(
+    ("code", "ok"),
+    [
+        ("from .lazy import probe\nOK = probe()", False),
+        ("from pkg import lazy\nX = lazy.Client()", False),
+        ("import pkg.lazy\n@pkg.lazy.probe\ndef f(): pass", False),
+        ("from .lazy import probe, other\nother()\ndef later(): probe()", True),
+    ],
+)
+def test_a_call_into_another_module_of_the_package(project, fields, code, ok):
+    lazy = (
+        "def probe(f=None):\n    import heavy.engine\nclass Client:\n    def __init__(self): probe()\ndef "
+        "other(): pass\n"
+    )
+    assert goal(project, {"pkg/actor.py": code, "pkg/lazy.py": lazy}, fields).ok == ok

@@ -1,5 +1,6 @@
 """The goal `not_imported`: follows import-time imports through the patched code."""
 
+import contextlib
 import re
 import sys
 from collections import deque
@@ -45,15 +46,16 @@ class _Search:
     def __init__(self, goal: NotImported, modules: Modules) -> None:
         self._goal, self._modules = goal, modules
         self.unparsed: list[str] = []
+        self._calls: dict[str, list[str]] = {}
 
     def shortest_chain(self, starts: list[Module]) -> list[tuple[Module, int, str]]:
         """Each link is an importer, its line, and what it imports there."""
         word = self._goal.module.rpartition(".")[2].encode()
         starts.sort(key=lambda module: word not in self._data(module))
-        # With every module of the scope at the start, the last link of any chain is a chain by itself.
+        # With every module of the scope at the start, the end of any chain is a chain by itself.
         closed = not self._goal.by and all(any(m.name == name for m in starts) for name in self._goal.within or ["?"])
         reached_by: dict[str, tuple[Module, int, str] | None] = {module.name: None for module in starts}
-        todo = deque(module for module in starts if not closed or word in self._data(module))
+        todo = deque(self._suspects(starts, word) if closed else starts)
         while todo:
             module = todo.popleft()
             for name, line in self._imports(module):
@@ -68,6 +70,12 @@ class _Search:
                         if self._is_followed(loaded) and (found := self._modules.find(loaded)):
                             todo.append(found)
         return []
+
+    def _suspects(self, modules: list[Module], word: bytes) -> list[Module]:
+        """Those that spell the word, or the name of a module that does. Parsing the rest would take seconds."""
+        direct = [module for module in modules if word in self._data(module)]
+        words = {word, *(module.name.rpartition(".")[2].encode() for module in direct)}
+        return [module for module in modules if any(map(self._data(module).__contains__, words))]
 
     def _is_followed(self, name: str) -> bool:
         if self._goal.within:
@@ -85,11 +93,30 @@ class _Search:
             yield parent, 0
         data = self._data(module)
         try:
-            yield from ImportTime(read_source(data).tree).imports(module.package)
+            running = ImportTime(read_source(data).tree)
         except Drift:
             self.unparsed.append(module.name)
             for match in _TOP_LEVEL_IMPORT.finditer(data):
                 yield match[1].decode(), data.count(b"\n", 0, match.start()) + 1
+            return
+        yield from running.imports(module.package)
+        for callee, line in running.foreign_calls(module.package):
+            yield from ((name, line) for name in self._imported_by_calling(callee, module))
+
+    def _imported_by_calling(self, callee: str, caller: Module) -> list[str]:
+        """Calls are followed within the caller's own package, where a lazy import is easily set off again."""
+        owner, _, name = callee.rpartition(".")
+        if not is_within(owner, caller.name.partition(".")[0]) or not name.isidentifier():
+            return []
+        if callee not in self._calls:
+            found = self._calls.setdefault(callee, [])
+            if module := self._modules.find(owner):
+                with contextlib.suppress(Drift):
+                    running = ImportTime(read_source(self._data(module)).tree, name)
+                    found += [imported for imported, _ in running.imports(module.package)]
+                    for inner, _ in running.foreign_calls(module.package):
+                        found += set(self._imported_by_calling(inner, module))
+        return self._calls[callee]
 
     def describe(self, module: Module, line: int, name: str) -> str:
         if not line:

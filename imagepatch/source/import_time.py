@@ -3,7 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from imagepatch.source.scopes import is_type_checking
+from imagepatch.source.scopes import bound_name, is_type_checking
+from imagepatch.source.text import parse
 from imagepatch.source.walk import Definition, Function, dotted_name, last_name, own_statements
 
 Import = ast.Import | ast.ImportFrom
@@ -42,16 +43,18 @@ def _negates_type_checking(test: ast.UnaryOp) -> bool:
 class ImportTime:
     """Follows the module's top level into its own functions, by name.
 
-    `called` maps each function that runs to the top-level line that sets it off.
+    `called` maps each function that runs to the top-level line that sets it off. With `entry`, it is about a call of
+    that function or class from outside, and not about the top level.
     """
 
-    def __init__(self, tree: ast.Module) -> None:
+    def __init__(self, tree: ast.Module, entry: str = "") -> None:
+        self._tree = tree
         self.called: dict[Function, int] = {}
         self.nodes: list[ast.AST] = []
         self._defined: dict[str, list[Definition]] = {}
         self._instances: dict[str, str] = {}
         self._learn(tree)
-        todo: list[tuple[list[ast.stmt], str, int]] = [(tree.body, "", 0)]
+        todo: list[tuple[list[ast.stmt], str, int]] = [(parse(f"{entry}()").body if entry else tree.body, "", 0)]
         while todo:
             body, class_name, cause = todo.pop()
             for node in _executed(body):
@@ -109,6 +112,19 @@ class ImportTime:
                     bases = {last_name(base) for base in node.bases} - seen
                     todo += sorted(bases)
                     seen |= bases
+
+    def foreign_calls(self, package: str) -> Iterator[tuple[str, int]]:
+        """The full name of each imported thing that is called, with the line."""
+        origins = {}
+        for statement in (s for s in (*own_statements(self._tree), *self.nodes) if isinstance(s, Import)):
+            for alias in statement.names:
+                plain = isinstance(statement, ast.Import) and not alias.asname
+                origins[bound_name(alias)] = bound_name(alias) if plain else full_name(statement, alias, package)
+        for node in self.nodes:
+            for callee in [node.func] if isinstance(node, ast.Call) else getattr(node, "decorator_list", ()):
+                root, dot, rest = (dotted_name(callee) or "").partition(".")
+                if root in origins:
+                    yield origins[root] + dot + rest, callee.lineno
 
     def imports(self, package: str) -> Iterator[tuple[str, int]]:
         """Each module that may be loaded, with its line. `from a import b` gives both `a` and `a.b`."""
