@@ -5,7 +5,7 @@ import statistics
 import subprocess
 import time
 
-ROUNDS = 7
+ROUNDS = 11
 # Bytecode is cached, as on a user's machine.
 ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
 

@@ -73,15 +73,14 @@ def patches(tree):
     lines = sum(data.count(b"\n") for data in work.originals.values())
     ours, theirs = compare(work.apply, work.scripts, reset=work.reset)
     row(f"20 patches on 20 files ({lines:,} lines), first run", ours, "20 replace scripts", theirs, 2.5)
-    (idle_scripts,) = compare(work.scripts)
+    once(work.scripts)
+    once([["cp", "-a", tree, copy := tree.parent / "patched"]])  # the scripts' result, for them to run on again
     work.reset()
-    row("The same, with nothing to do", *compare(work.apply), "the same", idle_scripts, 0.5)
-    row(
-        "The same, without the record",
-        *compare(work.apply, reset=lambda: shutil.rmtree(work.state, ignore_errors=True)),
-        "the same",
-        idle_scripts,
-    )
+    idle = [[copy / part.relative_to(tree) if part in work.originals else part for part in script] for script in work.scripts]
+    ours_idle, theirs_idle = compare(work.apply, idle)
+    row("The same, with nothing to do", ours_idle, "the same", theirs_idle, 0.5)
+    forgetful, theirs_idle = compare(work.apply, idle, reset=lambda: shutil.rmtree(work.state, ignore_errors=True))
+    row("The same, without the record", forgetful, "the same", theirs_idle)
     row("200 patches on 200 files", *compare(large.apply, reset=large.reset, rounds=3), "20 on 20", ours, 12)
 
 

@@ -76,12 +76,19 @@ def _texts(paths: Sequence[StrPath] | StrPath) -> list[str]:
     return [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
 
 
-def _open(target: Target) -> tuple[View, Store]:
-    view = folder_view(os.fspath(target.root), _texts(target.pythons), _texts(target.paths))
-    assert isinstance(view.tree, Folder)
+def _view(target: Target) -> View:
+    return folder_view(os.fspath(target.root), _texts(target.pythons), _texts(target.paths))
+
+
+def _state_folder(target: Target, view: View) -> str:
     default = f"{view.paths[0]}/.imagepatch" if view.paths else DEFAULT_STATE
-    state = os.path.realpath(target.state) if target.state else view.tree.on_disk(default)
-    moves_with_checkout = view.paths and is_inside(state, view.tree.on_disk(view.paths[0]))
+    return os.path.realpath(target.state) if target.state else Folder(os.fspath(target.root)).on_disk(default)
+
+
+def _open(target: Target) -> tuple[View, Store]:
+    view = _view(target)
+    state = _state_folder(target, view)
+    moves_with_checkout = view.paths and is_inside(state, view.tree.shown(view.paths[0]))
     return view, Store(Folder(), state, view.tree, view.paths[0] if moves_with_checkout else "")
 
 
@@ -96,7 +103,7 @@ def _carry_out(target: Target, planner: Callable[[View, Store], Plan], done: Sta
 
     root = os.fspath(target.root)
     with machine_errors():
-        state = _open(target)[1].folder or ""
+        state = _state_folder(target, _view(target))
         planned = None
         if not os.path.isdir(state):
             planned = planner(*_open(target))

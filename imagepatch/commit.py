@@ -19,7 +19,6 @@ from imagepatch.record.store import Store
 from imagepatch.tree import Folder
 from imagepatch.writing import files
 from imagepatch.writing.state import StateWriter, locked
-from imagepatch.writing.wheel_record import updated_records
 
 __all__ = ["commit", "locked", "needs_recovery", "recover", "replace_file"]
 
@@ -105,6 +104,8 @@ def _missing_folders(tree: Folder, path: str) -> list[str]:
 
 
 def _wheel_records(tree: Folder, edits: Mapping[str, File], histories: Mapping[str, History]) -> dict[str, File]:
+    from imagepatch.writing.wheel_record import updated_records
+
     by_root: dict[str, dict[str, bytes | None]] = defaultdict(dict)
     for path, file in edits.items():
         if histories[path].root:

@@ -15,6 +15,6 @@ if "native" + str(sysconfig.get_config_var("EXT_SUFFIX")) not in builds:
     sys.exit(3)
 if sys.argv[1:] != ["--is-covered"]:
     sys.path.insert(0, library)
-    from imagepatch.cli.main import run
+    from imagepatch.__main__ import run
 
     run()

@@ -1,9 +1,6 @@
-"""The entry point: finds the command, and turns errors into messages and exit codes."""
+"""Finds the command, and turns errors into messages and exit codes."""
 
-import gc
 import importlib
-import os
-import sys
 from typing import Any
 
 import click
@@ -68,24 +65,3 @@ def main() -> None:
 
     Exit codes: 0 fine; 1 drift or an error finding; 2 a bad spec or usage; 3 the machine got in the way.
     """
-
-
-def run() -> None:
-    # Syntax trees hold no cycles, and the collector would scan them again and again.
-    gc.set_threshold(200_000, 50, 100)
-    for stream in (sys.stdout, sys.stderr):
-        if reconfigure := getattr(stream, "reconfigure", None):
-            reconfigure(errors="backslashreplace")
-    try:
-        main(prog_name="imagepatch")
-    except Exception as error:
-        if os.environ.get("IMAGEPATCH_DEBUG"):
-            raise
-        click.echo(
-            f"error: a fault in imagepatch itself: {error!r}\n  fix: please report it, with the output under "
-            "IMAGEPATCH_DEBUG=1",
-            err=True,
-        )
-        sys.exit(3)
-    finally:
-        gc.freeze()  # the process is ending, so a last collection would only cost time

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from imagepatch.planning.advice import Mend
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Outcome:
     patch: Patch
     files: dict[str, str] = field(default_factory=dict)  # those that hold its code, with their import roots

@@ -4,7 +4,6 @@ import contextlib
 import errno
 import os
 import re
-import shutil
 import stat
 
 from imagepatch.file import LINK, File
@@ -20,6 +19,8 @@ def temporary(path: str) -> str:
 
 def remove(path: str) -> None:
     if os.path.isdir(path) and not os.path.islink(path):
+        import shutil  # rarely needed, and it loads three compression libraries
+
         shutil.rmtree(path)
     elif os.path.lexists(path):
         os.unlink(path)

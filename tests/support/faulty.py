@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 
-from imagepatch.cli.main import run
+from imagepatch.__main__ import run
 
 how, countdown = sys.argv.pop(1), int(sys.argv.pop(1))
 NEED_SPACE = ("open", "fsync", "mkdir", "symlink")
