@@ -76,7 +76,10 @@ def patches(tree):
     once(work.scripts)
     once([["cp", "-a", tree, copy := tree.parent / "patched"]])  # the scripts' result, for them to run on again
     work.reset()
-    idle = [[copy / part.relative_to(tree) if part in work.originals else part for part in script] for script in work.scripts]
+    idle = [
+        [copy / part.relative_to(tree) if part in work.originals else part for part in script]
+        for script in work.scripts
+    ]
     ours_idle, theirs_idle = compare(work.apply, idle)
     row("The same, with nothing to do", ours_idle, "the same", theirs_idle, 0.5)
     forgetful, theirs_idle = compare(work.apply, idle, reset=lambda: shutil.rmtree(work.state, ignore_errors=True))

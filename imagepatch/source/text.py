@@ -86,10 +86,10 @@ class Source:
     def _line_starts(self) -> list[int]:
         return [0, *(match.end() for match in NEWLINE.finditer(self.text))]
 
-    @cached_property
-    def newline(self) -> str:
-        first = NEWLINE.search(self.text)
-        return first.group() if first else "\n"
+    def _newline_at(self, offset: int) -> str:
+        """A file may mix line endings."""
+        ending = NEWLINE.search(self.text, offset) or NEWLINE.search(self.text, max(self.line_start(offset) - 2, 0))
+        return ending.group() if ending else "\n"
 
     def offset(self, line: int, column: int = 0) -> int:
         """The index of a position from `ast`, whose columns count UTF-8 bytes."""
@@ -138,12 +138,12 @@ class Source:
         return [self.line_of(match.start()) for match in re.finditer(re.escape(word), self.text)]
 
     def edited(self, edits: Iterable[Edit]) -> "Source":
-        """Apply edits that don't overlap. Their text takes the file's line ending."""
+        """Apply edits that don't overlap. Their text takes the line ending of its place."""
         pieces, done = [], 0
         for edit in sorted(edits, key=lambda edit: edit[:2]):
             if edit.start < done:
                 raise Drift("sites that don't overlap", "one inside another", line=self.line_of(edit.start))
-            pieces += [self.text[done : edit.start], NEWLINE.sub(self.newline, edit.text)]
+            pieces += [self.text[done : edit.start], NEWLINE.sub(self._newline_at(edit.start), edit.text)]
             done = edit.end
         return Source("".join(pieces) + self.text[done:], self.encoding) if pieces else self
 

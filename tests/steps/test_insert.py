@@ -118,3 +118,10 @@ def test_the_same_code_further_down_does_not_count(project):
     )
     source = "def f(x):\n    if x.size: return 2\n    if not x: return 1\n"
     assert project.edit(source, GUARD).count("return 1") == 2
+
+
+def test_new_lines_end_like_their_neighbours(project):
+    assert (
+        project.edit("a = 1\r\nb = 2\nc = 3\n", "- insert: {after: b = 2, code: d = 4}")
+        == "a = 1\r\nb = 2\nd = 4\nc = 3\n"
+    )
