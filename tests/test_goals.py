@@ -84,6 +84,6 @@ def test_after_an_overlay_it_only_warns(project):
 def test_a_call_into_another_module_of_the_package(project, fields, code, ok):
     lazy = (
         "def probe(f=None):\n    import heavy.engine\nclass Client:\n    def __init__(self): probe()\ndef "
-        "other(): pass\n"
+        "other(p2p=False):\n    if p2p: probe()\n    if not p2p: return\n    import heavy.engine\n"
     )
     assert goal(project, {"pkg/actor.py": code, "pkg/lazy.py": lazy}, fields).ok == ok

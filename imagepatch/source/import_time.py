@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from imagepatch.source.scopes import bound_name, is_type_checking
 from imagepatch.source.text import parse
-from imagepatch.source.walk import Definition, Function, dotted_name, last_name, own_statements
+from imagepatch.source.walk import Definition, Function, blocks_of, dotted_name, last_name, own_statements
 
 Import = ast.Import | ast.ImportFrom
 _CONSTRUCTORS = ("__new__", "__init__", "__post_init__")
@@ -40,11 +40,25 @@ def _negates_type_checking(test: ast.UnaryOp) -> bool:
     return isinstance(test.op, ast.Not) and last_name(test.operand) == "TYPE_CHECKING"
 
 
+def _certain(body: list[ast.stmt]) -> Iterator[ast.stmt]:
+    """The simple statements that every run of a function reaches."""
+    for statement in body:
+        if isinstance(statement, ast.Try | ast.With):
+            yield from _certain(statement.body)
+        elif not blocks_of(statement):
+            yield statement
+        if not isinstance(statement, Definition) and any(
+            isinstance(s, ast.Return) for s in [statement, *own_statements(statement)]
+        ):
+            return
+
+
 class ImportTime:
     """Follows the module's top level into its own functions, by name.
 
     `called` maps each function that runs to the top-level line that sets it off. With `entry`, it is about a call of
-    that function or class from outside, and not about the top level.
+    that function or class from outside, and not about the top level. Then only what every call runs counts:
+    a lazy import behind a condition is the cure, not the fault.
     """
 
     def __init__(self, tree: ast.Module, entry: str = "") -> None:
@@ -57,7 +71,7 @@ class ImportTime:
         todo: list[tuple[list[ast.stmt], str, int]] = [(parse(f"{entry}()").body if entry else tree.body, "", 0)]
         while todo:
             body, class_name, cause = todo.pop()
-            for node in _executed(body):
+            for node in _executed([*_certain(body)] if entry else body):
                 self.nodes.append(node)
                 for owner, function in self._set_off_by(node, class_name):
                     if function not in self.called:
