@@ -145,6 +145,9 @@ def _state_errors(state: str) -> Iterator[None]:
 def _as_done(result: Result, done: State) -> Result:
     # A pending patch without files waits for an environment that we can't set.
     patches = (
-        dataclasses.replace(p, state=done, impact="") if p.state == "pending" and p.files else p for p in result.patches
+        dataclasses.replace(p, state=done, impact="", message=p.message * (done == "applied"))
+        if p.state == "pending" and p.files
+        else p
+        for p in result.patches
     )
     return dataclasses.replace(result, patches=tuple(patches))

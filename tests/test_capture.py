@@ -131,3 +131,10 @@ def test_edits_to_a_real_wheel_survive_reformatting_where_git_apply_fails(projec
     git(project.tree, "apply", "--check", input=diff, code=1)
     assert project.apply().ok
     assert ast.unparse(ast.parse((project.tree / name).read_text())) == reformatted(edited)
+
+
+def test_a_diff_on_a_src_layout_names_the_module_as_python_does(project):
+    project.write({"src/lib/mod.py": "A = 1\n"})
+    write_files(project.folder, {"d": "--- a/src/lib/mod.py\n+++ b/src/lib/mod.py\n@@ -1 +1 @@\n-A = 1\n+A = 2\n"})
+    captured(project, "--diff", project.folder / "d", "--path", project.tree)
+    assert "module: lib.mod" in project.spec_path.read_text()

@@ -122,3 +122,9 @@ def test_every_pack_loads_and_says_when_to_drop_it():
     for pack in cli_json("list")["packs"]:
         assert pack["description"]
         assert all("Drop this" in entry["why"] for entry in cli_json("list", pack["name"])["patches"])
+
+
+def test_a_path_that_is_one_level_off_names_the_right_one(project):
+    project.spec(patch(GOOD))
+    (report,) = cli_json("check", project.spec_path, "--path", project.tree / "pkg", code=1)["patches"]
+    assert report["hint"].endswith(f"--path {project.tree}")

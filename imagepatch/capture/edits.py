@@ -22,7 +22,7 @@ from imagepatch.target.git import git, import_roots, open_commit
 from imagepatch.target.modules import Modules
 from imagepatch.target.target import View
 from imagepatch.target.wheel import open_release, open_wheel
-from imagepatch.tree import Folder, is_inside
+from imagepatch.tree import Folder, Tree, is_inside
 
 
 class Edited(NamedTuple):
@@ -35,16 +35,24 @@ def from_checkout(folder: str, base: str) -> list[Edited]:
     """The work tree against a commit, with files that git doesn't track yet."""
     if not os.path.isdir(folder):
         raise UsageError(f"{folder} is not a folder", "name a git checkout, or use --package or --diff")
-    top = os.fsdecode(git(folder, "rev-parse", "--show-toplevel")).rstrip("\n")
+    try:
+        top = os.fsdecode(git(folder, "rev-parse", "--show-toplevel")).rstrip("\n")
+    except UsageError as error:
+        raise UsageError(
+            f"{folder} is not a git checkout ({error.message})", "for installed code, use --package"
+        ) from None
     listed = git(top, "diff", "--name-only", "--no-renames", "--ignore-submodules", "-z", "--end-of-options", base)
     listed += git(top, "ls-files", "--others", "--exclude-standard", "-z")
     now, edits = Folder(top), []
     with open_commit(top, base) as then:
         for path in sorted({f"/{os.fsdecode(name)}" for name in listed.split(b"\0") if name}):
             if "/__pycache__/" not in path and now.link(path) is None and not now.is_dir(path):
-                root = max((root for root in import_roots(then) if is_inside(path, root)), key=len)
-                edits.append(Edited(posixpath.relpath(path, root), read_file(then, path), read_file(now, path)))
+                edits.append(Edited(_from_import_root(then, "/", path), read_file(then, path), read_file(now, path)))
     return edits
+
+
+def _from_import_root(tree: Tree, top: str, path: str) -> str:
+    return posixpath.relpath(path, max((root for root in import_roots(tree, top) if is_inside(path, root)), key=len))
 
 
 def from_package(view: View, name: str, wheel: str | None) -> list[Edited]:
@@ -123,11 +131,11 @@ def from_diff(view: View, path: str, strip: int | None) -> list[Edited]:
     if result.state != "pending":
         raise UsageError(
             f"{path} doesn't apply: {result.message or 'it is applied already'}",
-            "name the original code with --path or --python",
+            "name the original code with --path or --python; --strip drops leading folders from the diff's paths",
         )
     return [
         Edited(
-            posixpath.relpath(c.path, plan.workspace.histories[c.path].root),
+            _from_import_root(view.tree, plan.workspace.histories[c.path].root, c.path),
             File(c.before, c.mode_before),
             File(c.after, c.mode_after),
         )

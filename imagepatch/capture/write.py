@@ -66,7 +66,10 @@ def capture(edits: Sequence[Edited], name: str, why: str) -> Captured:
                 f"the edit to {edit.path} can't be captured: {problem}", "mend it or undo it, then capture again"
             )
     if not patches:
-        raise UsageError("there is nothing to capture: no code has changed")
+        raise UsageError(
+            "there is nothing to capture: no code has changed",
+            "in an installed package, what imagepatch itself wrote doesn't count",
+        )
     files = _files(patches, attachments, name)
     if problem := _problem(edits, files, name):
         raise UsageError(f"these edits can't be captured together: {problem}", "capture fewer files at a time")

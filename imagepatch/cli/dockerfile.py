@@ -67,9 +67,10 @@ def command(
     if image:
         from imagepatch.image.build import survey
 
-        base, patches = engine.inspect(image), survey(spec, image, pythons)[0]
+        base, patches, *_ = survey(spec, image, pythons)
     base = base._replace(
         user=user or base.user,
+        owner="" if user else base.owner,
         entrypoint=base.entrypoint if entrypoint is None else entrypoint,
         command=base.command if cmd is None else cmd,
     )
@@ -89,7 +90,12 @@ def command(
         pythons,
     )
     fragment = render_fragment(recipe)
-    for caveat in caveats(recipe):
+    missing = [
+        f"there is no {source} to overlay yet"
+        for source, _ in map(Overlay.parse, overlays)
+        if not os.path.exists(source)
+    ]
+    for caveat in missing + caveats(recipe):
         click.echo(f"warning: {caveat}", err=True)
     if update:
         _update(Path(update), fragment, check)

@@ -6,6 +6,7 @@ import re
 import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from imagepatch.errors import MachineError, UsageError
 from imagepatch.image import engine
@@ -17,16 +18,31 @@ from imagepatch.planning.patches import PatchPlanner
 from imagepatch.planning.run import plan_run
 from imagepatch.planning.verdict import Policy
 from imagepatch.planning.workspace import Workspace
+from imagepatch.record.store import Store
 from imagepatch.results import Result
 from imagepatch.spec.model import Patch, Spec
+from imagepatch.target.git import import_roots
+from imagepatch.target.target import View
+from imagepatch.tree import Tree
 
 
-def survey(spec: Spec, image: str, pythons: Sequence[str]) -> tuple[list[Patch], str, str]:
-    """The patches that apply to an image, and its Python's version and machine."""
+class Survey(NamedTuple):
+    base: engine.Base
+    patches: list[Patch]  # those that apply to it
+    python: str
+    machine: str
+
+
+def survey(spec: Spec, image: str, pythons: Sequence[str]) -> Survey:
+    base = engine.inspect(image)
     with open_image(image, pythons) as (view, store):
         assert isinstance(view.tree, ContainerTree)
         patches = PatchPlanner(view, Workspace(view.tree, store), spec.patches).applicable
-        return patches, view.tree.python_version, view.tree.machine
+        # Given only a name, the classic builder's --chown wants a group of that name too.
+        account = re.search(rf"^{re.escape(base.user)}:[^:]*:(\d+:\d+):", view.tree.text("/etc/passwd"), re.MULTILINE)
+        return Survey(
+            base._replace(owner=account[1] if account else ""), patches, view.tree.python_version, view.tree.machine
+        )
 
 
 def build(
@@ -43,8 +59,7 @@ def build(
     """Returns what `verify` says of the new image, or None if a patch stopped the build."""
     if not re.fullmatch(r"(?:[\w.-]+(?::\d+)?/)?[a-z0-9][a-z0-9._/-]*(?::\w[\w.-]{0,127})?", tag):
         raise UsageError(f"--tag {tag} is not a valid image name", "use lower case, as in team/trainer:patched")
-    base = engine.inspect(image)
-    patches, python, machine = survey(spec, image, pythons)
+    base, patches, python, machine = survey(spec, image, pythons)
     if machine not in MACHINES:
         raise MachineError(f"the image {image} is for {machine}", f"imagepatch covers {' and '.join(MACHINES)}")
     mounts = engine.has_buildkit() if mounts is None else mounts
@@ -65,10 +80,31 @@ def build(
     if not built:
         return None
     with open_image(built, pythons) as (view, store):
-        result = plan_run(spec, view, store, Policy(bool(overlays), strict, must_be_in_place=True)).result
+        policy = Policy(bool(overlays), strict, must_be_in_place=True)
+        result = plan_run(spec, view, store, policy).result
+        for overlay in (overlay for overlay in overlays if result.ok and view.tree.is_dir(overlay.destination)):
+            result = _with_unpatched_copies(result, spec, view.tree, overlay.destination, policy)
     if result.ok and (tagged := engine.docker("tag", built, tag)).returncode:
         raise MachineError(f"can't tag {built} as {tag}: {tagged.stderr.strip()}")
     return dataclasses.replace(result, target=tag)
+
+
+def _with_unpatched_copies(result: Result, spec: Spec, tree: Tree, folder: str, policy: Policy) -> Result:
+    """An overlay off the import path isn't patched, yet a job that starts in its folder imports it."""
+    view = View(tree, paths=import_roots(tree, folder))
+    copies = plan_run(dataclasses.replace(spec, goals=()), view, Store(tree, None, tree), Policy()).result.patches
+    patches = []
+    for patch, copy in zip(result.patches, copies, strict=True):
+        if copy.state in ("pending", "drifted") and (
+            unpatched := [file for file in copy.files if file not in patch.files and tree.is_file(file)]
+        ):
+            warning = (
+                f"the overlay's {unpatched[0]} is not patched, since Python doesn't import from there; overlay "
+                f"the installed copy, or put {folder} on the base's PYTHONPATH"
+            )
+            patch = dataclasses.replace(patch, severity=policy.warning, warnings=(*patch.warnings, warning))
+        patches.append(patch)
+    return dataclasses.replace(result, patches=tuple(patches))
 
 
 def _docker_build(context: Path, id_file: Path, buildkit: bool, progress: Callable[[str], None]) -> str | None:

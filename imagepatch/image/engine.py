@@ -18,6 +18,7 @@ class Base(NamedTuple):
     command: Sequence[str] = ()
     variables: dict[str, str] | None = None
     id: str = ""
+    owner: str = ""  # the user as numbers, with its group
 
 
 def docker_command() -> str:

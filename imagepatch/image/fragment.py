@@ -119,6 +119,8 @@ def with_block(dockerfile: str, fragment: str, name: str) -> str:
     begins, ends = (list(re.finditer(rf"^{mark}\b.*\n?", dockerfile, re.MULTILINE)) for mark in (BEGIN, END))
     if re.search(r"\A(#.*\n)*?#\s*escape\s*=\s*`", dockerfile):
         raise UsageError(f"{name} sets ` as its escape character, and the block needs \\", "remove the directive")
+    if not re.search(r"^[ \t\ufeff]*FROM\s+[^\s:]", dockerfile, re.MULTILINE | re.IGNORECASE):
+        raise UsageError(f"{name} has no FROM line, so it is not a Dockerfile", "give --update the Dockerfile")
     if not begins and not ends:
         return dockerfile + "\n" * (bool(dockerfile) and not dockerfile.endswith("\n")) + fragment
     if len(begins) != 1 or len(ends) != 1 or ends[0].start() < begins[0].start():

@@ -107,6 +107,9 @@ def not_found(modules: Modules, location: Location) -> Drift:
             return Absent(f"the source of {name}", found, fix="name a module that is a .py file", key="module")
     if not any(map(modules.is_installed, names)):
         fix = "choose the environment with --python or --path, or set `optional: true`"
+        nearby = (f for root in modules.roots for f in (posixpath.dirname(root), f"{root}/src", f"{root}/python"))
+        for folder in (f for f in nearby if modules.tree.is_file(f"{f}/{_package_of(location)}/__init__.py")):
+            fix = f"give the folder that holds the package: --path {modules.tree.shown(folder)}"
         return Absent(expected, f"no package {_package_of(location)} in {where}", fix=fix, key="module")
     close = nearest(names[0], (module.name for module in modules.walk(_package_of(location))), 0.8)
     return Absent(expected, f"none; the nearest is {close}" if close else "none", fix="correct `module`", key="module")

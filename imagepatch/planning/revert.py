@@ -65,10 +65,17 @@ def plan_revert(ids: Sequence[str], view: View, store: Store, *, keep_changed: b
                 )
             )
         elif any(id in history.patches and path in workspace.files for path, history in histories.items()):
-            results.append(PatchResult(id, "pending", files=files))
+            results.append(PatchResult(id, "pending", files=files, message="it would be reverted"))
         else:
             results.append(
-                PatchResult(id, "skipped", files=files, message="the file has been replaced since, and stays as it is")
+                PatchResult(
+                    id,
+                    "skipped",
+                    files=files,
+                    message=(
+                        "the file has changed since, so it is left as it is, with or without the patch, and forgotten"
+                    ),
+                )
             )
     changes = tuple(change._replace(path=view.tree.shown(change.path)) for change in workspace.changes())
     notes = () if known else (f"nothing is recorded in {store.tree.shown(store.folder or '')}",)

@@ -90,7 +90,7 @@ def _cure(name: str, is_known: bool) -> str:
         )
     if name.lower() in _YAML_HABITS:
         return f"Python spells it {_YAML_HABITS[name.lower()]}"
-    return f"import `{name}` in the new code or with `add_import`; a string needs inner quotes: '\"{name}\"'"
+    return f"see whether it was renamed, or import it with `add_import`; a string needs inner quotes: '\"{name}\"'"
 
 
 def _usable(names: Names) -> set[str]:

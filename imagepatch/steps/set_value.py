@@ -63,7 +63,12 @@ class SetValue(NewValue):
                 key="name",
                 guess=name or "",
             )
-        return Absent(expected, "none", fix="for a parameter or a local, name the function under `in`", key="name")
+        return Absent(
+            expected,
+            "none",
+            fix="see whether it was renamed; for a parameter or a local, name the function under `in`",
+            key="name",
+        )
 
 
 def _values_in(source: Source, region: Region, name: str) -> list[ast.expr]:

@@ -55,11 +55,12 @@ def git(repository: str, *arguments: str) -> bytes:
     return done.stdout
 
 
-def import_roots(tree: Tree) -> list[str]:
-    """The top, and the folders in which projects usually keep their packages."""
+def import_roots(tree: Tree, checkout: str = "/") -> list[str]:
+    """A checkout's top, and the folders in which projects usually keep their packages."""
+    folders = (checkout.rstrip("/") + name for name in _SOURCE_FOLDERS)
     return [
-        "/",
-        *(folder for folder in _SOURCE_FOLDERS if tree.is_dir(folder) and not tree.exists(f"{folder}/__init__.py")),
+        checkout,
+        *(folder for folder in folders if tree.is_dir(folder) and not tree.exists(f"{folder}/__init__.py")),
     ]
 
 

@@ -190,3 +190,10 @@ def test_the_bundle_moves_and_names_a_python_that_it_lacks(bundle, tmp_path):
         native.unlink()
     assert "doesn't cover Python 3." in run(moved / "imagepatch", "list", code=3).stderr
     assert "not a bundle" in cli("bundle", tmp_path, code=2).stderr
+
+
+def test_an_overlay_off_the_import_path_warns_and_belongs_to_a_named_user(base, images):
+    image = images.build(f"FROM {base}\nCOPY checkout {SITE}\nUSER nobody", DEMO)
+    tag, done = build(images, SPEC, "--from", image, "--overlay", f"{DEMO}/checkout:/app", "--no-mounts")
+    assert "the overlay's /app/trainer/server.py is not patched" in done.stdout
+    assert output_of(tag, "stat", "-c", "%U:%G", "/app/trainer/server.py")[0] == "nobody:nogroup\n"

@@ -67,6 +67,7 @@ def test_update_keeps_one_block_current(project):
     text = dockerfile.read_bytes().decode()
     assert text.startswith("FROM base\r\n# imagepatch: begin") and text.endswith("# imagepatch: end\r\nRUN mine\r\n")
     assert text.count("ENV ") == 1
+    assert "not a Dockerfile" in cli("dockerfile", "efa", "--update", project.spec_path, code=2).stderr
 
 
 @pytest.mark.parametrize(
