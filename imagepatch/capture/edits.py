@@ -1,8 +1,6 @@
 """Finds the edited files, before and after: in a checkout, an installed package, or a diff."""
 
-import base64
 import csv
-import hashlib
 import os
 import posixpath
 import re
@@ -17,7 +15,7 @@ from imagepatch.record.store import Store
 from imagepatch.results import Origin
 from imagepatch.spec.model import Location, Patch, PlacedStep, Spec
 from imagepatch.steps.diff import Diff
-from imagepatch.target.distributions import installed_version
+from imagepatch.target.distributions import installed_version, record_hash
 from imagepatch.target.git import git, import_roots, open_commit
 from imagepatch.target.modules import Modules
 from imagepatch.target.target import View
@@ -109,9 +107,7 @@ def from_package(view: View, name: str, wheel: str | None) -> list[Edited]:
 
 
 def _digest(data: bytes | None) -> str:
-    return (
-        "" if data is None else "sha256=" + base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip("=")
-    )
+    return "" if data is None else record_hash(data)
 
 
 def from_diff(view: View, path: str, strip: int | None) -> list[Edited]:

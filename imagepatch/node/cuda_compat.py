@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 
 from imagepatch.loader.path import VARIABLE
-from imagepatch.node import cuda
+from imagepatch.node import cuda, layout
 from imagepatch.node.cuda import Compat, Version, shown
 from imagepatch.node.tasks import Decision
 from imagepatch.tree import Folder, Tree
@@ -49,7 +49,7 @@ def _someone_elses_job(tree: Tree) -> str | None:
         return "this is WSL, where compat doesn't work"
     if tree.exists("/etc/nv_tegra_release") or tree.exists("/sys/module/nvgpu"):
         return "on Jetson, the container toolkit decides"
-    if tree.glob("/etc/ld.so.conf.d/00-compat-*.conf"):
+    if tree.glob(layout.TOOLKIT_CHOICE):
         return "the container toolkit has decided already"
     return None
 

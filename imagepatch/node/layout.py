@@ -11,4 +11,5 @@ COMPAT_ALIAS = f"{ALIASES}/cuda-compat"
 # A process remembers a missing folder, so an alias that is off still leads to one. Relative, to work under any root.
 OFF = "../empty"
 COMPAT_FOLDERS = ("/usr/local/cuda*/compat", "/usr/local/cuda*/compat/*")
+TOOLKIT_CHOICE = "/etc/ld.so.conf.d/00-compat-*.conf"  # written by NVIDIA's container toolkit
 TASKS_FORMAT = 1

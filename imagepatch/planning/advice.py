@@ -1,6 +1,5 @@
 """Looks for the edit to a spec that would mend a drifted patch. Only one that was tried, and applies, is offered."""
 
-import ast
 import dataclasses
 import posixpath
 import re
@@ -11,9 +10,8 @@ from imagepatch.drift import Absent, Drift
 from imagepatch.fields import Invalid, keys_of
 from imagepatch.file import read_file
 from imagepatch.planning.outcome import Outcome
-from imagepatch.source.import_time import imported_from
+from imagepatch.source.import_time import origin_of, package_of
 from imagepatch.source.pattern import Pattern, PatternError
-from imagepatch.source.scopes import bound_name
 from imagepatch.source.text import read_source
 from imagepatch.spec.model import Location, Patch, PlacedStep
 from imagepatch.steps.base import FileStep
@@ -122,11 +120,8 @@ def _constant(
 ) -> Iterator[tuple[PlacedStep, str, str]]:
     """A literal has become a constant, in this module or in one that it imports from."""
     module = modules.name_of(path)
-    package = module if path.endswith("/__init__.py") else module.rpartition(".")[0]
-    for statement in read_source(read_file(modules.tree, path).data or b"").tree.body:
-        for alias in statement.names if isinstance(statement, ast.ImportFrom) else ():
-            if bound_name(alias) == name and isinstance(statement, ast.ImportFrom):
-                module, name = imported_from(statement, package), alias.name
+    tree = read_source(read_file(modules.tree, path).data or b"").tree
+    module, name = origin_of(tree, name, package_of(module, path)) or (module, name)
     value = f"{'to' if step.to else 'at_least'}: {step.wanted}"
     new = placed._replace(
         step=SetValue(name=name, to=step.to, at_least=step.at_least), location=Location(module=(module,))

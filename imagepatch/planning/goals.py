@@ -21,7 +21,7 @@ def check_goal(goal: NotImported, modules: Modules, packages: list[str], none_ap
     wanted = goal.by or tuple(f"{package}.**" for package in packages)
     starts: list[Module] = []
     for name in wanted:
-        found = list(modules.walk(name[:-3]) if name.endswith(".**") else filter(None, [modules.find(name)]))
+        found = modules.named(name)
         if not found and not none_applies:
             return GoalResult(False, f"can't tell what {name} imports: it is not in {modules.environment.name}")
         starts += found
@@ -51,11 +51,12 @@ class _Search:
     def shortest_chain(self, starts: list[Module]) -> list[tuple[Module, int, str]]:
         """Each link is an importer, its line, and what it imports there."""
         word = self._goal.module.rpartition(".")[2].encode()
-        starts.sort(key=lambda module: word not in self._data(module))
+        direct = {module for module in starts if word in self._data(module)}
+        starts.sort(key=lambda module: module not in direct)
         # With every module of the scope at the start, the end of any chain is a chain by itself.
         closed = not self._goal.by and all(any(m.name == name for m in starts) for name in self._goal.within or ["?"])
         reached_by: dict[str, tuple[Module, int, str] | None] = {module.name: None for module in starts}
-        todo = deque(self._suspects(starts, word) if closed else starts)
+        todo = deque(self._suspects(starts, direct) if closed else starts)
         while todo:
             module = todo.popleft()
             for name, line in self._imports(module):
@@ -71,11 +72,10 @@ class _Search:
                             todo.append(found)
         return []
 
-    def _suspects(self, modules: list[Module], word: bytes) -> list[Module]:
+    def _suspects(self, modules: list[Module], direct: set[Module]) -> list[Module]:
         """Those that spell the word, or the name of a module that does. Parsing the rest would take seconds."""
-        direct = [module for module in modules if word in self._data(module)]
-        words = {word, *(module.name.rpartition(".")[2].encode() for module in direct)}
-        return [module for module in modules if any(map(self._data(module).__contains__, words))]
+        words = {module.name.rpartition(".")[2].encode() for module in direct}
+        return [module for module in modules if module in direct or any(map(self._data(module).__contains__, words))]
 
     def _is_followed(self, name: str) -> bool:
         if self._goal.within:

@@ -8,6 +8,7 @@ from imagepatch.file import LINK, File, read_entry, read_file
 from imagepatch.loader.path import VARIABLE, entries, tidy
 from imagepatch.node import layout
 from imagepatch.node.archive import runtime_archive
+from imagepatch.node.tasks import MARKER
 from imagepatch.planning.outcome import Outcome
 from imagepatch.planning.workspace import Workspace
 from imagepatch.spec.model import Patch
@@ -85,7 +86,7 @@ def _check_environment(view: View, patches: Sequence[Patch], outcome: Outcome) -
         value = actual.get(VARIABLE, "")
         wanted = whole.path.ordered(value)
         # `imagepatch-node exec` puts real folders in the place of aliases that it can't write.
-        settled = "IMAGEPATCH_NODE" in actual and own.path.aliases
+        settled = MARKER in actual and own.path.aliases
         if wanted != [entry and tidy(entry) for entry in entries(value)] and not settled:
             outcome.unmet.append(f"{VARIABLE} is {value or 'unset'}, and should be {':'.join(wanted) or 'unset'}")
     for name in own.variables:

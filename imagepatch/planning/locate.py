@@ -22,7 +22,7 @@ class Candidate(NamedTuple):
 def alternatives(modules: Modules, location: Location) -> Iterator[list[Candidate]]:
     """For each entry of the location, its files: one, or for `pkg.**` many. A `file` need not exist."""
     for name in location.module:
-        found = modules.walk(name[:-3]) if name.endswith(".**") else filter(None, [modules.find(name)])
+        found = modules.named(name)
         yield [Candidate(modules.canonical(module.source), module.name) for module in found if module.source]
     for file in location.file:
         root = (

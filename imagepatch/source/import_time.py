@@ -132,8 +132,7 @@ class ImportTime:
         origins = {}
         for statement in (s for s in (*own_statements(self._tree), *self.nodes) if isinstance(s, Import)):
             for alias in statement.names:
-                plain = isinstance(statement, ast.Import) and not alias.asname
-                origins[bound_name(alias)] = bound_name(alias) if plain else full_name(statement, alias, package)
+                origins[bound_name(alias)] = bound_object(statement, alias, package)
         for node in self.nodes:
             for callee in [node.func] if isinstance(node, ast.Call) else getattr(node, "decorator_list", ()):
                 root, dot, rest = (dotted_name(callee) or "").partition(".")
@@ -165,6 +164,26 @@ def full_name(statement: Import, alias: ast.alias, package: str) -> str:
     if isinstance(statement, ast.Import):
         return alias.name
     return ".".join(filter(None, [imported_from(statement, package), alias.name]))
+
+
+def bound_object(statement: Import, alias: ast.alias, package: str) -> str:
+    """The full name of what the import binds. `import a.b` binds `a`."""
+    plain = isinstance(statement, ast.Import) and not alias.asname
+    return bound_name(alias) if plain else full_name(statement, alias, package)
+
+
+def origin_of(tree: ast.Module, name: str, package: str) -> tuple[str, str] | None:
+    """The module that a top-level `from` import takes a name from, and what it is called there."""
+    for statement in reversed(tree.body):
+        if isinstance(statement, ast.ImportFrom):
+            for alias in (alias for alias in reversed(statement.names) if bound_name(alias) == name):
+                return imported_from(statement, package), alias.name
+    return None
+
+
+def package_of(module: str, path: str) -> str:
+    """What a relative import in the module's file starts from."""
+    return module if path.endswith("/__init__.py") else module.rpartition(".")[0]
 
 
 def is_within(name: str, module: str) -> bool:

@@ -4,8 +4,7 @@ import ast
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from imagepatch.source.import_time import imported_from
-from imagepatch.source.scopes import bound_name
+from imagepatch.source.import_time import origin_of
 from imagepatch.source.walk import Function, ancestors, dotted_name, last_name
 
 
@@ -33,11 +32,9 @@ def declared_parameter(
     if owner in ("self", "cls"):
         classes = [node for node in ancestors(tree, call) if isinstance(node, ast.ClassDef)]
         body, bound, callee = classes[-1].body if classes else [], True, last
-    for statement in tree.body if not owner else ():
-        for alias in statement.names if isinstance(statement, ast.ImportFrom) else ():
-            if bound_name(alias) == last and isinstance(statement, ast.ImportFrom):
-                other = read(imported_from(statement, package), alias.name)
-                body, callee = other.body if other else [], alias.name
+    if not owner and (origin := origin_of(tree, last, package)):
+        other = read(*origin)
+        body, callee = other.body if other else [], origin[1]
     node = next((s for s in reversed(body) if getattr(s, "name", None) == callee), None)
     if isinstance(node, ast.ClassDef):
         node, bound = next((s for s in node.body if getattr(s, "name", None) == "__init__"), None), True

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from imagepatch.drift import Drift
 from imagepatch.fields import Invalid, key
 from imagepatch.source import layout
-from imagepatch.source.import_time import Import, full_name, import_code
+from imagepatch.source.import_time import Import, bound_object, full_name, import_code
 from imagepatch.source.match import same
 from imagepatch.source.pattern import Pattern
 from imagepatch.source.scopes import Names, bound_name
@@ -54,19 +54,13 @@ def _meaning(statement: Import, alias: ast.alias, context: Context) -> tuple[str
     return bound_name(alias), full_name(statement, alias, context.package)
 
 
-def _bound_object(statement: Import, alias: ast.alias, context: Context) -> str:
-    """`import a.b` binds `a`."""
-    plain = isinstance(statement, ast.Import) and not alias.asname
-    return bound_name(alias) if plain else full_name(statement, alias, context.package)
-
-
 def _check_unclaimed(source: Source, statement: Import, aliases: list[ast.alias], context: Context) -> None:
     bindings = Names(source.tree, lambda _: False).module.bindings
     imports = (s for s in own_statements(source.tree) if isinstance(s, Import))
-    objects = {alias: _bound_object(s, alias, context) for s in imports for alias in s.names}
+    objects = {alias: bound_object(s, alias, context.package) for s in imports for alias in s.names}
     for alias in aliases:
         for binding in bindings.get(bound_name(alias), ()) if alias.name != "*" else ():
-            if objects.get(binding.node) != _bound_object(statement, alias, context):
+            if objects.get(binding.node) != bound_object(statement, alias, context.package):
                 line = binding.node.lineno
                 found = f"that the module gives it another meaning: {brief(source.line(line))}"
                 raise Drift(

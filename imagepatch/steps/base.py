@@ -6,6 +6,7 @@ from typing import ClassVar, NamedTuple
 from imagepatch.drift import Absent, Drift
 from imagepatch.fields import Count
 from imagepatch.file import File
+from imagepatch.source.import_time import package_of
 from imagepatch.source.text import Source, read_source
 
 
@@ -23,8 +24,7 @@ class Context(NamedTuple):
 
     @property
     def package(self) -> str:
-        """What a relative import in this file starts from."""
-        return self.module if self.path.endswith("/__init__.py") else self.module.rpartition(".")[0]
+        return package_of(self.module, self.path)
 
 
 class Step:

@@ -37,7 +37,7 @@ class CudaCompat(ImageStep):
                 key="mode",
             )
         # On a node, the container toolkit may have made its own choice, which stays.
-        if not image.tree.glob("/etc/ld.so.conf.d/00-compat-*.conf"):
+        if not image.tree.glob(layout.TOOLKIT_CHOICE):
             remove_folders(image, layout.COMPAT_FOLDERS)
         if self.hold:
             _hold(image)

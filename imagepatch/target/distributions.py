@@ -1,5 +1,6 @@
 """Reads which version of a distribution is installed."""
 
+import hashlib
 import posixpath
 import re
 
@@ -31,3 +32,10 @@ def installed_version(modules: Modules, name: str) -> str | None:
         if _canonical(fields.get("name", "")) == wanted:
             return fields.get("version")
     return None
+
+
+def record_hash(data: bytes) -> str:
+    """As a wheel's RECORD writes it."""
+    import base64
+
+    return "sha256=" + base64.urlsafe_b64encode(hashlib.sha256(data).digest()).rstrip(b"=").decode()

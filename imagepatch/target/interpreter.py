@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterator, Mapping
 
 from imagepatch.errors import UsageError
+from imagepatch.node.packages import USUAL_PREFIXES
 from imagepatch.target.editable import finder_mappings
 from imagepatch.target.environment import Environment
 from imagepatch.tree import Folder, Tree
 
 STANDARD_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
-_USUAL_PREFIXES = ("/opt/venv", "/opt/conda", "/usr/local", "/usr")
 
 
 def which(tree: Tree, name: str, variables: Mapping[str, str]) -> str | None:
@@ -22,7 +22,7 @@ def default_environment(tree: Tree, variables: Mapping[str, str]) -> Environment
     """That of the `python3` on PATH. An unpacked image has no PATH, so its usual prefixes are tried too."""
     if python := which(tree, "python3", variables) or which(tree, "python", variables):
         return environment_of(tree, python, variables)
-    for prefix in _USUAL_PREFIXES:
+    for prefix in USUAL_PREFIXES:
         if tree.glob(f"{prefix}/lib/python3*/*-packages"):
             return _environment(tree, f"{prefix}/bin/python3", variables)
     raise UsageError(

@@ -75,6 +75,10 @@ class Modules:
         text = self.tree.text(init) if others else ""
         return others if "extend_path" in text or "declare_namespace" in text else []
 
+    def named(self, name: str) -> list[Module]:
+        """What a spec's `pkg.mod` or `pkg.**` stands for."""
+        return list(self.walk(name[:-3]) if name.endswith(".**") else filter(None, [self.find(name)]))
+
     def walk(self, name: str) -> Iterator[Module]:
         """A package and every module in it, in name order."""
         top = self.find(name)

@@ -1,13 +1,12 @@
 """Keeps the RECORD of an installed wheel true, so that pip and scanners still agree with the files."""
 
-import base64
 import csv
-import hashlib
 import io
 import posixpath
 from collections.abc import Mapping
 
 from imagepatch.file import File, read_file
+from imagepatch.target.distributions import record_hash
 from imagepatch.tree import Tree
 
 
@@ -36,9 +35,8 @@ def _owner_of_folder(records: Mapping[str, File], name: str) -> list[str]:
 
 
 def _row(name: str, data: bytes) -> bytes:
-    digest = base64.urlsafe_b64encode(hashlib.sha256(data).digest()).rstrip(b"=").decode()
     text = io.StringIO()
-    csv.writer(text, lineterminator="").writerow([name, f"sha256={digest}", len(data)])
+    csv.writer(text, lineterminator="").writerow([name, record_hash(data), len(data)])
     return text.getvalue().encode(errors="surrogateescape")
 
 
