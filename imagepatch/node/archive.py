@@ -19,6 +19,16 @@ runpy.run_path("/proc/self/fd/%d" % archive, run_name="__main__")
 """
 
 
+def is_whole_runtime(program: bytes) -> bool:
+    """Whether this is the undamaged runtime of some release. Its members' checksums tell."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(program)) as archive:
+            is_ours = {"__main__.py", "imagepatch/node/main.py"}.issubset(archive.namelist())
+            return is_ours and program.startswith(b"#!") and archive.testzip() is None
+    except (zipfile.BadZipFile, EOFError, NotImplementedError, RuntimeError, ValueError, OSError):
+        return False
+
+
 @cache
 def runtime_archive() -> bytes:
     """The same bytes on every machine: no dates, no compression, no bytecode."""

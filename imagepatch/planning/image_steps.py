@@ -7,7 +7,7 @@ from imagepatch.errors import UsageError
 from imagepatch.file import LINK, File, read_entry, read_file
 from imagepatch.loader.path import VARIABLE, entries, tidy
 from imagepatch.node import layout
-from imagepatch.node.archive import runtime_archive
+from imagepatch.node.archive import is_whole_runtime, runtime_archive
 from imagepatch.node.tasks import MARKER
 from imagepatch.planning.outcome import Outcome
 from imagepatch.planning.workspace import Workspace
@@ -44,8 +44,10 @@ def plan_image_steps(view: View, workspace: Workspace, patches: Sequence[Patch],
                 tasks.append(task)
     if tasks:
         text = json.dumps({"version": layout.TASKS_FORMAT, "patch": patch.id, "tasks": tasks}, indent=1)
-        put(f"{layout.TASKS}/{patch.id.replace('/', '_')}.json", File(f"{text}\n".encode()))
-        _install_runtime(view, image, settings_of([patch]).path.aliases)
+        path, file = f"{layout.TASKS}/{patch.id.replace('/', '_')}.json", File(f"{text}\n".encode())
+        has_new_tasks = read_file(workspace, path) != file
+        put(path, file)
+        _install_runtime(view, image, settings_of([patch]).path.aliases, has_new_tasks)
     if view.variables is not None:
         _check_environment(view, patches, outcome)
     elif not outcome.files and not any(
@@ -67,9 +69,12 @@ def _environments(view: View) -> tuple[Environment, ...]:
         return ()  # these steps work on an image without Python too
 
 
-def _install_runtime(view: View, image: Image, aliases: Sequence[str]) -> None:
+def _install_runtime(view: View, image: Image, aliases: Sequence[str], has_new_tasks: bool) -> None:
     archive, installed = runtime_archive(), read_file(image.tree, layout.RUNTIME)
-    if not (installed.data or b"").endswith(archive):
+    program = installed.data or b""
+    # Another release's runtime can run the tasks that were written with it, but perhaps no newer ones.
+    is_enough = program.endswith(archive) or (is_whole_runtime(program) and not has_new_tasks)
+    if not (is_enough and installed.mode & 0o100):
         pythons = [env.executable for env in _environments(view) if env.executable and " " not in env.executable]
         # -I -S: the image's own packages and PYTHON* variables must not reach the runtime.
         command = f"{pythons[0]} -IS" if pythons else "/usr/bin/env python3"
