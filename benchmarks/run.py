@@ -13,7 +13,7 @@ from pathlib import Path
 
 from measure import compare, once, row
 
-from imagepatch.download import download_wheel
+from imagepatch.targets.download import download_wheel
 
 BIN = Path(sys.executable).parent
 TOOL = BIN / "imagepatch"

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from imagepatch.api import Target, apply, load, plan, revert, verify
-    from imagepatch.errors import ImagepatchError, MachineError, UsageError
-    from imagepatch.launchers import environment, modal_image, ray_runtime_env
-    from imagepatch.results import Change, GoalResult, PatchResult, Result
+    from imagepatch.building.launchers import environment, modal_image, ray_runtime_env
+    from imagepatch.core.errors import ImagepatchError, MachineError, UsageError
+    from imagepatch.core.results import Change, GoalResult, PatchResult, Result
     from imagepatch.spec.model import Spec
 
 __version__ = "0.1.0"
@@ -33,12 +33,14 @@ __all__ = [
     "revert",
     "verify",
 ]
-_HOMES = ("errors", "results", "api", "launchers")
+_HOMES = ("core.errors", "core.results", "api", "building.launchers")
 
 
 def __getattr__(name: str) -> object:
     """Import on first use, so that each command pays only for what it needs."""
-    for home in _HOMES if name in __all__ else ():
-        if hasattr(module := importlib.import_module(f"imagepatch.{home}"), name):
-            return getattr(module, name)
+    if name in __all__:
+        for home in _HOMES:
+            module = importlib.import_module(f"imagepatch.{home}")
+            if hasattr(module, name):
+                return getattr(module, name)
     raise AttributeError(f"module 'imagepatch' has no attribute {name!r}")

@@ -7,15 +7,16 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from imagepatch.errors import MachineError, machine_errors
+from imagepatch.core.errors import MachineError, machine_errors
+from imagepatch.core.results import Result, State
+from imagepatch.fs.folder import Folder
+from imagepatch.fs.tree import is_inside
 from imagepatch.planning.run import Plan, plan_run
 from imagepatch.planning.verdict import Policy
+from imagepatch.planning.view import DEFAULT_STATE, View, folder_view
 from imagepatch.record.store import RECORD, Store
-from imagepatch.results import Result, State
 from imagepatch.spec import load as spec_loader
 from imagepatch.spec.model import Spec
-from imagepatch.target.target import DEFAULT_STATE, View, folder_view
-from imagepatch.tree import Folder, is_inside
 
 StrPath = str | os.PathLike[str]
 
@@ -99,7 +100,7 @@ def _read_only(spec: Spec, target: Target, policy: Policy) -> Result:
 
 def _carry_out(target: Target, planner: Callable[[View, Store], Plan], done: State) -> Result:
     """Plan and commit under the state folder's lock. The folder is made only if there is something to write."""
-    from imagepatch.commit import commit, locked, needs_recovery, recover
+    from imagepatch.writing.folder import commit, locked, needs_recovery, recover
 
     root = os.fspath(target.root)
     with machine_errors():

@@ -56,14 +56,14 @@ def test_git_commits_leave_the_checkout_alone(project):
 
 
 def test_a_wheel_past_the_limit_or_damaged(project, monkeypatch):
-    from imagepatch.target.wheel import open_wheel
+    from imagepatch.targets.wheel import open_wheel
 
     path = project.folder / "pkg-1-py3-none-any.whl"
     with zipfile.ZipFile(path, "w") as archive:
         archive.writestr("pkg-1.data/purelib/pkg/mod.py", "wait(timeout=30)\n")
     project.spec(patch(TIMEOUT))
     cli("check", project.spec_path, "--wheel", path)
-    monkeypatch.setattr("imagepatch.limits.WHEEL_BYTES", 5)
+    monkeypatch.setattr("imagepatch.core.limits.WHEEL_BYTES", 5)
     with pytest.raises(Exception, match="more than the limit"), open_wheel(str(path)):
         pass
     path.write_bytes(path.read_bytes().replace(b"=30", b"=31"))

@@ -1,10 +1,10 @@
 import click
 
 import imagepatch
+from imagepatch.building.build import build
+from imagepatch.building.fragment import Overlay
 from imagepatch.cli.options import build_options, format_option, with_spec
 from imagepatch.cli.output import finish
-from imagepatch.image.build import build
-from imagepatch.image.fragment import Overlay
 
 
 @click.command("build")

@@ -2,9 +2,9 @@ import re
 
 import click
 
-from imagepatch.errors import UsageError
-from imagepatch.image.bundle import MACHINES, PYTHONS, write_bundle
-from imagepatch.image.fragment import DEFAULT_BUNDLE
+from imagepatch.building.bundle import MACHINES, PYTHONS, write_bundle
+from imagepatch.building.fragment import DEFAULT_BUNDLE
+from imagepatch.core.errors import UsageError
 
 
 @click.command("bundle")

@@ -3,12 +3,12 @@ from pathlib import Path
 
 import click
 
-from imagepatch.capture import edits
-from imagepatch.capture.write import capture
+from imagepatch.authoring import edits
+from imagepatch.authoring.capture import capture
 from imagepatch.cli.options import root_option
-from imagepatch.errors import UsageError
+from imagepatch.core.errors import UsageError
+from imagepatch.planning.view import folder_view
 from imagepatch.report.text import printable
-from imagepatch.target.target import folder_view
 
 
 @click.command("capture")

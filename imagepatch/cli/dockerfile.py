@@ -5,10 +5,10 @@ from pathlib import Path
 import click
 
 import imagepatch
+from imagepatch.building.fragment import DEFAULT_BUNDLE, Overlay, Recipe, caveats, inside, render_fragment, with_block
 from imagepatch.cli.options import build_options, with_spec
-from imagepatch.errors import UsageError
-from imagepatch.image import engine
-from imagepatch.image.fragment import DEFAULT_BUNDLE, Overlay, Recipe, caveats, inside, render_fragment, with_block
+from imagepatch.core.errors import UsageError
+from imagepatch.targets import engine
 
 
 def _words(ctx: click.Context, param: click.Parameter, text: str | None) -> list[str] | None:
@@ -65,7 +65,7 @@ def command(
     context = context or os.path.dirname(update or "") or "."
     base, patches = engine.Base(), list(spec.patches)
     if image:
-        from imagepatch.image.build import survey
+        from imagepatch.building.build import survey
 
         base, patches, *_ = survey(spec, image, pythons)
     base = base._replace(
@@ -114,7 +114,7 @@ def _update(file: Path, fragment: str, check: bool) -> None:
         click.echo(f"{file} is stale; run this command without --check")
         raise SystemExit(1)
     else:
-        from imagepatch.commit import replace_file
+        from imagepatch.writing.folder import replace_file
 
         replace_file(str(file), new.encode(errors="surrogateescape"))
         click.echo(f"updated {file}")

@@ -1,7 +1,7 @@
 import click
 
 from imagepatch.cli.options import System, format_option, with_system
-from imagepatch.errors import UsageError
+from imagepatch.core.errors import UsageError
 from imagepatch.node.doctor.examine import examine
 from imagepatch.node.doctor.findings import Diagnosis
 from imagepatch.report.json import document

@@ -4,8 +4,8 @@ import os
 import click
 
 import imagepatch
+from imagepatch.building.render import render
 from imagepatch.cli.options import format_option, with_spec
-from imagepatch.image.render import render
 from imagepatch.node.layout import RUNTIME
 from imagepatch.spec.settings import settings_of
 
@@ -29,7 +29,7 @@ def command(spec: imagepatch.Spec, format_: str, image: str | None) -> None:
     elif format_ == "ray":
         click.echo(json.dumps(imagepatch.ray_runtime_env(spec), indent=2))
     else:
-        from imagepatch.image.engine import inspect
+        from imagepatch.targets.engine import inspect
 
         variables = imagepatch.environment(spec, inspect(image).variables if image else os.environ)
         lines = "".join(f"{name}={value}\n" for name, value in variables.items())

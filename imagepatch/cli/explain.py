@@ -8,8 +8,8 @@ from typing import IO
 import click
 
 from imagepatch.cli.options import format_option
+from imagepatch.core.errors import UsageError
 from imagepatch.diagnose.explain import explain
-from imagepatch.errors import UsageError
 
 
 @click.command("explain")

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import click
 
-from imagepatch.errors import UsageError
-from imagepatch.resources import shipped
+from imagepatch.core.errors import UsageError
+from imagepatch.core.resources import shipped
 from imagepatch.spec.load import DEFAULT_SPEC
 
 

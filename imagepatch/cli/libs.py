@@ -3,13 +3,13 @@ import os
 import click
 
 from imagepatch.cli.options import System, format_option, with_system
-from imagepatch.errors import UsageError
+from imagepatch.core.errors import UsageError
 from imagepatch.loader.graph import Graph
 from imagepatch.loader.search import Search
+from imagepatch.planning.view import path_in
 from imagepatch.report.json import document
 from imagepatch.report.libraries import library_fields, library_lines, loads
 from imagepatch.report.text import printable
-from imagepatch.target.target import path_in
 
 
 @click.command("libs")

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from imagepatch import __version__
-from imagepatch.errors import ImagepatchError, machine_errors
+from imagepatch.core.errors import ImagepatchError, machine_errors
 
 # In the order of --help. Each is the function `command` in the module of its name.
 COMMANDS = (

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import click
 
 import imagepatch
-from imagepatch.errors import UsageError
-from imagepatch.tree import Folder
+from imagepatch.core.errors import UsageError
+from imagepatch.fs.folder import Folder
 
 Command = Callable[..., None]
 

@@ -6,8 +6,8 @@ from typing import NoReturn
 
 import click
 
+from imagepatch.core.results import Result
 from imagepatch.report import text
-from imagepatch.results import Result
 
 FORMATS = ("text", "json", "github", "markdown", "sarif", "junit")
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 
 import imagepatch
-from imagepatch.errors import UsageError
+from imagepatch.core.errors import UsageError
 from imagepatch.planning.verdict import Policy
 
 
@@ -23,7 +23,7 @@ def results_for(
     ):
         if given and not kinds & serves:
             raise UsageError(f"{flag} means nothing for --{named[0][0]}", "check them in two runs")
-    from imagepatch.review import review
+    from imagepatch.targets.open import review
 
     pythons, paths = ([os.fspath(path) for path in given] for given in (target.pythons, target.paths))
     return [review(spec, kind, name, policy, pythons, paths) for kind, name in named]

@@ -5,11 +5,11 @@ import sys
 from collections.abc import Mapping
 from typing import Any
 
-from imagepatch.errors import MachineError, UsageError
-from imagepatch.image.container import no_python, python_in
-from imagepatch.image.engine import inspect
+from imagepatch.core.errors import MachineError, UsageError
 from imagepatch.node.archive import BOOTSTRAP, runtime_archive
 from imagepatch.node.doctor.findings import Diagnosis, Finding
+from imagepatch.targets.container import no_python, python_in
+from imagepatch.targets.engine import inspect
 
 _ARGUMENTS = ("doctor", "--format", "json")
 _SECONDS = 120

@@ -6,8 +6,8 @@ import struct
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from imagepatch.fs.tree import Tree
 from imagepatch.loader.path import tidy
-from imagepatch.tree import Tree
 
 CACHE, CONF = "/etc/ld.so.cache", "/etc/ld.so.conf"
 _OLD_MAGIC, _MAGIC, _EXTENSION_MAGIC = b"ld.so-1.7.0", b"glibc-ld.so.cache1.1", 0xEAA42174

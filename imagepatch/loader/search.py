@@ -8,10 +8,11 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
+from imagepatch.fs.folder import Folder
+from imagepatch.fs.tree import Tree
 from imagepatch.loader.cache import CacheError, Entry, read_cache
 from imagepatch.loader.elf import ARM64, X86_64, Elf, ElfError, parse_elf
 from imagepatch.loader.path import VARIABLE, entries
-from imagepatch.tree import Folder, Tree
 
 _T = TypeVar("_T")
 Kind = tuple[int, int]

@@ -5,9 +5,7 @@ import os
 import zipfile
 from functools import cache
 
-import imagepatch.tree
-
-_PARTS = ("tree.py", "loader", "node")
+_PARTS = ("fs/__init__.py", "fs/folder.py", "fs/tree.py", "loader", "node")
 _MAIN = "from imagepatch.node.main import main\n\nraise SystemExit(main())\n"
 # For a Python that has nothing installed: `python -I -S -c BOOTSTRAP ARGS`, with the archive on standard input.
 BOOTSTRAP = """\
@@ -32,7 +30,7 @@ def is_whole_runtime(program: bytes) -> bool:
 @cache
 def runtime_archive() -> bytes:
     """The same bytes on every machine: no dates, no compression, no bytecode."""
-    package = os.path.dirname(imagepatch.tree.__file__)
+    package = os.path.dirname(os.path.dirname(__file__))
     members = {"__main__.py": _MAIN.encode(), "imagepatch/__init__.py": b""}
     for part in _PARTS:
         walked = [os.path.join(folder, name) for folder, _, names in os.walk(f"{package}/{part}") for name in names]

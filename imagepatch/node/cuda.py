@@ -6,9 +6,10 @@ import sys
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from imagepatch.fs.folder import Folder
+from imagepatch.fs.tree import Tree
 from imagepatch.node import layout
 from imagepatch.node.packages import site_folders
-from imagepatch.tree import Folder, Tree
 
 Version = tuple[int, ...]
 LIBCUDA = "libcuda.so.1"

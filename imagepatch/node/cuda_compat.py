@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Mapping
 
+from imagepatch.fs.folder import Folder
+from imagepatch.fs.tree import Tree
 from imagepatch.loader.path import VARIABLE
 from imagepatch.node import cuda, layout
 from imagepatch.node.cuda import Compat, Version, shown
 from imagepatch.node.tasks import Decision
-from imagepatch.tree import Folder, Tree
 
 _TASK = "cuda-compat"
 Probe = Callable[[str, Mapping[str, str]], int | None]

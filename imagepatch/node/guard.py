@@ -8,8 +8,8 @@ import signal
 import time
 from collections.abc import Iterator, Mapping
 
+from imagepatch.fs.tree import Tree
 from imagepatch.node.tasks import Decision, Task, decide
-from imagepatch.tree import Tree
 
 _SECONDS = 30.0  # cuInit can take a while on a node with eight GPUs
 

@@ -6,8 +6,8 @@ import signal
 import sys
 from collections.abc import Mapping
 
+from imagepatch.fs.folder import Folder
 from imagepatch.node.prepare import prepare
-from imagepatch.tree import Folder
 
 USAGE = """\
 usage: imagepatch-node COMMAND

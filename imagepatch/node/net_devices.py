@@ -3,9 +3,10 @@
 import posixpath
 from collections.abc import Mapping, Sequence
 
+from imagepatch.fs.folder import Folder
+from imagepatch.fs.tree import Tree
 from imagepatch.loader.path import matches
 from imagepatch.node.tasks import Decision
-from imagepatch.tree import Folder, Tree
 
 DEVICES = "UCX_NET_DEVICES"
 _NET = "/sys/class/net"

@@ -5,11 +5,11 @@ import json
 import os
 from collections.abc import Callable, Mapping
 
+from imagepatch.fs.folder import Folder
 from imagepatch.loader.path import VARIABLE, entries
 from imagepatch.node import layout
 from imagepatch.node.guard import decide_all
 from imagepatch.node.tasks import ALIAS_OF, MARKER, own_variables, read_tasks
-from imagepatch.tree import Folder
 
 
 def prepare(

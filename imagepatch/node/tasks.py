@@ -4,9 +4,9 @@ import json
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from imagepatch.fs.tree import Tree
 from imagepatch.loader.path import VARIABLE, PathRule
 from imagepatch.node import layout
-from imagepatch.tree import Tree
 
 Task = dict[str, Any]
 # Names what the runtime set, so that it can't pass as the user's when a launcher copies it to another node.

@@ -4,12 +4,12 @@ import posixpath
 import re
 from collections.abc import Mapping, Sequence
 
+from imagepatch.fs.tree import Tree
 from imagepatch.loader.graph import Graph, MissingVersion
 from imagepatch.loader.path import VARIABLE, entries
 from imagepatch.loader.search import Search
 from imagepatch.node import layout
 from imagepatch.node.tasks import Decision
-from imagepatch.tree import Tree
 
 LIBRARIES = ("libibverbs.so.1", "libmlx5.so.1", "libmlx4.so.1", "libefa.so.1", "libmana.so.1")
 OFI_PLUGINS = (

@@ -6,18 +6,18 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from imagepatch.drift import Absent, Drift
-from imagepatch.fields import Invalid, keys_of
-from imagepatch.file import read_file
+from imagepatch.core.drift import Absent, Drift
+from imagepatch.core.fields import Invalid, keys_of
+from imagepatch.fs.file import read_file
 from imagepatch.planning.outcome import Outcome
+from imagepatch.pyenv.modules import Modules
 from imagepatch.source.import_time import origin_of, package_of
 from imagepatch.source.pattern import Pattern, PatternError
 from imagepatch.source.text import read_source
 from imagepatch.spec.model import Location, Patch, PlacedStep
 from imagepatch.steps.base import FileStep
-from imagepatch.steps.new_value import NewValue
-from imagepatch.steps.set_value import SetValue
-from imagepatch.target.modules import Modules
+from imagepatch.steps.files.new_value import NewValue
+from imagepatch.steps.files.set_value import SetValue
 
 _MOST_TRIALS = 30
 _MOST_EDITS = 3  # code is often renamed and moved at once

@@ -4,17 +4,17 @@ import dataclasses
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
-from imagepatch.drift import Absent, Drift
-from imagepatch.file import File, read_file
+from imagepatch.core.drift import Absent, Drift
+from imagepatch.fs.file import File, read_file
+from imagepatch.fs.tree import Tree
 from imagepatch.planning.locate import Candidate, alternatives, not_found
 from imagepatch.planning.outcome import Outcome
 from imagepatch.planning.stack import Action, Stack
 from imagepatch.planning.workspace import Workspace
+from imagepatch.pyenv.environment import Environment
+from imagepatch.pyenv.modules import Modules
 from imagepatch.spec.model import Patch, PlacedStep
 from imagepatch.steps.base import Context, FileStep
-from imagepatch.target.environment import Environment
-from imagepatch.target.modules import Modules
-from imagepatch.tree import Tree
 
 
 class FilePlanner:

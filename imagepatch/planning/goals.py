@@ -6,12 +6,12 @@ import sys
 from collections import deque
 from collections.abc import Iterator
 
-from imagepatch.drift import Drift
-from imagepatch.results import GoalResult
+from imagepatch.core.drift import Drift
+from imagepatch.core.results import GoalResult
+from imagepatch.pyenv.modules import Module, Modules
 from imagepatch.source.import_time import ImportTime, is_within
 from imagepatch.source.text import read_source
 from imagepatch.spec.model import NotImported
-from imagepatch.target.modules import Module, Modules
 
 _TOP_LEVEL_IMPORT = re.compile(rb"^(?:import|from) +([\w.]+)", re.MULTILINE)
 

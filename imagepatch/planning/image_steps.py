@@ -3,19 +3,19 @@
 import json
 from collections.abc import Sequence
 
-from imagepatch.errors import UsageError
-from imagepatch.file import LINK, File, read_entry, read_file
+from imagepatch.core.errors import UsageError
+from imagepatch.fs.file import LINK, File, read_entry, read_file
 from imagepatch.loader.path import VARIABLE, entries, tidy
 from imagepatch.node import layout
 from imagepatch.node.archive import is_whole_runtime, runtime_archive
 from imagepatch.node.tasks import MARKER
 from imagepatch.planning.outcome import Outcome
+from imagepatch.planning.view import View
 from imagepatch.planning.workspace import Workspace
+from imagepatch.pyenv.environment import Environment
 from imagepatch.spec.model import Patch
 from imagepatch.spec.settings import settings_of
-from imagepatch.steps.image_base import Image, ImageStep
-from imagepatch.target.environment import Environment
-from imagepatch.target.target import View
+from imagepatch.steps.image.base import Image, ImageStep
 
 
 def plan_image_steps(view: View, workspace: Workspace, patches: Sequence[Patch], outcome: Outcome) -> None:

@@ -4,11 +4,11 @@ import posixpath
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from imagepatch.drift import Absent, Drift
-from imagepatch.errors import nearest
+from imagepatch.core.drift import Absent, Drift
+from imagepatch.core.errors import nearest
+from imagepatch.pyenv.distributions import installed_version
+from imagepatch.pyenv.modules import Modules
 from imagepatch.spec.model import Location, Patch
-from imagepatch.target.distributions import installed_version
-from imagepatch.target.modules import Modules
 
 if TYPE_CHECKING:
     from packaging.specifiers import SpecifierSet

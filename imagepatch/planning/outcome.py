@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from imagepatch.drift import Drift
+from imagepatch.core.drift import Drift
 from imagepatch.spec.model import Patch
 
 if TYPE_CHECKING:

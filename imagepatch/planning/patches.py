@@ -5,15 +5,15 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
-from imagepatch.drift import Drift
-from imagepatch.file import LINK, File
+from imagepatch.core.drift import Drift
+from imagepatch.fs.file import LINK, File
 from imagepatch.planning.file_steps import FilePlanner
 from imagepatch.planning.locate import is_for, reason_to_skip
 from imagepatch.planning.outcome import Outcome
+from imagepatch.planning.view import View
 from imagepatch.planning.workspace import Workspace
 from imagepatch.spec.model import Patch
 from imagepatch.steps.base import FileStep
-from imagepatch.target.target import View
 
 
 class PatchPlanner:

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from imagepatch.drift import Drift
-from imagepatch.errors import MachineError, UsageError, choose_from
+from imagepatch.core.drift import Drift
+from imagepatch.core.errors import MachineError, UsageError, choose_from
+from imagepatch.core.results import PatchResult, Result
+from imagepatch.fs.tree import is_inside
 from imagepatch.planning.run import Plan
+from imagepatch.planning.view import View
 from imagepatch.planning.workspace import Workspace
 from imagepatch.record.store import Store
-from imagepatch.results import PatchResult, Result
 from imagepatch.source.proof import prove
-from imagepatch.target.target import View
-from imagepatch.tree import is_inside
 
 
 def plan_revert(ids: Sequence[str], view: View, store: Store, *, keep_changed: bool) -> Plan:

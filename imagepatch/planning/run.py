@@ -5,15 +5,15 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from imagepatch.drift import Drift
+from imagepatch.core.drift import Drift
+from imagepatch.core.results import GoalResult, Result
 from imagepatch.planning.outcome import Outcome
 from imagepatch.planning.patches import PatchPlanner
 from imagepatch.planning.verdict import Policy, patch_result
+from imagepatch.planning.view import View
 from imagepatch.planning.workspace import Workspace
 from imagepatch.record.store import Store
-from imagepatch.results import GoalResult, Result
 from imagepatch.spec.model import Patch, Spec
-from imagepatch.target.target import View
 
 
 class Plan(NamedTuple):

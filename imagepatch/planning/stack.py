@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from imagepatch.drift import Drift
-from imagepatch.file import File, read_file
+from imagepatch.core.drift import Drift
+from imagepatch.fs.file import File, read_file
+from imagepatch.fs.tree import Tree
 from imagepatch.steps.base import Context, FileStep
-from imagepatch.tree import Tree
 
 Order = tuple[int, int]  # of the patch in the run, and of the step in the patch
 

@@ -4,12 +4,12 @@ from collections.abc import Set
 from dataclasses import replace
 from typing import NamedTuple
 
-from imagepatch.drift import Drift
+from imagepatch.core.drift import Drift
+from imagepatch.core.results import PatchResult, Severity
 from imagepatch.planning.outcome import Outcome
+from imagepatch.planning.view import View
 from imagepatch.record.store import Store
-from imagepatch.results import PatchResult, Severity
 from imagepatch.steps.base import FileStep
-from imagepatch.target.target import View
 
 _CHANGED_BY = {"ldconfig": "/etc/ld.so.cache", "apt-mark": "/var/lib/dpkg/status", "dnf": "/etc/dnf"}
 _SET_ENV = "`apply` can't set it; use the ENV lines of `imagepatch dockerfile`, or `imagepatch env`"

@@ -5,12 +5,12 @@ import stat
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
-from imagepatch.drift import Drift
-from imagepatch.file import LINK, File, read_entry, read_file
+from imagepatch.core.drift import Drift
+from imagepatch.core.results import Change
+from imagepatch.fs.file import LINK, File, read_entry, read_file
+from imagepatch.fs.tree import Tree
 from imagepatch.record.model import History, Layer, Version
 from imagepatch.record.store import Store
-from imagepatch.results import Change
-from imagepatch.tree import Tree
 
 
 class Workspace(Tree):

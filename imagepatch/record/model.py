@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from imagepatch.file import LINK, File, read_entry, read_file
-from imagepatch.tree import Tree
+from imagepatch.fs.file import LINK, File, read_entry, read_file
+from imagepatch.fs.tree import Tree
 
 FORMAT = 1
 

@@ -3,9 +3,9 @@
 import hashlib
 import json
 
-from imagepatch.file import File
+from imagepatch.fs.file import File
+from imagepatch.fs.tree import Tree
 from imagepatch.record.model import FORMAT, History, Record, Version
-from imagepatch.tree import Tree
 
 RECORD = "record.json"
 ORIGINALS = "originals"

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 
 import click
 
+from imagepatch.core.results import Change
 from imagepatch.report.text import printable, short_path
-from imagepatch.results import Change
 
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from imagepatch.core.results import Origin, Result
 from imagepatch.report.text import details, place, printable
-from imagepatch.results import Origin, Result
 
 
 class Entry(NamedTuple):

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from imagepatch.errors import ImagepatchError
+from imagepatch.core.errors import ImagepatchError
+from imagepatch.core.results import Result
 from imagepatch.report.entries import entries
-from imagepatch.results import Result
 
 
 def _encoded(text: str, special: str) -> str:

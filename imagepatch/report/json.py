@@ -4,8 +4,8 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from imagepatch.errors import ImagepatchError
-from imagepatch.results import Result
+from imagepatch.core.errors import ImagepatchError
+from imagepatch.core.results import Result
 
 
 def document(**fields: Any) -> str:

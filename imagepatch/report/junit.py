@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
+from imagepatch.core.results import Result
 from imagepatch.report.entries import entries
-from imagepatch.results import Result
 
 
 def render(results: Sequence[Result]) -> str:

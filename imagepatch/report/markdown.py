@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from imagepatch.core.results import Result
 from imagepatch.report.entries import entries
 from imagepatch.report.table import rows
-from imagepatch.results import Result
 
 
 def _escaped(text: str) -> str:

@@ -6,8 +6,8 @@ from typing import Any
 from urllib.parse import quote
 
 from imagepatch import __version__
+from imagepatch.core.results import Origin, Result
 from imagepatch.report.entries import Entry, entries
-from imagepatch.results import Origin, Result
 
 _RULES = {
     "drifted": "The code is no longer what the patch expects.",

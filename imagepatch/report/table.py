@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from imagepatch.core.results import Result
 from imagepatch.report.text import goal_lines, patch_lines, printable
-from imagepatch.results import Result
 
 
 def rows(results: Sequence[Result]) -> list[list[str]]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import click
 
-from imagepatch.results import GoalResult, PatchResult, Result
+from imagepatch.core.results import GoalResult, PatchResult, Result
 
 COLOURS = {"error": "red", "warning": "yellow"}
 _STATE_COLOURS = {"applied": "green", "present": "green", "reverted": "green", "pending": "cyan", "obsolete": "magenta"}

@@ -8,7 +8,7 @@ from collections.abc import Collection, Sequence
 
 import libcst as cst
 
-from imagepatch.drift import Drift
+from imagepatch.core.drift import Drift
 from imagepatch.source.text import NEWLINE, brief
 
 _TIGHT_EQUAL = cst.AssignEqual(cst.SimpleWhitespace(""), cst.SimpleWhitespace(""))

@@ -3,7 +3,7 @@
 import re
 import sys
 
-from imagepatch.drift import Drift
+from imagepatch.core.drift import Drift
 from imagepatch.source.text import NEWLINE, brief
 
 _FEATURES = (

@@ -3,7 +3,7 @@
 import ast
 import re
 
-from imagepatch.drift import Drift
+from imagepatch.core.drift import Drift
 from imagepatch.source.match import same
 from imagepatch.source.text import Edit, Source, brief, parse
 from imagepatch.source.walk import ancestors

@@ -6,7 +6,7 @@ import warnings
 from collections import Counter
 from collections.abc import Callable
 
-from imagepatch.drift import Drift
+from imagepatch.core.drift import Drift
 from imagepatch.source.scopes import Binding, Names, Use, has_lazy_annotations
 from imagepatch.source.text import NEWLINE, Source, brief, parse, read_source
 from imagepatch.source.walk import Function, first_line, position

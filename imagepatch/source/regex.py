@@ -6,8 +6,8 @@ import signal
 import threading
 from collections.abc import Iterator
 
-from imagepatch import limits
-from imagepatch.drift import Drift
+from imagepatch.core import limits
+from imagepatch.core.drift import Drift
 
 _SYNTAX = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\((?:\?P<\w+>|\?<?[=!]|\?)?|\)", re.DOTALL)
 _REFERENCE = re.compile(r"\\(?:g<(\w+)>|([1-9][0-9]?))|\\.", re.DOTALL)

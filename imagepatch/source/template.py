@@ -3,7 +3,7 @@
 import ast
 from typing import Any
 
-from imagepatch.drift import Drift
+from imagepatch.core.drift import Drift
 from imagepatch.source.layout import PLACEHOLDER, above_comments, begins_line, indent_of, lay_out, moved
 from imagepatch.source.match import Capture, Captures, Match, find, is_elif, same
 from imagepatch.source.parentheses import swap_expression

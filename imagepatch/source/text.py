@@ -11,8 +11,8 @@ from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
-from imagepatch import limits
-from imagepatch.drift import Drift
+from imagepatch.core import limits
+from imagepatch.core.drift import Drift
 
 NEWLINE = re.compile(r"\r\n|\r|\n")
 COMMENT_AFTER = re.compile(r"(?:[ \t]*,)?([ \t]*#[^\r\n]*)")

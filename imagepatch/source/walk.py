@@ -5,8 +5,8 @@ import bisect
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from imagepatch.drift import Absent
-from imagepatch.errors import nearest
+from imagepatch.core.drift import Absent
+from imagepatch.core.errors import nearest
 from imagepatch.source.text import Source
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef

@@ -4,10 +4,10 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from imagepatch import limits
-from imagepatch.errors import UsageError, choose_from, nearest
-from imagepatch.fields import WORDS, key, keys_of, one_of
-from imagepatch.results import Origin
+from imagepatch.core import limits
+from imagepatch.core.errors import UsageError, choose_from, nearest
+from imagepatch.core.fields import WORDS, key, keys_of, one_of
+from imagepatch.core.results import Origin
 from imagepatch.spec.model import Location, NotImported, Patch, PlacedStep, Spec
 from imagepatch.spec.nodes import Items, Node, Scalar, Table, compose, decode, spec_error
 from imagepatch.spec.packs import pack_paths

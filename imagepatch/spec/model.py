@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from imagepatch.fields import DOTTED_NAME, FLAG, MODULES, PATHS, WORDS, Invalid, Kind, key, matching, one_of
-from imagepatch.results import Origin
+from imagepatch.core.fields import DOTTED_NAME, FLAG, MODULES, PATHS, WORDS, Invalid, Kind, key, matching, one_of
+from imagepatch.core.results import Origin
 from imagepatch.steps.base import Step
 
 if TYPE_CHECKING:

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from imagepatch import limits
-from imagepatch.errors import UsageError
-from imagepatch.results import Origin
+from imagepatch.core import limits
+from imagepatch.core.errors import UsageError
+from imagepatch.core.results import Origin
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _BYTE_ORDER_MARKS = (

@@ -2,7 +2,7 @@
 
 import os
 
-from imagepatch.resources import shipped
+from imagepatch.core.resources import shipped
 
 
 def pack_paths() -> dict[str, str]:

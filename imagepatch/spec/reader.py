@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar
 
-from imagepatch import limits
-from imagepatch.errors import choose_from
-from imagepatch.fields import Attachment, Invalid, Kind, keys_of
-from imagepatch.results import Origin
+from imagepatch.core import limits
+from imagepatch.core.errors import choose_from
+from imagepatch.core.fields import Attachment, Invalid, Kind, keys_of
+from imagepatch.core.results import Origin
 from imagepatch.spec.nodes import Items, Node, Scalar, Table, is_blank, spec_error
 
 _Declared = TypeVar("_Declared")

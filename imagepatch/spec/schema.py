@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Mapping
 from typing import Any
 
-from imagepatch.fields import Kind, keys_of
+from imagepatch.core.fields import Kind, keys_of
 from imagepatch.spec.load import GOALS, Header
 from imagepatch.spec.model import Location, Patch
 from imagepatch.spec.packs import pack_paths

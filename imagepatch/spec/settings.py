@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from imagepatch.loader.path import PathRule
 from imagepatch.spec.model import Patch
-from imagepatch.steps.image_base import ImageStep
+from imagepatch.steps.image.base import ImageStep
 
 
 class Settings(NamedTuple):

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import ClassVar, NamedTuple
 
-from imagepatch.drift import Absent, Drift
-from imagepatch.fields import Count
-from imagepatch.file import File
+from imagepatch.core.drift import Absent, Drift
+from imagepatch.core.fields import Count
+from imagepatch.fs.file import File
 from imagepatch.source.import_time import package_of
 from imagepatch.source.text import Source, read_source
 

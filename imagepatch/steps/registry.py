@@ -5,25 +5,26 @@ import importlib
 from imagepatch.steps.base import Step
 
 STEPS = {
-    "add_file": "AddFile",
-    "add_import": "AddImport",
-    "cuda_compat": "CudaCompat",
-    "delete": "Delete",
-    "diff": "Diff",
-    "env": "Env",
-    "insert": "Insert",
-    "lazy_import": "LazyImport",
-    "ldconfig": "Ldconfig",
-    "loader_path": "LoaderPath",
-    "net_devices": "NetDevices",
-    "replace": "Replace",
-    "set_argument": "SetArgument",
-    "set_value": "SetValue",
-    "text": "Text",
-    "verbs_snapshot": "VerbsSnapshot",
+    "add_file": "files.add_file.AddFile",
+    "add_import": "files.add_import.AddImport",
+    "cuda_compat": "image.cuda_compat.CudaCompat",
+    "delete": "files.delete.Delete",
+    "diff": "files.diff.Diff",
+    "env": "image.env.Env",
+    "insert": "files.insert.Insert",
+    "lazy_import": "files.lazy_import.LazyImport",
+    "ldconfig": "image.ldconfig.Ldconfig",
+    "loader_path": "image.loader_path.LoaderPath",
+    "net_devices": "image.net_devices.NetDevices",
+    "replace": "files.replace.Replace",
+    "set_argument": "files.set_argument.SetArgument",
+    "set_value": "files.set_value.SetValue",
+    "text": "files.text.Text",
+    "verbs_snapshot": "image.verbs_snapshot.VerbsSnapshot",
 }
 
 
 def step_class(name: str) -> type[Step]:
-    found: type[Step] = getattr(importlib.import_module(f"imagepatch.steps.{name}"), STEPS[name])
+    module, _, class_name = STEPS[name].rpartition(".")
+    found: type[Step] = getattr(importlib.import_module(f"imagepatch.steps.{module}"), class_name)
     return found

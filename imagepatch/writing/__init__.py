@@ -1,1 +1,1 @@
-"""The parts of a commit. Only `commit.py` uses them."""
+"""Where a change set goes. Nothing in this package decides what to write."""

@@ -4,7 +4,7 @@ import os
 import shutil
 import subprocess
 
-from imagepatch.errors import MachineError
+from imagepatch.core.errors import MachineError
 
 
 def run_command(root: str, command: tuple[str, ...]) -> None:

@@ -6,7 +6,7 @@ import os
 import re
 import stat
 
-from imagepatch.file import LINK, File
+from imagepatch.fs.file import LINK, File
 
 TEMPORARY = ".imagepatch-tmp"
 

@@ -6,7 +6,7 @@ import json
 import os
 from collections.abc import Iterator, Mapping
 
-from imagepatch.file import File
+from imagepatch.fs.file import File
 from imagepatch.record.model import Record
 from imagepatch.record.store import ORIGINALS, RECORD
 from imagepatch.writing import files

@@ -5,9 +5,9 @@ import io
 import posixpath
 from collections.abc import Mapping
 
-from imagepatch.file import File, read_file
-from imagepatch.target.distributions import record_hash
-from imagepatch.tree import Tree
+from imagepatch.fs.file import File, read_file
+from imagepatch.fs.tree import Tree
+from imagepatch.pyenv.distributions import record_hash
 
 
 def updated_records(tree: Tree, root: str, contents: Mapping[str, bytes | None]) -> dict[str, File]:

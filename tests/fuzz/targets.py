@@ -3,15 +3,15 @@
 import contextlib
 from pathlib import Path
 
-from imagepatch.drift import Drift
-from imagepatch.fields import Attachment, Invalid
-from imagepatch.file import MISSING, File
+from imagepatch.core.drift import Drift
+from imagepatch.core.fields import Attachment, Invalid
+from imagepatch.fs.file import MISSING, File
 from imagepatch.loader.cache import CacheError, parse_cache
 from imagepatch.loader.elf import ElfError, parse_elf, parse_notes
 from imagepatch.source.pattern import Pattern, PatternError
 from imagepatch.steps.base import Context
-from imagepatch.steps.diff import Diff
-from imagepatch.steps.replace import Replace
+from imagepatch.steps.files.diff import Diff
+from imagepatch.steps.files.replace import Replace
 
 CONTEXT = Context("fuzz", 1, "/x.py", "x", lambda _: iter(()), lambda _: None, lambda _: MISSING)
 

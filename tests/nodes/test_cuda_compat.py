@@ -6,8 +6,8 @@ from support.downloads import conda
 from support.native import library
 from support.project import cli, cli_json, write_files
 
+from imagepatch.fs.folder import Folder
 from imagepatch.node.cuda_compat import decide_compat
-from imagepatch.tree import Folder
 
 COMPAT = "/usr/local/cuda/compat"
 

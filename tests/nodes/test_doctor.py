@@ -6,9 +6,9 @@ from support.native import library
 from support.project import cli, cli_json, run, write_files
 
 import imagepatch
+from imagepatch.fs.folder import Folder
 from imagepatch.node.prepare import prepare
 from imagepatch.spec.settings import settings_of
-from imagepatch.tree import Folder
 
 LIB, SITE = "usr/lib/x86_64-linux-gnu", "usr/lib/python3/dist-packages"
 ELF = object()

@@ -15,11 +15,11 @@ from support.downloads import need
 from support.native import library
 from support.project import cli, cli_json, run, write_files
 
+from imagepatch.fs.folder import Folder
 from imagepatch.loader.cache import CacheError, parse_cache
 from imagepatch.loader.elf import ElfError, parse_elf, parse_notes
 from imagepatch.loader.graph import Graph
 from imagepatch.loader.search import Search
-from imagepatch.tree import Folder
 
 
 def from_ldd(output):

@@ -45,7 +45,7 @@ def test_text_cannot_break_python(project):
 
 
 def test_a_runaway_regex_is_stopped(project, monkeypatch):
-    monkeypatch.setattr("imagepatch.limits.REGEX_SECONDS", 0.2)
+    monkeypatch.setattr("imagepatch.core.limits.REGEX_SECONDS", 0.2)
     step(project, "a" * 60 + "!", regex="(a+)+$", with_="b")
     result = project.apply()
     assert (states(result), result.patches[0].found) == (["drifted"], "one that runs away")

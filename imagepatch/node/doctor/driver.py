@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Iterator
 
+from imagepatch.fs.tree import is_inside
 from imagepatch.loader.cache import read_conf
 from imagepatch.loader.path import VARIABLE
 from imagepatch.node import cuda, layout
@@ -10,7 +11,6 @@ from imagepatch.node.cuda import LIBCUDA, shown
 from imagepatch.node.cuda_compat import compat_obstacle
 from imagepatch.node.doctor.findings import Finding
 from imagepatch.node.doctor.system import System
-from imagepatch.tree import is_inside
 
 _USE_PACK = "use the `cuda-compat` pack, which decides on each node"
 

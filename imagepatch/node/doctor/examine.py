@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 
+from imagepatch.fs.tree import Tree
 from imagepatch.node import cuda, layout
 from imagepatch.node.doctor import driver, libraries, loader_settings, network, rivals, runtime
 from imagepatch.node.doctor.findings import SEVERITIES, Diagnosis, Finding
 from imagepatch.node.doctor.system import System
 from imagepatch.node.tasks import ALIAS_OF
-from imagepatch.tree import Tree
 
 CHECKS = (
     runtime.check_runtime,

@@ -6,11 +6,11 @@ import re
 from collections.abc import Mapping
 from functools import cached_property
 
+from imagepatch.fs.tree import Tree
 from imagepatch.loader.path import VARIABLE, entries
 from imagepatch.loader.search import Copy, Search
 from imagepatch.node import cuda
 from imagepatch.node.packages import python_on_path, site_folders
-from imagepatch.tree import Tree
 
 IS_LIBRARY = re.compile(r".*\.so(\.\d+)*")
 

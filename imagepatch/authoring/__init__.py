@@ -1,0 +1,1 @@
+"""Writes specs for the user."""

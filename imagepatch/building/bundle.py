@@ -1,0 +1,98 @@
+"""The tool as one folder that runs on an image's own Python, with no network, pip or compiler."""
+
+import hashlib
+import importlib.metadata
+import importlib.util
+import os
+import shutil
+import sysconfig
+import tempfile
+import zipfile
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from imagepatch.core.errors import UsageError
+from imagepatch.core.resources import PACKAGE, shipped
+from imagepatch.targets.download import cache_folder, download_wheel
+
+PYTHONS = ("3.10", "3.11", "3.12", "3.13", "3.14")
+MACHINES = ("x86_64", "aarch64")
+# Copied from this installation without their compiled parts, which all but libcst can do without.
+_LIBRARIES = {
+    "click": "click",
+    "jinja2": "jinja2",
+    "libcst": "libcst",
+    "markupsafe": "markupsafe",
+    "packaging": "packaging",
+    "yaml": "PyYAML",
+}
+_LEFT_OUT = shutil.ignore_patterns("__pycache__", "*.so", "*.c", "*.pyi", "tests", "codemod", "codegen")
+
+
+def write_bundle(folder: str, pythons: Sequence[str] = PYTHONS, machines: Sequence[str] = MACHINES) -> None:
+    """Replaces an earlier bundle, and nothing else."""
+    if os.path.lexists(folder) and not _is_bundle(folder) and (not os.path.isdir(folder) or os.listdir(folder)):
+        raise UsageError(f"{folder} exists, and is not a bundle", "name another folder")
+    wanted = [(python, machine) for python in pythons for machine in machines]
+    with ThreadPoolExecutor(4) as pool:
+        natives = dict(pool.map(lambda pair: _native_module(*pair), wanted))
+    parent = os.path.dirname(os.path.abspath(folder))
+    os.makedirs(parent, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=parent, prefix=".imagepatch-") as scratch:
+        bundle = Path(scratch, "bundle")
+        _copy_sources(bundle)
+        for name, data in natives.items():
+            (bundle / "lib/libcst" / name).write_bytes(data)
+        for path in [bundle, *bundle.rglob("*")]:  # whatever the umask, and for any user of the image
+            path.chmod(0o755 if path.is_dir() or path == bundle / "imagepatch" else 0o644)
+        if os.path.lexists(folder):
+            os.rename(folder, Path(scratch, "old"))
+        bundle.rename(folder)
+
+
+def cached_bundle() -> str:
+    """For builders that read their files later, after we have returned."""
+    digest = hashlib.sha256(repr([importlib.metadata.version(name) for name in _LIBRARIES.values()]).encode())
+    for top in (PACKAGE, shipped("patches"), shipped("templates")):
+        for path in sorted(path for path in Path(top).rglob("*") if path.is_file() and path.suffix != ".pyc"):
+            digest.update(path.read_bytes())
+    folder = cache_folder("bundles", digest.hexdigest()[:16])
+    if not _is_bundle(folder):
+        write_bundle(folder)
+    return folder
+
+
+def _is_bundle(folder: str) -> bool:
+    return all(os.path.exists(os.path.join(folder, name)) for name in ("imagepatch", "__main__.py", "lib/libcst"))
+
+
+def _native_module(python: str, machine: str) -> tuple[str, bytes]:
+    """libcst's parser is built for each Python version, and each build has a name of its own."""
+    name = f"native.cpython-{python.replace('.', '')}-{machine}-linux-gnu.so"
+    installed = Path(_location("libcst"), name)
+    if name == f"native{sysconfig.get_config_var('EXT_SUFFIX')}" and installed.exists():
+        return name, installed.read_bytes()
+    with zipfile.ZipFile(download_wheel("libcst", importlib.metadata.version("libcst"), [python], machine)) as wheel:
+        return name, wheel.read(f"libcst/{name}")
+
+
+def _location(package: str) -> str:
+    found = importlib.util.find_spec(package)
+    assert found and found.origin
+    return os.path.dirname(found.origin)
+
+
+def _copy_sources(bundle: Path) -> None:
+    library = bundle / "lib"
+    shutil.copytree(PACKAGE, library / "imagepatch", ignore=_LEFT_OUT)
+    for name in ("patches", "templates"):
+        shutil.copytree(shipped(name), library / "imagepatch" / name, dirs_exist_ok=True)
+    for package, distribution in _LIBRARIES.items():
+        shutil.copytree(_location(package), library / package, ignore=_LEFT_OUT)
+        for file in importlib.metadata.files(distribution) or ():
+            if file.name.upper().startswith("LICENSE"):
+                shutil.copyfile(str(file.locate()), library / package / file.name)
+    shutil.copyfile(os.path.join(shipped("templates"), "bundle-launcher.sh"), bundle / "imagepatch")
+    shutil.copyfile(os.path.join(shipped("templates"), "bundle-main.py"), bundle / "__main__.py")
+    (bundle / ".gitignore").write_text("*\n")

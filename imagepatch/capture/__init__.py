@@ -1,1 +1,0 @@
-"""Turns edits that were made by hand into a spec."""

@@ -1,0 +1,1 @@
+"""What a plan decided, as data that any destination can take."""

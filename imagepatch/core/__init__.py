@@ -1,0 +1,1 @@
+"""What every part shares: errors, results, limits, spec fields and text."""

@@ -1,0 +1,1 @@
+"""Read-only file trees. Standard library only: it runs on nodes too."""

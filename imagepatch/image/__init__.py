@@ -1,1 +1,0 @@
-"""Image builds: the bundle, Dockerfile fragments, and the Docker engine."""

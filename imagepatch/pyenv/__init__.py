@@ -1,0 +1,1 @@
+"""Python environments as their files describe them: interpreters, modules and distributions."""

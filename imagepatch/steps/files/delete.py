@@ -1,0 +1,92 @@
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from imagepatch.core.drift import Drift
+from imagepatch.core.fields import COUNT, COUNT_DOC, Count, Invalid, key
+from imagepatch.source import layout
+from imagepatch.source.match import Match, find, outermost
+from imagepatch.source.pattern import Pattern
+from imagepatch.source.template import fill
+from imagepatch.source.text import Edit, Source, brief
+from imagepatch.source.walk import Region, block_holding, regions
+from imagepatch.steps.base import Context, PythonStep, check_count, how_many
+from imagepatch.steps.files.no_match import no_match
+from imagepatch.steps.files.python_fields import IN_DOC, PATTERN, REGIONS
+
+
+@dataclass(frozen=True, kw_only=True)
+class Delete(PythonStep):
+    """Delete statements. Absence proves nothing, so a comment that names the patch takes their place."""
+
+    find: Pattern = key(PATTERN, "The statements to delete.")
+    in_: tuple[str, ...] = key(REGIONS, IN_DOC, ())
+    count: Count = key(COUNT, COUNT_DOC, 1)
+
+    def __post_init__(self) -> None:
+        if self.find.matches_anything:
+            raise Invalid("matches any code", "spell out some of it", key="find")
+
+    def may_hold(self, data: bytes) -> bool:
+        return self.find.may_be_in(data) or b"imagepatch: removed by" in data
+
+    def rewrite(self, source: Source, context: Context) -> Source:
+        sites = self._sites(source)
+        lines = [site.line for site in sites] + [source.line_of(m.start()) for m in self._markers(source, context)]
+        expected = how_many(self.count, "statement ", "statements ") + f"`{self.find}`"
+        if not lines:
+            for inner in find(source, self.find, regions(source, self.in_), statements=False):
+                found = f"it inside `{brief(source.line(inner.line))}`"
+                raise Drift(
+                    expected,
+                    found,
+                    line=inner.line,
+                    fix="make `find` the whole statement, or use `replace`",
+                    key="find",
+                )
+            raise no_match(source, self.find, self.in_, expected, "find")
+        check_count(self.count, lines, expected)
+        source = layout.unfold(source, [node for site in sites for node in site.nodes])
+        sites = self._sites(source)
+        doomed = {node for site in sites for node in site.nodes}
+        return source.edited(self._edit(source, site, doomed, context) for site in sites)
+
+    def unwrite(self, source: Source, context: Context) -> Source:
+        edits = []
+        for marker in self._markers(source, context):
+            indent = source.indent_at(marker.start())
+            edits.append(Edit(source.line_start(marker.start()), marker.end(), fill(source, self.find, {}, indent)))
+        return source.edited(edits)
+
+    def _sites(self, source: Source) -> list[Match]:
+        return outermost(find(source, self.find, regions(source, self.in_), statements=True))
+
+    def _edit(self, source: Source, site: Match, doomed: set[ast.stmt], context: Context) -> Edit:
+        block = block_holding(source.tree, site.nodes[0])
+        emptied = block is not source.tree.body and doomed.issuperset(block) and block[-1] is site.nodes[-1]
+        return Edit(site.start, source.line_end(site.end), "pass  " * emptied + f"# {_marker(context)}")
+
+    def _markers(self, source: Source, context: Context) -> Iterator[re.Match[str]]:
+        spans = [_span(source, region) for region in regions(source, self.in_)]
+        for marker in re.finditer(rf"# *{re.escape(_marker(context))}[ \t]*(?![^\r\n])", source.text):
+            if any(start <= marker.start() < end for start, end in spans):
+                yield marker
+
+
+def _marker(context: Context) -> str:
+    return f"imagepatch: removed by {context.patch}" + f", step {context.number}" * (context.number > 1)
+
+
+def _span(source: Source, region: Region) -> tuple[int, int]:
+    """A definition's text, with the comments that close it, which its syntax tree leaves out."""
+    if isinstance(region, ast.Module):
+        return 0, len(source.text)
+    start, end = source.start(region), source.next_line(source.end(region))
+    indent = source.indent_at(start)
+    while end < len(source.text):
+        line = source.line(source.line_of(end))
+        if line.strip() and not (line.lstrip().startswith("#") and len(source.indent_at(end)) > len(indent)):
+            break
+        end = source.next_line(end)
+    return start, end

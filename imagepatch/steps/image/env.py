@@ -1,0 +1,34 @@
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from imagepatch.core.fields import Invalid, key
+from imagepatch.loader.path import VARIABLE
+from imagepatch.steps.image.base import FOLDERS, LINES, Image, ImageStep
+
+
+@dataclass(frozen=True, kw_only=True)
+class Env(ImageStep):
+    """Set environment variables. A value that the user sets at run time wins."""
+
+    set: tuple[tuple[str, str], ...] = key(LINES._replace(shape="table"), "Names and values. Values are plain text.")
+    if_exists: tuple[str, ...] = key(FOLDERS, "Set them only on nodes that have one of these paths or globs.", ())
+
+    def __post_init__(self) -> None:
+        if not self.set:
+            raise Invalid("names no variable", key="set")
+        if VARIABLE in dict(self.set):
+            raise Invalid(
+                f"can't hold {VARIABLE}", "use a `loader_path` step, which keeps what is inherited", key="set"
+            )
+
+    @property
+    def variables(self) -> Mapping[str, str]:
+        return {} if self.if_exists else dict(self.set)
+
+    @property
+    def needs_node(self) -> bool:
+        return bool(self.if_exists)
+
+    def plan(self, image: Image) -> dict[str, Any] | None:
+        return {"do": "env", "set": dict(self.set), "if_exists": self.if_exists} if self.if_exists else None

@@ -1,0 +1,19 @@
+from dataclasses import dataclass
+from typing import Any
+
+from imagepatch.core.fields import key
+from imagepatch.steps.image.base import LINES, Image, ImageStep
+
+
+@dataclass(frozen=True, kw_only=True)
+class NetDevices(ImageStep):
+    """Set UCX_NET_DEVICES on each node to its own devices, without these."""
+
+    exclude: tuple[str, ...] = key(LINES, "Names or globs of interfaces and RDMA devices.")
+
+    @property
+    def needs_node(self) -> bool:
+        return True
+
+    def plan(self, image: Image) -> dict[str, Any]:
+        return {"do": "net-devices", "exclude": self.exclude}

@@ -1,5 +1,0 @@
-"""The one step that needs more than a file: the step, its refusals, and where the import goes."""
-
-from imagepatch.steps.lazy_import.step import LazyImport
-
-__all__ = ["LazyImport"]

@@ -1,1 +1,0 @@
-"""Read-only views of what gets patched, and where its modules are."""
