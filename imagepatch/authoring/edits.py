@@ -117,11 +117,11 @@ def from_diff(view: View, path: str, strip: int | None) -> list[Edited]:
         raise UsageError(f"--diff {path} is not a file")
     try:
         with open(path, "rb") as file:
-            parts = Diff(path=Attachment(path, file.read()), strip=strip).expanded()
+            parts = Diff(path=Attachment(path, file.read()), strip=strip).parts()
     except Invalid as error:
         raise UsageError(f"--diff {error}", error.hint) from None
-    beside, origin = tuple(name for name, _ in parts), Origin(path, 0)
-    steps = tuple(PlacedStep(step, Location(file=(name,), beside=beside), origin, {}) for name, step in parts)
+    beside, origin = tuple(p.path for p in parts), Origin(path, 0)
+    steps = tuple(PlacedStep(p.kind, p.step, Location(file=(p.path,), beside=beside), origin, {}) for p in parts)
     spec = Spec((Patch(id="diff", why="", steps=steps),), (), (), {}, ())
     plan = plan_run(spec, view, Store(view.tree, None, view.tree), Policy())
     (result,) = plan.result.patches

@@ -133,4 +133,3 @@ DOTTED_NAME = Kind(_dotted_name, {"type": "string"})
 MODULES = Kind(_module, {"type": "string"}, "list")
 PATHS = Kind(_path, {"type": "string"}, "list")
 ATTACHMENT = Kind(str, {"type": "string"}, "attachment")
-COUNT_DOC = "How many sites there are, patched or not: a number, or `all` for one or more."

@@ -3,12 +3,12 @@
 The libraries for this work on text and lose what we need: carriage returns, modes, and a missing last newline.
 """
 
-import codecs
 import re
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from imagepatch.core.fields import Invalid
+from imagepatch.core.text import decode_leniently
+from imagepatch.diffs.hunk import Hunk
 
 _HUNK = re.compile(rb"@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@")
 _QUOTED = rb'"(?:\\.|[^"\\])*"'
@@ -18,12 +18,6 @@ _HEADER = re.compile(
 _EPOCH = re.compile(rb"\t19(70-01-01|69-12-31) ")
 _NO_FILE = "/dev/null"
 _MAX_BLANKS_LOST = 3
-
-
-class Hunk(NamedTuple):
-    old_start: int  # from 0
-    new_start: int
-    lines: tuple[tuple[bytes, bytes], ...]  # b" ", b"-" or b"+", and the line with its ending
 
 
 @dataclass
@@ -49,9 +43,8 @@ def split_lines(data: bytes) -> list[bytes]:
 
 
 def parse_diff(data: bytes) -> list[Entry]:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # PowerShell's `>`
-        data = data.decode("utf-16", "replace").encode()
-    lines = split_lines(data.removeprefix(codecs.BOM_UTF8))
+    utf8 = decode_leniently(data).encode(errors="surrogateescape")  # PowerShell's `>` writes UTF-16
+    lines = split_lines(utf8)
     if next((line for line in lines if line.startswith((b"@@ -", b"diff --git "))), b"").endswith(b"\r\n"):
         lines = [line[:-2] + b"\n" if line.endswith(b"\r\n") else line for line in lines]
     entries = _Parser(lines).entries()

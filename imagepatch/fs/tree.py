@@ -4,7 +4,10 @@ import errno
 import posixpath
 import stat
 
+from imagepatch.core.text import decode_leniently
+
 _MAX_LINKS = 40
+_MAX_TEXT_BYTES = 1 << 24
 
 
 class Tree:
@@ -106,7 +109,7 @@ class Tree:
     def text(self, path: str) -> str:
         """A small configuration file, or nothing if it can't be read."""
         try:
-            return self.read(path, 1 << 24).decode(errors="surrogateescape")
+            return decode_leniently(self.read(path, _MAX_TEXT_BYTES))
         except OSError:
             return ""
 

@@ -5,7 +5,7 @@ import os
 import zipfile
 from functools import cache
 
-_PARTS = ("fs/__init__.py", "fs/folder.py", "fs/tree.py", "loader", "node")
+_PARTS = ("core/__init__.py", "core/text.py", "fs/__init__.py", "fs/folder.py", "fs/tree.py", "loader", "node")
 _MAIN = "from imagepatch.node.main import main\n\nraise SystemExit(main())\n"
 # For a Python that has nothing installed: `python -I -S -c BOOTSTRAP ARGS`, with the archive on standard input.
 BOOTSTRAP = """\

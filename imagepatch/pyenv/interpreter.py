@@ -131,7 +131,7 @@ def _site_folders(tree: Tree, prefix: str, name: str) -> Iterator[str]:
 
 def _pth_entries(tree: Tree, site: str, mapped: dict[str, str]) -> Iterator[str]:
     for name in sorted(name for name in tree.names(site) if name.endswith(".pth") and not name.startswith(".")):
-        for line in tree.text(f"{site}/{name}").lstrip("\ufeff").splitlines():
+        for line in tree.text(f"{site}/{name}").splitlines():
             if line.startswith(("import ", "import\t")):
                 for module, path in finder_mappings(tree, site, line):
                     mapped.setdefault(module, path)

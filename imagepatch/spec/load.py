@@ -9,7 +9,7 @@ from imagepatch.core.errors import UsageError, choose_from, nearest
 from imagepatch.core.fields import WORDS, key, keys_of, one_of
 from imagepatch.core.results import Origin
 from imagepatch.spec.model import Location, NotImported, Patch, PlacedStep, Spec
-from imagepatch.spec.nodes import Items, Node, Scalar, Table, compose, decode, spec_error
+from imagepatch.spec.nodes import Items, Node, Scalar, Table, compose, spec_error, spec_text
 from imagepatch.spec.packs import pack_paths
 from imagepatch.spec.reader import Reader, check_keys, read_limited
 from imagepatch.steps.base import FileStep
@@ -74,7 +74,7 @@ def read_document(path: str) -> tuple[Header, Table]:
     except (OSError, ValueError) as error:
         raise UsageError(f"{path}: can't read the spec: {getattr(error, 'strerror', None) or error}") from None
     reader = Reader({}, "", [])
-    table = reader.table(compose(decode(data, path), path), "a spec")
+    table = reader.table(compose(spec_text(data, path), path), "a spec")
     version = table.values.get("version")
     if isinstance(version, Scalar) and version.text.isdecimal() and version.text.lstrip("0") not in ("", "1"):
         raise spec_error(version.origin, f"this imagepatch reads version 1, not {version.text}", "upgrade imagepatch")
@@ -192,15 +192,15 @@ def _read_step(reader: Reader, node: Node, location: Location, patch: Table) -> 
     on_files = issubclass(cls, FileStep)
     check_keys(table, own + names_of(Location) * on_files, f"`{name}`")
     step = reader.build(cls, table._replace(origin=origin), f"`{name}`")
-    if parts := step.expanded():
-        beside = tuple(path for path, _ in parts if "/" in path)[:20]
-        return [PlacedStep(part, Location(file=(path,), beside=beside), origin, table.keys) for path, part in parts]
+    if parts := step.parts():
+        beside = tuple(p.path for p in parts if "/" in p.path)[:20]
+        return [PlacedStep(p.kind, p.step, Location(file=(p.path,), beside=beside), origin, table.keys) for p in parts]
     others = {key: value for key, value in table.values.items() if key not in own}
     location = reader.build(Location, table._replace(values=others), f"`{name}`") or location
     if on_files and not location:
         raise spec_error(origin, f"`{name}` has nothing to work on", "give the patch a `module` or a `file`")
     inherited = {key: patch.keys[key] for key in names_of(Location) if key in patch.keys}
-    return [PlacedStep(step, location, origin, {**inherited, **table.keys})]
+    return [PlacedStep(name, step, location, origin, {**inherited, **table.keys})]
 
 
 def _plain(node: Node) -> object:

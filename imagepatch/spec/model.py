@@ -1,14 +1,13 @@
 """A loaded spec."""
 
-import dataclasses
-import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from imagepatch.core.fields import DOTTED_NAME, FLAG, MODULES, PATHS, WORDS, Invalid, Kind, key, matching, one_of
 from imagepatch.core.results import Origin
+from imagepatch.spec.fingerprint import fingerprint
 from imagepatch.steps.base import Step
 
 if TYPE_CHECKING:
@@ -44,6 +43,7 @@ class Location:
 class PlacedStep(NamedTuple):
     """A step, what it works on, and the line of each of its keys."""
 
+    kind: str  # its name in a spec
     step: Step
     location: Location
     origin: Origin
@@ -70,14 +70,7 @@ class Patch:
     @cached_property
     def fingerprint(self) -> str:
         """Changes when what the patch does changes."""
-        parts = [(type(placed.step).__name__, _given(placed.step), _given(placed.location)) for placed in self.steps]
-        return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
-
-
-def _given(declared: Any) -> list[tuple[str, object]]:
-    """Keys at their defaults are left out, so that a release that adds a key keeps the fingerprints."""
-    values = ((field.name, getattr(declared, field.name), field.default) for field in dataclasses.fields(declared))
-    return sorted((name, value) for name, value, default in values if value != default)
+        return fingerprint((placed.kind, placed.step, placed.location) for placed in self.steps)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,6 +1,5 @@
 """YAML as plain nodes that know their line. Scalars stay text: their field gives them a type."""
 
-import codecs
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -10,14 +9,9 @@ import yaml
 from imagepatch.core import limits
 from imagepatch.core.errors import UsageError
 from imagepatch.core.results import Origin
+from imagepatch.core.text import decode
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 
 
 class Scalar(NamedTuple):
@@ -49,10 +43,9 @@ def is_blank(node: Node) -> bool:
     return isinstance(node, Scalar) and node.plain and not node.text
 
 
-def decode(data: bytes, file: str) -> str:
-    encoding = next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)), "utf-8-sig")
+def spec_text(data: bytes, file: str) -> str:
     try:
-        return data.decode(encoding)
+        return decode(data)
     except UnicodeDecodeError as error:
         origin = Origin(file, data.count(b"\n", 0, error.start) + 1)
         raise spec_error(origin, f"the byte {data[error.start]:#x} is not UTF-8", "save the file as UTF-8") from None

@@ -1,10 +1,9 @@
-"""What every step on files has in common."""
+"""The interface between the planner and the steps. The planner knows no step by name."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import ClassVar, NamedTuple
 
-from imagepatch.core.drift import Absent, Drift
-from imagepatch.core.fields import Count
+from imagepatch.core.drift import Drift
 from imagepatch.fs.file import File
 from imagepatch.source.import_time import package_of
 from imagepatch.source.text import Source, read_source
@@ -27,13 +26,30 @@ class Context(NamedTuple):
         return package_of(self.module, self.path)
 
 
+class Part(NamedTuple):
+    """What a step that names its own files does to one of them. `path` starts at the import root."""
+
+    kind: str  # as fingerprints know it, so it never changes
+    path: str
+    step: "FileStep"
+
+
+class Mend(NamedTuple):
+    """A step that might apply where the spec's own has drifted."""
+
+    step: "FileStep"
+    words: str  # the edit to the spec
+    news: str = ""  # what it shows about the code
+    module: str = ""  # the module to patch, if that changes too
+
+
 class Step:
     """A frozen dataclass whose fields are spec keys. It refuses bad mixes of them in `__post_init__`."""
 
     exactly_one_of: ClassVar[tuple[str, ...]] = ()
 
-    def expanded(self) -> "Sequence[tuple[str, FileStep]]":
-        """For a step that names its own files: each of them, from the import root, with what happens to it."""
+    def parts(self) -> Sequence[Part]:
+        """A step that names its own files stands for one step on each of them."""
         return ()
 
 
@@ -62,6 +78,21 @@ class FileStep(Step):
         """Whether it looks for code. A step that fits any file follows its patch's other steps."""
         return True
 
+    @property
+    def batch(self) -> int | None:
+        """Parts of one step that have the same number belong together: upstream can't have only some of them."""
+        return None
+
+    def shared_out(self, sites: int) -> "FileStep | None":
+        """If it expects this many sites in all its files together, the step to plan on each of those files."""
+        return None
+
+    def mends(self, drift: Drift, context: Context) -> Iterator[Mend]:
+        """Edits to this step that might cure the drift. The planner offers only one that it has tried."""
+        from imagepatch.steps.mending import field_mends
+
+        return (Mend(step, words) for step, words in field_mends(self, drift))
+
 
 class PythonStep(FileStep):
     def rewrite(self, source: Source, context: Context) -> Source:
@@ -75,26 +106,3 @@ class PythonStep(FileStep):
 
     def undo(self, file: File, context: Context) -> File:
         return file.holding(self.unwrite(read_source(file.data or b""), context).data)
-
-
-def how_many(count: Count, one: str, many: str) -> str:
-    return f"one or more {many}" if count == "all" else f"{count} {one if count == 1 else many}"
-
-
-def check_count(count: Count, lines: Sequence[int], expected: str, *, note: str = "", narrow: str = "`in`") -> None:
-    """`lines` has an entry for each site, done or not."""
-    if not lines:
-        raise Absent(expected, "none")
-    if count not in ("all", len(lines)):
-        shown = ", ".join(map(str, sorted(lines)[:8])) + ", ..." * (len(lines) > 8)
-        too_many = isinstance(count, int) and len(lines) > count
-        raise Drift(
-            expected,
-            f"{len(lines)}, on line{'s' * (len(lines) > 1)} {shown}{note}",
-            line=min(lines),
-            fix=f"narrow it with {narrow}, or set `count: {len(lines)}`"
-            if too_many
-            else f"see where the others went; if they are gone, set `count: {len(lines)}`",
-            key="in" if note else "count",  # code that was never ours must not be counted in
-            sites=len(lines),
-        )

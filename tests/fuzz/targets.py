@@ -33,8 +33,8 @@ def diff(data):
     """The diff and the file, with a NUL byte between."""
     text, _, file = data.partition(b"\0")
     with contextlib.suppress(Invalid):
-        for _, step in Diff(path=Attachment("fuzz.patch", text)).expanded():
-            exercise(step, file)
+        for part in Diff(path=Attachment("fuzz.patch", text)).parts():
+            exercise(part.step, file)
 
 
 def elf(data):

@@ -4,25 +4,25 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from imagepatch.core.drift import Drift
-from imagepatch.core.fields import COUNT, COUNT_DOC, Count, Invalid, key
+from imagepatch.core.fields import Invalid, key
 from imagepatch.source import layout
 from imagepatch.source.match import Match, find, outermost
 from imagepatch.source.pattern import Pattern
 from imagepatch.source.template import fill
 from imagepatch.source.text import Edit, Source, brief
 from imagepatch.source.walk import Region, block_holding, regions
-from imagepatch.steps.base import Context, PythonStep, check_count, how_many
+from imagepatch.steps.base import Context, PythonStep
+from imagepatch.steps.files.counted import Counted, check_count, how_many
 from imagepatch.steps.files.no_match import no_match
 from imagepatch.steps.files.python_fields import IN_DOC, PATTERN, REGIONS
 
 
 @dataclass(frozen=True, kw_only=True)
-class Delete(PythonStep):
+class Delete(Counted, PythonStep):
     """Delete statements. Absence proves nothing, so a comment that names the patch takes their place."""
 
     find: Pattern = key(PATTERN, "The statements to delete.")
     in_: tuple[str, ...] = key(REGIONS, IN_DOC, ())
-    count: Count = key(COUNT, COUNT_DOC, 1)
 
     def __post_init__(self) -> None:
         if self.find.matches_anything:

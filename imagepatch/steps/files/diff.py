@@ -5,11 +5,12 @@ from typing import Any, ClassVar
 
 from imagepatch.core.drift import Absent, Drift
 from imagepatch.core.fields import ATTACHMENT, WHOLE_NUMBER, Attachment, Invalid, key
-from imagepatch.diffs.hunks import Lines, old_side, reverse
-from imagepatch.diffs.parse import Entry, Hunk, parse_diff
+from imagepatch.diffs.hunk import Hunk
+from imagepatch.diffs.parse import Entry, parse_diff
+from imagepatch.diffs.place import Lines, old_side, reverse
 from imagepatch.fs.file import MISSING, File
 from imagepatch.source.match import could_be
-from imagepatch.steps.base import Context, FileStep, Step
+from imagepatch.steps.base import Context, FileStep, Part, Step
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,12 +18,17 @@ class FileDiff(FileStep):
     """What a diff does to one file. `path` and `other` start at the import root."""
 
     creates_files: ClassVar[bool] = True
+    kind: ClassVar[str] = "diff: edit"
 
     path: str
     commit: int
     hunks: tuple[Hunk, ...] = ()
     hashes: tuple[str, ...] = ()  # git's, of the file before and after
     executable: bool | None = None
+
+    @property
+    def batch(self) -> int | None:
+        return self.commit if self.hunks else None
 
     def plan(self, file: File, context: Context) -> File:
         if file.data is None:
@@ -55,6 +61,8 @@ class FileDiff(FileStep):
 
 @dataclass(frozen=True, kw_only=True)
 class _Create(FileDiff):
+    kind: ClassVar[str] = "diff: create"
+
     def plan(self, file: File, context: Context) -> File:
         data = b"".join(line for hunk in self.hunks for line in old_side(reverse(hunk)))
         if file.data is None:
@@ -74,6 +82,8 @@ class _Create(FileDiff):
 
 @dataclass(frozen=True, kw_only=True)
 class _Remove(FileDiff):
+    kind: ClassVar[str] = "diff: remove"
+
     def plan(self, file: File, context: Context) -> File:
         old = self.undo(file, context).data or b""
         if file.data is not None and file.data.replace(b"\r\n", b"\n") != old.replace(b"\r\n", b"\n"):
@@ -92,6 +102,8 @@ class _Remove(FileDiff):
 @dataclass(frozen=True, kw_only=True)
 class _Arrive(FileDiff):
     """The new name of a renamed or copied file."""
+
+    kind: ClassVar[str] = "diff: arrive"
 
     origin: str
     keeps_origin: bool
@@ -115,6 +127,8 @@ class _Arrive(FileDiff):
 @dataclass(frozen=True, kw_only=True)
 class _Leave(FileDiff):
     """The old name of a renamed file."""
+
+    kind: ClassVar[str] = "diff: leave"
 
     destination: str
 
@@ -141,7 +155,7 @@ class Diff(Step):
     strip: int | None = key(
         WHOLE_NUMBER, "Leading folders to drop from its paths. If unset: a/ and b/, if it has them.", None
     )
-    parts: list[FileDiff] = field(default_factory=list, init=False)
+    files: list[FileDiff] = field(default_factory=list, init=False)
 
     def __post_init__(self) -> None:
         try:
@@ -149,12 +163,12 @@ class Diff(Step):
             strip = _usual_strip(entries) if self.strip is None else self.strip
             # Within one commit, a copy starts from the file as it was.
             for entry in sorted(entries, key=lambda entry: (entry.commit, b"copy from" not in entry.headers)):
-                self.parts.extend(_parts(entry, strip))
+                self.files.extend(_parts(entry, strip))
         except Invalid as error:
             raise Invalid(f"names {self.path.name}, which {error}", error.hint, key="path") from None
 
-    def expanded(self) -> list[tuple[str, FileStep]]:
-        return [(part.path, part) for part in self.parts]
+    def parts(self) -> list[Part]:
+        return [Part(file.kind, file.path, file) for file in self.files]
 
 
 def _usual_strip(entries: list[Entry]) -> int:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from imagepatch.core.drift import Drift
-from imagepatch.core.fields import COUNT, COUNT_DOC, Count, key, one_of
+from imagepatch.core.fields import key, one_of
 from imagepatch.source import layout
 from imagepatch.source.import_time import Import, full_name
 from imagepatch.source.match import Captures, Match, find, is_elif, statements_at
@@ -13,7 +13,8 @@ from imagepatch.source.scopes import bound_name
 from imagepatch.source.template import fill
 from imagepatch.source.text import Edit, Source, brief
 from imagepatch.source.walk import Block, Region, ancestors, block_holding, preamble_length, regions
-from imagepatch.steps.base import Context, PythonStep, check_count, how_many
+from imagepatch.steps.base import Context, PythonStep
+from imagepatch.steps.files.counted import Counted, check_count, how_many
 from imagepatch.steps.files.no_match import no_match
 from imagepatch.steps.files.python_fields import IN_DOC, PATTERN, REGIONS, check_captures
 
@@ -32,7 +33,7 @@ class _Slot(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Insert(PythonStep):
+class Insert(Counted, PythonStep):
     """Insert statements."""
 
     exactly_one_of = ("at", "before", "after")
@@ -42,7 +43,6 @@ class Insert(PythonStep):
     before: Pattern | None = key(PATTERN, "The statement to go before.", None)
     after: Pattern | None = key(PATTERN, "The statement to go after.", None)
     in_: tuple[str, ...] = key(REGIONS, IN_DOC, ())
-    count: Count = key(COUNT, COUNT_DOC, 1)
 
     def __post_init__(self) -> None:
         check_captures(self._anchor, self.code, "code")

@@ -2,19 +2,22 @@
 
 import ast
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from imagepatch.core.drift import Drift
 from imagepatch.core.fields import NAME, Invalid, key
+from imagepatch.source.import_time import origin_of
 from imagepatch.source.match import same
 from imagepatch.source.parentheses import swap_expression
 from imagepatch.source.pattern import UNKNOWN, Pattern
 from imagepatch.source.template import expression_code
-from imagepatch.source.text import Edit, Source, brief
-from imagepatch.steps.base import PythonStep
+from imagepatch.source.text import Edit, Source, brief, read_source
+from imagepatch.steps.base import Context, Mend, PythonStep
+from imagepatch.steps.files.counted import Counted
 from imagepatch.steps.files.python_fields import VALUE
+from imagepatch.steps.registry import step_class
 
 _ARITHMETIC: dict[type, Callable[..., Any]] = {
     ast.Add: operator.add,
@@ -46,7 +49,7 @@ def number_in(node: ast.AST | None) -> float | None:
 
 
 @dataclass(frozen=True, kw_only=True)
-class NewValue(PythonStep):
+class NewValue(Counted, PythonStep):
     overwrites: ClassVar[bool] = True
 
     exactly_one_of = ("to", "at_least")
@@ -95,6 +98,25 @@ class NewValue(PythonStep):
                 guess=source.segment(value),
             )
         return [self._swap(source, value, self.wanted)]
+
+    def mends(self, drift: Drift, context: Context) -> Iterator[Mend]:
+        if drift.key in ("from", "at_least") and drift.guess.isidentifier():
+            yield self._on_constant(drift.guess, context)
+        elif drift.key != "at_least":
+            yield from super().mends(drift, context)
+
+    def _on_constant(self, name: str, context: Context) -> Mend:
+        """A literal has become a constant, in this module or in one that it imports from."""
+        tree = read_source(context.read(context.path).data or b"").tree
+        module, name = origin_of(tree, name, context.package) or (context.module, name)
+        set_value: Any = step_class("set_value")  # it derives from this class
+        value = f"to: {self.to}" if self.to else f"at_least: {self.at_least}"
+        return Mend(
+            set_value(name=name, to=self.to, at_least=self.at_least),
+            words=f"make the step `set_value: {{module: {module}, name: {name}, {value}}}`",
+            news=f"{name} is a constant of {module}",
+            module=module,
+        )
 
     def undo_edits(self, source: Source, value: ast.expr) -> list[Edit]:
         return [self._swap(source, value, self.from_ or Pattern(UNKNOWN))]

@@ -1,26 +1,26 @@
 from dataclasses import dataclass
 
 from imagepatch.core.drift import Absent, Drift
-from imagepatch.core.fields import COUNT, COUNT_DOC, Count, Invalid, key
+from imagepatch.core.fields import Invalid, key
 from imagepatch.source.layout import unfold
 from imagepatch.source.match import Match, find, is_instance, outermost
 from imagepatch.source.pattern import Pattern
 from imagepatch.source.template import rewrite
 from imagepatch.source.text import Source
 from imagepatch.source.walk import regions
-from imagepatch.steps.base import Context, PythonStep, check_count, how_many
+from imagepatch.steps.base import Context, PythonStep
+from imagepatch.steps.files.counted import Counted, check_count, how_many
 from imagepatch.steps.files.no_match import ABSENCE_WARNING, no_match
 from imagepatch.steps.files.python_fields import IN_DOC, PATTERN, REGIONS, check_captures
 
 
 @dataclass(frozen=True, kw_only=True)
-class Replace(PythonStep):
+class Replace(Counted, PythonStep):
     """Replace or wrap an expression or some statements."""
 
     find: Pattern = key(PATTERN, "The code to look for. `$X` captures one expression or statement, `$$$X` a run.")
     with_: Pattern = key(PATTERN, "What it becomes. It may use the captures.")
     in_: tuple[str, ...] = key(REGIONS, IN_DOC, ())
-    count: Count = key(COUNT, COUNT_DOC, 1)
 
     def __post_init__(self) -> None:
         check_captures(self.find, self.with_, "with")

@@ -3,14 +3,15 @@ from dataclasses import dataclass
 
 from imagepatch.core.drift import Absent, Drift
 from imagepatch.core.errors import nearest
-from imagepatch.core.fields import COUNT, COUNT_DOC, WHOLE_NUMBER, Count, key
+from imagepatch.core.fields import WHOLE_NUMBER, key
 from imagepatch.source.match import matches
 from imagepatch.source.pattern import Pattern
 from imagepatch.source.signatures import Parameter, declared_parameter
 from imagepatch.source.template import expression_code
 from imagepatch.source.text import Edit, Source, brief, least_edit, read_source
 from imagepatch.source.walk import Region, depth, dotted_name, nodes_on, position, regions
-from imagepatch.steps.base import Context, check_count, how_many
+from imagepatch.steps.base import Context
+from imagepatch.steps.files.counted import check_count, how_many
 from imagepatch.steps.files.new_value import NewValue
 from imagepatch.steps.files.python_fields import EXPRESSION, IN_DOC, REGIONS
 
@@ -24,7 +25,6 @@ class SetArgument(NewValue):
     call: tuple[Pattern, ...] = key(EXPRESSION.listed(), "The callee exactly as the code writes it, or alternatives.")
     position: int | None = key(WHOLE_NUMBER, "Where the argument is if it is passed without its name, from 0.", None)
     in_: tuple[str, ...] = key(REGIONS, IN_DOC, ())
-    count: Count = key(COUNT, COUNT_DOC, 1)
 
     def may_hold(self, data: bytes) -> bool:
         return any(callee.may_be_in(data) for callee in self.call)

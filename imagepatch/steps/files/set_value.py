@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 from imagepatch.core.drift import Absent, Drift
 from imagepatch.core.errors import nearest
-from imagepatch.core.fields import COUNT, COUNT_DOC, DOTTED_NAME, Count, key
+from imagepatch.core.fields import DOTTED_NAME, key
 from imagepatch.source.scopes import parameters_of
 from imagepatch.source.signatures import defaults_of
 from imagepatch.source.text import Source, brief
 from imagepatch.source.walk import Function, Region, definitions, dotted_name, own_statements, regions
-from imagepatch.steps.base import Context, check_count, how_many
+from imagepatch.steps.base import Context
+from imagepatch.steps.files.counted import check_count, how_many
 from imagepatch.steps.files.new_value import NewValue
 from imagepatch.steps.files.python_fields import REGIONS
 
@@ -20,7 +21,6 @@ class SetValue(NewValue):
 
     name: str = key(DOTTED_NAME, "The name that is assigned, such as LIMIT, Config.LIMIT or self.limit.")
     in_: tuple[str, ...] = key(REGIONS, "The class of a constant, or the function of a parameter or local.", ())
-    count: Count = key(COUNT, COUNT_DOC, 1)
 
     def may_hold(self, data: bytes) -> bool:
         return self.name.rpartition(".")[2].encode() in data

@@ -1,25 +1,25 @@
 import bisect
-import codecs
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from imagepatch.core.drift import Absent, Drift
 from imagepatch.core.errors import nearest
-from imagepatch.core.fields import COUNT, COUNT_DOC, TEXT, Count, Invalid, key
+from imagepatch.core.fields import TEXT, Invalid, key
+from imagepatch.core.text import decode, encode_like
 from imagepatch.fs.file import File
 from imagepatch.source.regex import result_pattern, time_limit, whole_numbers
 from imagepatch.source.text import Source, brief, least_edit, read_source
-from imagepatch.steps.base import Context, FileStep, check_count, how_many
+from imagepatch.steps.base import Context
+from imagepatch.steps.files.counted import Counted, check_count, how_many
 from imagepatch.steps.files.no_match import ABSENCE_WARNING
 
 Matches = list[re.Match[str]]
 _BYTES = "latin-1"  # one character for each byte, for a file whose encoding we can't know
-_MARKS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
 @dataclass(frozen=True, kw_only=True)
-class Text(FileStep):
+class Text(Counted):
     """Replace text in any file."""
 
     exactly_one_of = ("find", "regex")
@@ -27,7 +27,6 @@ class Text(FileStep):
     find: str | None = key(TEXT, "The exact text to look for.", None)
     regex: str | None = key(TEXT, "A Python regular expression; ^ and $ match at each line.", None)
     with_: str = key(TEXT, "What it becomes. After `regex`, \\1 and \\g<name> stand for groups.")
-    count: Count = key(COUNT, COUNT_DOC, 1)
 
     def __post_init__(self) -> None:
         if self.find in ("", self.with_) or self.regex == "":
@@ -78,12 +77,13 @@ class Text(FileStep):
         lines = _line_numbers(text, [site.start() for site in todo + done])
         note = f" ({len(done)} of them already `{brief(self.with_)}`)" if todo and done else ""
         check_count(self.count, lines, expected, note=note, narrow="more of the text around it")
-        return file.holding(_substitute(source, todo, lambda site: site.expand(self._template)).data)
+        edited = _substitute(source, todo, lambda site: site.expand(self._template))
+        return _holding(file, edited)
 
     def undo(self, file: File, context: Context) -> File:
         source = _decode(file.data or b"", context.path, "")
         done = self._sites(_plain(source))[1] if self.find else []
-        return file.holding(_substitute(source, done, lambda _: self.find or "").data)
+        return _holding(file, _substitute(source, done, lambda _: self.find or ""))
 
     def _sites(self, text: str) -> tuple[Matches, Matches]:
         result = self._result
@@ -112,15 +112,21 @@ class Text(FileStep):
 def _decode(data: bytes, path: str, new_text: str) -> Source:
     if path.endswith(".py"):
         return read_source(data)
-    encoding = _MARKS.get(data[:2], "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8")
     try:
-        return Source(data.decode(encoding), encoding)
+        return Source(decode(data))
     except UnicodeDecodeError:
         if not new_text.isascii():
             raise Drift(
                 "a UTF-8 file, since `with` is not ASCII", "another encoding", fix="use a `diff` step"
             ) from None
         return Source(data.decode(_BYTES), _BYTES)
+
+
+def _holding(file: File, source: Source) -> File:
+    """The file with this text, in its own encoding."""
+    if source.encoding == "utf-8":  # or whichever encoding its mark names
+        return file.holding(encode_like(file.data or b"", source.text))
+    return file.holding(source.data)
 
 
 def _plain(source: Source) -> str:

@@ -1,11 +1,12 @@
 """Finds a diff's hunks in a file, as they were or as they become. Offsets yes, fuzz no."""
 
-import codecs
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from imagepatch.core.drift import Drift
-from imagepatch.diffs.parse import Hunk, split_lines
+from imagepatch.core.text import byte_order_mark
+from imagepatch.diffs.hunk import Hunk
+from imagepatch.diffs.parse import split_lines
 from imagepatch.source.match import could_be
 from imagepatch.source.text import brief
 
@@ -33,8 +34,9 @@ class Lines:
     """A file's lines. With `known_applied`, its hash has already said which side of the diff it is."""
 
     def __init__(self, data: bytes, hunks: Sequence[Hunk], known_applied: bool | None = None) -> None:
-        mentioned = any(line.startswith(codecs.BOM_UTF8) for hunk in hunks for _, line in hunk.lines)
-        self._mark = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) and not mentioned else b""
+        mark = byte_order_mark(data)
+        mentioned = any(line.startswith(mark) for hunk in hunks for _, line in hunk.lines)
+        self._mark = b"" if mentioned else mark
         self._lines = split_lines(data[len(self._mark) :])
         self._loose = [*map(_loose, self._lines)]
         self._hunks, self._known_applied = hunks, known_applied
