@@ -8,7 +8,7 @@ from imagepatch.authoring.differences import Difference, first_difference, heade
 from imagepatch.core.drift import Drift
 from imagepatch.core.fields import Invalid, keys_of
 from imagepatch.fs.file import MISSING
-from imagepatch.source.import_time import Import, imported_from
+from imagepatch.source.imports import Import, imported_from
 from imagepatch.source.layout import above_comments, begins_line, indent_of, moved
 from imagepatch.source.match import same
 from imagepatch.source.text import Source, parse

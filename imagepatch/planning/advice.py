@@ -11,7 +11,7 @@ from imagepatch.core.fields import Invalid, keys_of
 from imagepatch.fs.file import read_file
 from imagepatch.planning.outcome import Outcome
 from imagepatch.pyenv.modules import Modules
-from imagepatch.source.import_time import origin_of, package_of
+from imagepatch.source.imports import origin_of, package_of
 from imagepatch.source.pattern import Pattern, PatternError
 from imagepatch.source.text import read_source
 from imagepatch.spec.model import Location, Patch, PlacedStep

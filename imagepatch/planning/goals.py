@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from imagepatch.core.drift import Drift
 from imagepatch.core.results import GoalResult
 from imagepatch.pyenv.modules import Module, Modules
-from imagepatch.source.import_time import ImportTime, is_within
+from imagepatch.source.import_time import ImportTime
+from imagepatch.source.imports import is_within
 from imagepatch.source.text import read_source
 from imagepatch.spec.model import NotImported
 

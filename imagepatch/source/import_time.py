@@ -3,11 +3,11 @@
 import ast
 from collections.abc import Iterator
 
+from imagepatch.source.imports import Import, bound_object, full_name, imported_from
 from imagepatch.source.scopes import bound_name, is_type_checking
 from imagepatch.source.text import parse
 from imagepatch.source.walk import Definition, Function, blocks_of, dotted_name, last_name, own_statements
 
-Import = ast.Import | ast.ImportFrom
 _CONSTRUCTORS = ("__new__", "__init__", "__post_init__")
 
 
@@ -151,47 +151,3 @@ class ImportTime:
                 if isinstance(name, str):
                     relative = ast.ImportFrom(name.lstrip("."), [], len(name) - len(name.lstrip(".")))
                     yield imported_from(relative, package), node.lineno
-
-
-def imported_from(statement: ast.ImportFrom, package: str) -> str:
-    """The absolute name after `from`. `package` is the one that holds the importing module."""
-    parts = package.split(".") if statement.level else []
-    parts = parts[: max(len(parts) - statement.level + 1, 0)]
-    return ".".join(filter(None, [*parts, statement.module]))
-
-
-def full_name(statement: Import, alias: ast.alias, package: str) -> str:
-    if isinstance(statement, ast.Import):
-        return alias.name
-    return ".".join(filter(None, [imported_from(statement, package), alias.name]))
-
-
-def bound_object(statement: Import, alias: ast.alias, package: str) -> str:
-    """The full name of what the import binds. `import a.b` binds `a`."""
-    plain = isinstance(statement, ast.Import) and not alias.asname
-    return bound_name(alias) if plain else full_name(statement, alias, package)
-
-
-def origin_of(tree: ast.Module, name: str, package: str) -> tuple[str, str] | None:
-    """The module that a top-level `from` import takes a name from, and what it is called there."""
-    for statement in reversed(tree.body):
-        if isinstance(statement, ast.ImportFrom):
-            for alias in (alias for alias in reversed(statement.names) if bound_name(alias) == name):
-                return imported_from(statement, package), alias.name
-    return None
-
-
-def package_of(module: str, path: str) -> str:
-    """What a relative import in the module's file starts from."""
-    return module if path.endswith("/__init__.py") else module.rpartition(".")[0]
-
-
-def is_within(name: str, module: str) -> bool:
-    return name == module or name.startswith(module + ".")
-
-
-def import_code(statement: Import, aliases: list[ast.alias]) -> str:
-    """The statement, written out for just these names."""
-    if isinstance(statement, ast.Import):
-        return ast.unparse(ast.Import(aliases))
-    return ast.unparse(ast.ImportFrom(statement.module, aliases, statement.level))

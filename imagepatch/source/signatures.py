@@ -4,7 +4,7 @@ import ast
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from imagepatch.source.import_time import origin_of
+from imagepatch.source.imports import origin_of
 from imagepatch.source.walk import Function, ancestors, dotted_name, last_name
 
 

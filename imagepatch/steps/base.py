@@ -5,7 +5,7 @@ from typing import ClassVar, NamedTuple
 
 from imagepatch.core.drift import Drift
 from imagepatch.fs.file import File
-from imagepatch.source.import_time import package_of
+from imagepatch.source.imports import package_of
 from imagepatch.source.text import Source, read_source
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from imagepatch.core.drift import Drift
 from imagepatch.core.fields import Invalid, key
 from imagepatch.source import layout
-from imagepatch.source.import_time import Import, bound_object, full_name, import_code
+from imagepatch.source.imports import Import, bound_object, full_name, import_code
 from imagepatch.source.match import same
 from imagepatch.source.pattern import Pattern
 from imagepatch.source.scopes import Names, bound_name

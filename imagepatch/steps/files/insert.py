@@ -6,7 +6,7 @@ from typing import NamedTuple
 from imagepatch.core.drift import Drift
 from imagepatch.core.fields import key, one_of
 from imagepatch.source import layout
-from imagepatch.source.import_time import Import, full_name
+from imagepatch.source.imports import Import, full_name
 from imagepatch.source.match import Captures, Match, find, is_elif, statements_at
 from imagepatch.source.pattern import Pattern
 from imagepatch.source.scopes import bound_name

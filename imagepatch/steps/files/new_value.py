@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 from imagepatch.core.drift import Drift
 from imagepatch.core.fields import NAME, Invalid, key
-from imagepatch.source.import_time import origin_of
+from imagepatch.source.imports import origin_of
 from imagepatch.source.match import same
 from imagepatch.source.parentheses import swap_expression
 from imagepatch.source.pattern import UNKNOWN, Pattern

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from imagepatch.core.drift import Drift
-from imagepatch.source.import_time import ImportTime, imported_from
+from imagepatch.source.import_time import ImportTime
+from imagepatch.source.imports import imported_from
 from imagepatch.source.scopes import Names, Use, bound_name
 from imagepatch.source.text import Source, brief, read_source
 from imagepatch.source.walk import Function, dotted_name, last_name, own_statements

@@ -7,7 +7,8 @@ from imagepatch.core.drift import Absent, Drift
 from imagepatch.core.errors import nearest
 from imagepatch.core.fields import DOTTED_NAME, WORDS, key
 from imagepatch.source import layout
-from imagepatch.source.import_time import Import, ImportTime, full_name, import_code, is_main_guard, is_within
+from imagepatch.source.import_time import ImportTime, is_main_guard
+from imagepatch.source.imports import Import, full_name, import_code, is_within
 from imagepatch.source.scopes import Names, Use, bound_name, has_lazy_annotations
 from imagepatch.source.text import Edit, Source, brief, least_edit, string_literal
 from imagepatch.source.walk import Block, Function, ancestors, blocks_in, dotted_name, position, preamble_length

@@ -1,0 +1,66 @@
+"""What an import statement names and binds."""
+
+import ast
+
+from imagepatch.source.scopes import bound_name
+
+Import = ast.Import | ast.ImportFrom
+
+
+def imported_from(statement: ast.ImportFrom, package: str) -> str:
+    """The absolute name after `from`. `package` is the one that holds the importing module."""
+    if not statement.level:
+        return _dotted(statement.module)
+    parents = package.split(".")
+    levels_up = statement.level - 1  # one dot is the package itself
+    kept = max(len(parents) - levels_up, 0)
+    return _dotted(*parents[:kept], statement.module)
+
+
+def full_name(statement: Import, alias: ast.alias, package: str) -> str:
+    """The absolute name of one imported thing: `a.b` for both `import a.b` and `from a import b`."""
+    if isinstance(statement, ast.Import):
+        return alias.name
+    return _dotted(imported_from(statement, package), alias.name)
+
+
+def bound_object(statement: Import, alias: ast.alias, package: str) -> str:
+    """The full name of what the import binds. `import a.b` binds `a`."""
+    if isinstance(statement, ast.Import) and not alias.asname:
+        return bound_name(alias)
+    return full_name(statement, alias, package)
+
+
+def origin_of(tree: ast.Module, name: str, package: str) -> tuple[str, str] | None:
+    """The module that a top-level `from` import takes a name from, and what it is called there."""
+    for statement in reversed(tree.body):  # the last import of a name wins
+        if not isinstance(statement, ast.ImportFrom):
+            continue
+        for alias in reversed(statement.names):
+            if bound_name(alias) == name:
+                return imported_from(statement, package), alias.name
+    return None
+
+
+def package_of(module: str, path: str) -> str:
+    """What a relative import in the module's file starts from."""
+    if path.endswith("/__init__.py"):
+        return module
+    parent, _, _ = module.rpartition(".")
+    return parent
+
+
+def is_within(name: str, module: str) -> bool:
+    """Whether a dotted name is the module, or something inside it."""
+    return name == module or name.startswith(module + ".")
+
+
+def import_code(statement: Import, aliases: list[ast.alias]) -> str:
+    """The statement, written out for just these names."""
+    if isinstance(statement, ast.Import):
+        return ast.unparse(ast.Import(aliases))
+    return ast.unparse(ast.ImportFrom(statement.module, aliases, statement.level))
+
+
+def _dotted(*parts: str | None) -> str:
+    return ".".join(part for part in parts if part)
