@@ -1,3 +1,5 @@
+"""Settings and fixtures for every test."""
+
 import os
 import sys
 

@@ -1,3 +1,5 @@
+"""Turning edits into a spec."""
+
 import ast
 import sys
 import zipfile

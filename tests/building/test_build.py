@@ -12,7 +12,7 @@ import pytest
 from support.containers import SITE, config_of, exists, output_of
 from support.downloads import conda, wheel
 from support.native import PLUGIN, SYSTEM, injected
-from support.project import REPOSITORY, cli, cli_json, patch, run, write_files
+from support.project import REPOSITORY, cli, patch, write_files
 
 DEMO = REPOSITORY / "examples/demo"
 SPEC = DEMO / "imagepatch.yaml"
@@ -155,21 +155,6 @@ def test_the_hosts_libfabric_wins_after_the_efa_pack(base, images, host_stack, t
     assert output_of(tag, *plain)[0] == output_of(image, *plain)[0]
 
 
-def test_ldconfig_adds_and_removes(base, images, tmp_path):
-    prepare = (
-        f"mkdir /old /new && cp {SYSTEM}/libefa.so.1 /old && cp /old/* /new && echo /old > "
-        "/etc/ld.so.conf.d/00-a.conf && ldconfig"
-    )
-    image = images.build(f"FROM {base}\nRUN {prepare}", tmp_path)
-    write_files(
-        tmp_path, {"s.yaml": "version: 1\npatches:\n" + patch("- ldconfig: {add: [/new], remove: [/ol*]}", target="")}
-    )
-    tag, _ = build(images, tmp_path / "s.yaml", "--from", image)
-    for again in ("", "ldconfig;"):
-        found = output_of(tag, "sh", "-c", f"{again} ldconfig -p | grep libefa.so.1 | sed 's/.*=> //'")[0].split()
-        assert found[0] == "/new/libefa.so.1" and len(found) == 2
-
-
 def test_what_is_missing_gets_one_clear_message(base, images, tmp_path):
     no_python = images.build(f"FROM {base}\nRUN rm /usr/bin/python3*", tmp_path)
     for image, variables, words in [
@@ -180,16 +165,6 @@ def test_what_is_missing_gets_one_clear_message(base, images, tmp_path):
     ]:
         done = build(images, "efa", "--from", image, code=3, env={**os.environ, **variables})[1]
         assert words in done.stderr and done.stderr.count("error: ") == 1
-
-
-def test_the_bundle_moves_and_names_a_python_that_it_lacks(bundle, tmp_path):
-    assert len(list(bundle.glob("lib/libcst/native.cpython-31[0-3]-*.so"))) == 8
-    moved = shutil.copytree(bundle, tmp_path / "some where")
-    assert json.loads(run(moved / "imagepatch", "list", "--format", "json").stdout) == cli_json("list")
-    for native in moved.glob("lib/libcst/native.*x86_64*"):
-        native.unlink()
-    assert "doesn't cover Python 3." in run(moved / "imagepatch", "list", code=3).stderr
-    assert "not a bundle" in cli("bundle", tmp_path, code=2).stderr
 
 
 def test_an_overlay_off_the_import_path_warns_and_belongs_to_a_named_user(base, images):

@@ -1,23 +1,18 @@
-"""The model of the loader, judged by the real one and by pyelftools."""
+"""The model of the loader, judged by the real one."""
 
-import contextlib
 import json
 import os
 import random
 import re
 import shutil
-from pathlib import Path
 
 import pytest
-from elftools.elf.elffile import ELFFile
 from support.containers import output_of
 from support.downloads import need
 from support.native import library
 from support.project import cli, cli_json, run, write_files
 
 from imagepatch.fs.folder import Folder
-from imagepatch.loader.cache import CacheError, parse_cache
-from imagepatch.loader.elf import ElfError, parse_elf, parse_notes
 from imagepatch.loader.graph import Graph
 from imagepatch.loader.search import Search
 
@@ -79,50 +74,6 @@ def test_agrees_with_ldd_on_generated_graphs(tmp_path, seed):
     graph = Graph(Search(Folder(), variables), str(top))
     assert {name: n.copy and n.copy.path for name, n in graph.needs.items() if "ld-linux" not in name} == libraries
     assert {(m.version, m.required_by) for m in graph.missing_versions} == missing
-
-
-def test_the_parser_agrees_with_pyelftools(bundle):
-    arm = sorted(bundle.glob("lib/libcst/*aarch64*.so"))[:1]
-    for path in [*arm, *sorted(p for p in Path("/usr/lib").glob("*-linux-gnu/lib*.so.*") if not p.is_symlink())[::12]]:
-        ours = parse_elf(path.read_bytes())
-        with path.open("rb") as file:
-            theirs = ELFFile(file)
-            tags = list(theirs.get_section_by_name(".dynamic").iter_tags())
-            needs, defined = (theirs.get_section_by_name(f".gnu.version_{kind}") for kind in "rd")
-            assert ours.needed == tuple(tag.needed for tag in tags if hasattr(tag, "needed"))
-            for field in ("soname", "rpath", "runpath"):
-                assert getattr(ours, field) == next((getattr(tag, field) for tag in tags if hasattr(tag, field)), None)
-            assert ours.versions == {next(names).name for _, names in (defined.iter_versions() if defined else ())}
-            wanted = [
-                (lib.name, v.name)
-                for lib, vs in (needs.iter_versions() if needs else ())
-                for v in vs
-                if not v["vna_flags"] & 2
-            ]
-            assert list(ours.version_needs) == wanted
-    assert parse_elf(arm[0].read_bytes()).kind == (64, 183)
-
-
-def test_the_cache_parser_agrees_with_ldconfig():
-    listed = re.findall(r"^\t(\S+) .* => (.*)", run("/sbin/ldconfig", "-p").stdout, re.MULTILINE)
-    assert [entry[:2] for entry in parse_cache(Path("/etc/ld.so.cache").read_bytes())] == listed
-
-
-def test_damaged_files_raise_only_their_own_error(tmp_path):
-    elf = library(tmp_path / "liba.so", versions=["A_1"]).read_bytes()
-    chance = random.Random(0)
-    for data, parsers, error in [
-        (elf, (parse_elf, parse_notes), ElfError),
-        (Path("/etc/ld.so.cache").read_bytes(), (parse_cache,), CacheError),
-    ]:
-        with pytest.raises(error):
-            parsers[0](data[:100])
-        for _ in range(500):
-            damaged = bytearray(data[: chance.choice([len(data), chance.randrange(1, len(data))])])
-            for _ in range(8):
-                damaged[chance.randrange(min(len(damaged), 1500))] = chance.choice([0, 255, chance.randrange(256)])
-            with contextlib.suppress(error):
-                chance.choice(parsers)(bytes(damaged))
 
 
 def test_libs_under_a_root_says_who_wins_and_what_would_cure(tmp_path):

@@ -1,3 +1,5 @@
+"""The not_imported goal."""
+
 import pytest
 from support.project import patch, states
 

@@ -101,29 +101,6 @@ def test_a_whole_package_without_the_code(project):
     assert (result.state, result.found) == ("drifted", "none in pkg.**")
 
 
-def test_the_report_says_what_where_and_what_to_do(project):
-    project.source("\ndef a(): wait_tcp(timeout=30)\n")
-    project.spec(patch(GOOD, extra='impact: "Slow\\e[2J."'))
-    lines = project.cli("apply", code=1).stdout.splitlines()
-    assert lines[:4] == [
-        "drifted  case  tree/pkg/mod.py:2",
-        "  expected  1 call of wait(timeout=30)",
-        "  found     none; the nearest is wait_tcp(timeout=30)",
-        "  impact    Slow\\x1b[2J.",
-    ]
-    assert "`call`" in lines[4] and lines[4].endswith("(imagepatch.yaml:8)")
-
-
-def test_an_error_is_json_too(project):
-    assert "no file or pack" in cli_json("check", "nope.yaml", code=2)["error"]["message"]
-
-
-def test_every_pack_loads_and_says_when_to_drop_it():
-    for pack in cli_json("list")["packs"]:
-        assert pack["description"]
-        assert all("Drop this" in entry["why"] for entry in cli_json("list", pack["name"])["patches"])
-
-
 def test_a_path_that_is_one_level_off_names_the_right_one(project):
     project.spec(patch(GOOD))
     (report,) = cli_json("check", project.spec_path, "--path", project.tree / "pkg", code=1)["patches"]

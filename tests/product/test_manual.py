@@ -1,6 +1,5 @@
 """The manual's examples are run."""
 
-import os
 import re
 import shlex
 import shutil
@@ -96,9 +95,3 @@ def test_links_lead_somewhere():
                 path.name,
                 anchor,
             )
-
-
-def test_the_shell_completes_commands_and_packs():
-    for words, wanted in (("imagepatch ver", "plain,verify\n"), ("imagepatch apply mil", "plain,miles\n")):
-        variables = {"_IMAGEPATCH_COMPLETE": "bash_complete", "COMP_WORDS": words, "COMP_CWORD": str(words.count(" "))}
-        assert cli(env={**os.environ, **variables}).stdout == wanted

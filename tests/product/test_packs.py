@@ -155,3 +155,9 @@ def test_nemo_rl(project):
         project.python("from nemo_rl.distributed.virtual_cluster import *; print(RayVirtualCluster().shutdown())")
         == "True"
     )
+
+
+def test_every_pack_loads_and_says_when_to_drop_it():
+    for pack in cli_json("list")["packs"]:
+        assert pack["description"]
+        assert all("Drop this" in entry["why"] for entry in cli_json("list", pack["name"])["patches"])

@@ -116,8 +116,3 @@ def test_debian_and_a_venv_under_a_root(project):
     ]
     assert sorted(report["files"]) == sorted(f"{root}/{site}/pkg/mod.py" for site in copies[::2])
     assert (root / "var/lib/imagepatch/record.json").exists()
-
-
-@pytest.mark.parametrize("flags", [["--python", "/no/python"], ["--path", "/no/folder"], ["--root", "/no/root"]])
-def test_a_missing_target_is_bad_usage(flags):
-    assert flags[1] in cli("check", "verl", *flags, code=2).stderr

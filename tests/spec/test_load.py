@@ -1,3 +1,5 @@
+"""Loading specs: errors, params and `use`."""
+
 import pytest
 from support.project import patch, write_files
 

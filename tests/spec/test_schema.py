@@ -1,3 +1,5 @@
+"""The JSON Schema, and the spec that `init` writes."""
+
 import json
 
 import jsonschema

@@ -1,3 +1,5 @@
+"""What a write keeps: modes, owners, linked originals, and no stale bytecode."""
+
 import os
 import py_compile
 

@@ -1,44 +1,12 @@
+"""The diff step."""
+
 import shutil
-import tempfile
-from pathlib import Path
 
 import pytest
-from hypothesis import assume, given, settings
-from hypothesis import strategies as st
-from support.project import Project, commit_all, contents, git, patch, run, states, write_files
-
-import imagepatch
+from support.diffs import git_diff, use
+from support.project import contents, git, states
 
 NUMBERS = "".join(f"N{n} = {n}\n" for n in range(30))
-
-
-def use(project, diff, fields=""):
-    write_files(project.folder, {"fix.patch": diff})
-    project.spec(patch(f"- diff: {{path: fix.patch{fields}}}", target=""))
-
-
-def git_diff(project, *commits, command=("diff", "-M")):
-    """Commit each set of changes (None deletes, a number is a mode) to a copy of the tree, and diff that."""
-    copy = project.folder / "copy"
-    shutil.copytree(project.tree, copy)
-    base = commit_all(copy)
-    for files in commits:
-        for name, content in files.items():
-            if isinstance(content, int):
-                (copy / name).chmod(content)
-            else:
-                (copy / name).unlink() if content is None else write_files(copy, {name: content})
-        commit_all(copy)
-    git(
-        copy,
-        command[0],
-        f"--output={project.folder}/made.patch",
-        *command[1:],
-        base,
-        *["HEAD"] * (command[0] == "diff"),
-    )
-    shutil.rmtree(copy / ".git")
-    return (project.folder / "made.patch").read_bytes(), contents(copy)
 
 
 def test_new_deleted_renamed_and_executable_files(project):
@@ -118,56 +86,3 @@ def test_partly_applied_and_changed_context_are_drift(project):
         assert words in project.apply().patches[0].message
         assert (project.tree / "pkg/b.py").read_text() == "B = 1\n"
     assert states(project.apply(after_overlay=True)) == ["applied"]
-
-
-HUNK = "@@ -1 +1 @@\n-a\n+b\n"
-
-
-@pytest.mark.parametrize(
-    ("diff", "words"),
-    [
-        (f"--- a/../x\n+++ b/../x\n{HUNK}", "leaves the import root"),
-        (f"--- /etc/x\n+++ /etc/x\n{HUNK}", "leaves the import root"),
-        ("diff --git a/x b/x\nindex 1234567..89abcde 100644\nGIT binary patch\n", "binary"),
-        ("Binary files a/x and b/x differ\n", "binary"),
-        ("diff --git a/x b/x\nnew file mode 120000\n", "link"),
-        ("--- a/x\n+++ b/x\n@@ -1,9 +1,2 @@\n-a\n+b\n", "not as long"),
-        (f"--- a/x\n+++ b/x\n{HUNK}+c\n", "more lines"),
-        ("Dear list,\n", "no unified diff"),
-    ],
-)
-def test_refused_diffs(project, diff, words):
-    use(project, diff)
-    with pytest.raises(imagepatch.UsageError, match=rf"fix\.patch.*{words}"):
-        project.load()
-
-
-LINES = st.lists(
-    st.sampled_from(["a\n", "b\n", "c\n", "\n", "-- x\n", "++ y\n", "é\r\n", "\x0c\n"])
-    | st.integers(0, 99).map("{}\n".format),
-    max_size=30,
-)
-
-
-@settings(max_examples=200)
-@given(
-    LINES,
-    st.lists(
-        st.tuples(st.integers(0, 30), st.integers(0, 3), LINES.map(lambda lines: lines[:3])), min_size=1, max_size=4
-    ),
-    st.tuples(*[st.sampled_from(["", "end"])] * 2),
-    st.sampled_from(["-U1", "-U3"]),
-)
-def test_gives_the_bytes_that_git_apply_gives(lines, edits, tails, context):
-    edited = list(lines)
-    for at, removed, added in edits:
-        edited[at : at + removed] = added
-    before, after = "".join(lines) + tails[0], "".join(edited) + tails[1]
-    assume(before != after)
-    with tempfile.TemporaryDirectory() as folder:
-        project = Project(Path(folder))
-        project.write({"pkg/f.txt": before.encode()})
-        use(project, git_diff(project, {"pkg/f.txt": after}, command=("diff", context))[0])
-        shutil.copytree(project.tree, project.folder / "theirs")
-        run("git", "apply", "../fix.patch", cwd=project.folder / "theirs")
-        assert project.settles() == contents(project.folder / "theirs")

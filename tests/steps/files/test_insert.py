@@ -1,3 +1,5 @@
+"""The insert step."""
+
 import pytest
 from support.project import block, patch
 

@@ -1,3 +1,5 @@
+"""The lazy_import step."""
+
 import pytest
 from support.project import block
 

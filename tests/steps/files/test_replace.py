@@ -1,3 +1,5 @@
+"""The replace step."""
+
 import json
 
 import pytest

@@ -1,3 +1,5 @@
+"""The set_argument step."""
+
 import pytest
 from support.project import block
 

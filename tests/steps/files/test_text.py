@@ -1,3 +1,5 @@
+"""The text step."""
+
 import json
 
 import pytest

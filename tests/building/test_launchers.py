@@ -1,0 +1,58 @@
+"""What Ray and Modal get from a spec."""
+
+import os
+
+import pytest
+from support.environment import NASTY, STEPS
+from support.project import patch
+
+import imagepatch
+
+
+@pytest.fixture(autouse=True)
+def spec(project):
+    project.spec(patch(STEPS, target=""))
+
+
+def test_ray_keeps_each_nodes_path_and_the_users_values(project):
+    given = {"pip": ["x"], "env_vars": {"MODE": "mine", "LD_LIBRARY_PATH": "/mine:${LD_LIBRARY_PATH}"}}
+    merged = imagepatch.ray_runtime_env(project.load(), given)
+    assert merged == {
+        "pip": ["x"],
+        "env_vars": {"MODE": "mine", "NASTY": NASTY, "LD_LIBRARY_PATH": "/a:/b:/mine:$LD_LIBRARY_PATH:/z"},
+    }
+    assert imagepatch.ray_runtime_env(project.load(), merged) == merged
+    assert given["env_vars"]["LD_LIBRARY_PATH"] == "/mine:${LD_LIBRARY_PATH}"
+
+
+def test_modal_gets_the_steps_in_order(project, bundle):
+    import modal
+
+    calls = []
+
+    class Recorder:
+        """Passes each call to the real client, which builds nothing until an app runs."""
+
+        def __init__(self, image):
+            self.image = image
+
+        def __getattr__(self, name):
+            def call(*arguments, **options):
+                calls.append((name, arguments))
+                return Recorder(getattr(self.image, name)(*arguments, **options))
+
+            return call
+
+    spec = imagepatch.load(project.spec_path, "verbs")
+    image = imagepatch.modal_image(Recorder(modal.Image.debian_slim()), spec, overlays={str(project.tree): "/app"})
+    assert isinstance(image.image, modal.Image)
+    assert [name for name, _ in calls] == ["add_local_dir"] * 2 + [
+        "dockerfile_commands",
+        "run_commands",
+        "add_local_dir",
+        "run_commands",
+        "run_commands",
+        "entrypoint",
+    ]
+    assert calls[5][1][0].endswith("apply /tmp/imagepatch/spec/imagepatch.yaml verbs --after-overlay")
+    assert sorted(os.listdir(calls[1][1][0])) == ["imagepatch.yaml"]

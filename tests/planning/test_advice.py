@@ -1,0 +1,39 @@
+"""The fixes that a drift report offers."""
+
+import pytest
+from support.project import patch
+
+TIMEOUT = "- set_argument: {call: wait, name: timeout, from: 30, to: 600}"
+
+
+@pytest.mark.parametrize(
+    ("files", "steps", "fix"),
+    [
+        ({"mod": "wait_tcp(timeout=30)"}, TIMEOUT, "add wait_tcp to `call`"),
+        ({"mod": "wait(timeout=45)"}, TIMEOUT, "set `from: 45`"),
+        ({"mod": "wait(timeout=30)\nwait(timeout=30)"}, TIMEOUT, "set `count: 2`"),
+        ({"a": "wait(timeout=limit)", "sub/new": "wait(timeout=30)"}, TIMEOUT, "add pkg.sub.new to `module`"),
+        (
+            {"mod": "from .c import T as L\nwait_tcp(timeout=L)", "c": "T = 30"},
+            TIMEOUT,
+            "add wait_tcp to `call`, and make the step `set_value: {module: pkg.c, name: T, to: 600}`",
+        ),
+        (
+            {"mod": "class A:\n def shut_down(s): pass"},
+            "- insert: {in: A.shutdown, at: start, code: print()}",
+            "add A.shut_down to `in`",
+        ),
+        (
+            {"mod": "w.abort_all(1)"},
+            "- replace: {find: w.abort($X), with: w.abort($X + 1)}",
+            "write abort_all for abort in the step",
+        ),
+        ({"mod": "wait_tcp(**options)"}, TIMEOUT, None),
+        ({"mod": "def f(limit): wait(timeout=limit)"}, TIMEOUT, None),
+    ],
+)
+def test_a_fix_is_offered_only_if_it_was_tried(project, files, steps, fix):
+    project.write({f"pkg/{name}.py": code for name, code in files.items()})
+    project.spec(patch(steps))
+    (result,) = project.apply().patches
+    assert (result.state, result.hint if result.hint_tried else None) == ("drifted", fix)

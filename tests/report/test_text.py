@@ -1,0 +1,18 @@
+"""The report that a person reads."""
+
+from support.project import patch
+
+GOOD = "- set_argument: {call: wait, name: timeout, from: 30, to: 600}"
+
+
+def test_the_report_says_what_where_and_what_to_do(project):
+    project.source("\ndef a(): wait_tcp(timeout=30)\n")
+    project.spec(patch(GOOD, extra='impact: "Slow\\e[2J."'))
+    lines = project.cli("apply", code=1).stdout.splitlines()
+    assert lines[:4] == [
+        "drifted  case  tree/pkg/mod.py:2",
+        "  expected  1 call of wait(timeout=30)",
+        "  found     none; the nearest is wait_tcp(timeout=30)",
+        "  impact    Slow\\x1b[2J.",
+    ]
+    assert "`call`" in lines[4] and lines[4].endswith("(imagepatch.yaml:8)")

@@ -1,0 +1,7 @@
+"""Steps that set the loader path and variables, with a value that needs quoting."""
+
+NASTY = "a'b\" $(touch ran) `x` \\"
+STEPS = f"""
+    - loader_path: {{prepend: [/a/, /b], append: [/z], remove: [/old/*]}}
+    - env: {{set: {{MODE: no, NASTY: {NASTY.replace("'", "''").join("''")}}}}}
+"""
