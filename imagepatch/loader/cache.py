@@ -9,9 +9,31 @@ from typing import NamedTuple
 from imagepatch.fs.tree import Tree
 from imagepatch.loader.path import tidy
 
-CACHE, CONF = "/etc/ld.so.cache", "/etc/ld.so.conf"
-_OLD_MAGIC, _MAGIC, _EXTENSION_MAGIC = b"ld.so-1.7.0", b"glibc-ld.so.cache1.1", 0xEAA42174
-_HAS_HWCAPS = 1 << 62
+CACHE = "/etc/ld.so.cache"
+CONF = "/etc/ld.so.conf"
+
+# The records of the cache. `x` skips a byte that we don't need.
+_OLD_MAGIC = b"ld.so-1.7.0"
+_OLD_HEADER = struct.Struct("<12xI")  # number of entries
+_OLD_ENTRY_SIZE = 12
+_MAGIC = b"glibc-ld.so.cache1.1"
+_HEADER = struct.Struct("<20xI8xI")  # number of entries, offset of the extension
+_TABLE_START = 48
+_ALIGNMENT = 8
+_ENTRY = struct.Struct("<4xII4xQ")  # offset of the name, offset of the path, hwcap
+_HAS_LEVEL = 1 << 62  # in hwcap
+_LEVEL_INDEX = 0xFFFFFFFF  # in hwcap
+_EXTENSION_MAGIC = 0xEAA42174
+_EXTENSION = struct.Struct("<II")  # magic, number of sections
+_SECTION = struct.Struct("<I4xII")  # tag, offset, size
+_LEVELS_TAG = 1
+_OFFSET_SIZE = 4
+
+# A corrupt file must not keep us busy.
+_MAX_CACHE_BYTES = 1 << 26
+_MAX_STRING_BYTES = 4096
+_MAX_SECTIONS = 16
+_MAX_LEVELS = 64
 
 
 class CacheError(ValueError):
@@ -21,51 +43,72 @@ class CacheError(ValueError):
 class Entry(NamedTuple):
     name: str
     path: str
-    hwcaps: str = ""  # such as x86-64-v3
+    hwcaps: str = ""  # the processor level that this copy needs, such as x86-64-v3
+
+
+def read_cache(tree: Tree) -> list[Entry]:
+    """Empty if there is none. Raises CacheError."""
+    if not tree.is_file(CACHE):
+        return []
+    try:
+        return parse_cache(tree.read(CACHE, _MAX_CACHE_BYTES))
+    except OSError as error:
+        raise CacheError(f"it can't be read ({error.strerror})") from None
 
 
 def parse_cache(data: bytes) -> list[Entry]:
     """In the loader's order. Raises CacheError, and nothing else."""
     try:
-        if data.startswith(_OLD_MAGIC):  # before glibc 2.32, an older table comes first
-            end = 16 + 12 * struct.unpack_from("<I", data, 12)[0]
-            start = data.find(_MAGIC, end, end + 8 + len(_MAGIC))
-            data = data[start:] if start >= 0 else b""
-        if not data.startswith(_MAGIC):
-            raise CacheError("it is not a loader cache")
-
-        def string(offset: int) -> str:
-            return data[offset : data.index(b"\0", offset, offset + 4096)].decode(errors="surrogateescape")
-
-        count, _, _, extension = struct.unpack_from("<IIII", data, 20)
-        table = data[48 : 48 + 24 * count]
-        if len(table) < 24 * count:
-            raise CacheError("it is cut short")
-        levels = [*map(string, _hwcaps_offsets(data, extension))]
-        return [
-            Entry(string(name), string(path), levels[hwcap & 0xFFFFFFFF] if hwcap & _HAS_HWCAPS else "")
-            for _, name, path, _, hwcap in struct.iter_unpack("<iIIIQ", table)
-        ]
+        return _entries(_without_old_table(data))
     except CacheError:
         raise
     except (struct.error, ValueError, IndexError):
         raise CacheError("it is cut short or corrupt") from None
 
 
-def _hwcaps_offsets(data: bytes, extension: int) -> Iterator[int]:
-    magic, sections = struct.unpack_from("<II", data, extension) if extension else (0, 0)
-    for index in range(min(sections, 16) if magic == _EXTENSION_MAGIC else 0):
-        tag, _, offset, size = struct.unpack_from("<IIII", data, extension + 8 + 16 * index)
-        if tag == 1:
-            yield from struct.unpack_from(f"<{min(size // 4, 64)}I", data, offset)
+def _without_old_table(data: bytes) -> bytes:
+    """Before glibc 2.32, a table in an older format comes first."""
+    if not data.startswith(_OLD_MAGIC):
+        return data
+    (count,) = _OLD_HEADER.unpack_from(data)
+    old_end = _OLD_HEADER.size + count * _OLD_ENTRY_SIZE
+    start = data.find(_MAGIC, old_end, old_end + _ALIGNMENT + len(_MAGIC))
+    return data[start:] if start >= 0 else b""
 
 
-def read_cache(tree: Tree) -> list[Entry]:
-    """Empty if there is none. Raises CacheError."""
-    try:
-        return parse_cache(tree.read(CACHE, 1 << 26)) if tree.is_file(CACHE) else []
-    except OSError as error:
-        raise CacheError(f"it can't be read ({error.strerror})") from None
+def _entries(data: bytes) -> list[Entry]:
+    if not data.startswith(_MAGIC):
+        raise CacheError("it is not a loader cache")
+    count, extension = _HEADER.unpack_from(data)
+    table_size = count * _ENTRY.size
+    table = data[_TABLE_START : _TABLE_START + table_size]
+    if len(table) < table_size:
+        raise CacheError("it is cut short")
+    levels = _levels(data, extension) if extension else []
+    entries = []
+    for name, path, hwcap in _ENTRY.iter_unpack(table):
+        level = levels[hwcap & _LEVEL_INDEX] if hwcap & _HAS_LEVEL else ""
+        entries.append(Entry(_string(data, name), _string(data, path), level))
+    return entries
+
+
+def _levels(data: bytes, extension: int) -> list[str]:
+    """The names of the processor levels, to which entries refer by index."""
+    magic, sections = _EXTENSION.unpack_from(data, extension)
+    if magic != _EXTENSION_MAGIC:
+        return []
+    offsets: list[int] = []
+    for index in range(min(sections, _MAX_SECTIONS)):
+        tag, start, size = _SECTION.unpack_from(data, extension + _EXTENSION.size + index * _SECTION.size)
+        if tag == _LEVELS_TAG:
+            count = min(size // _OFFSET_SIZE, _MAX_LEVELS)
+            offsets += struct.unpack_from(f"<{count}I", data, start)
+    return [_string(data, offset) for offset in offsets]
+
+
+def _string(data: bytes, offset: int) -> str:
+    end = data.index(b"\0", offset, offset + _MAX_STRING_BYTES)
+    return data[offset:end].decode(errors="surrogateescape")
 
 
 class ConfLine(NamedTuple):
@@ -76,14 +119,21 @@ class ConfLine(NamedTuple):
 
 def read_conf(tree: Tree, file: str = CONF, seen: set[str] | None = None) -> Iterator[ConfLine]:
     """The configured folders in ldconfig's order, with includes followed."""
-    seen = set() if seen is None else seen
+    if seen is None:
+        seen = set()
     seen.add(file)
     for number, written in enumerate(tree.text(file).split("\n")):
         line = written.partition("#")[0].strip()
-        if include := re.match(r"include\s+(.*)", line):
-            for pattern in include[1].split():
-                for other in tree.glob(posixpath.join(posixpath.dirname(file), pattern)):
-                    if (real := tree.real(other)) not in seen:
-                        yield from read_conf(tree, real, seen)
-        elif line.startswith("/"):
-            yield ConfLine(file, number, tidy(line.partition("=")[0]))
+        if line.startswith("/"):
+            folder = line.partition("=")[0]  # a library type may follow, as in /usr/lib=libc6
+            yield ConfLine(file, number, tidy(folder))
+        elif include := re.match(r"include\s+(.*)", line):
+            for other in _included_files(tree, file, include[1].split()):
+                if other not in seen:
+                    yield from read_conf(tree, other, seen)
+
+
+def _included_files(tree: Tree, file: str, patterns: list[str]) -> Iterator[str]:
+    for pattern in patterns:
+        for path in tree.glob(posixpath.join(posixpath.dirname(file), pattern)):
+            yield tree.real(path)

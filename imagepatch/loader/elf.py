@@ -4,20 +4,53 @@ import struct
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-X86_64, ARM64 = 62, 183
-_LOAD, _DYNAMIC, _INTERP, _NOTE = 1, 2, 3, 4
-_NEEDED, _STRTAB, _SONAME, _RPATH, _RUNPATH = 1, 5, 14, 15, 29
-_FLAGS_1, _VERDEF, _VERNEED = 0x6FFFFFFB, 0x6FFFFFFC, 0x6FFFFFFE
-_NO_DEFAULT_LIBS, _WEAK_VERSION, _NOTE_SECTION = 0x800, 2, 7
-_MOST = 4096  # entries in any one table, and bytes in a string; a corrupt file must not keep us busy
+I386 = 3
+X86_64 = 62
+ARM64 = 183
+
+_MAGIC = b"\x7fELF"
+_SHORTEST_HEADER = 52
+_BITS_BY_CLASS = {1: 32, 2: 64}
+_BYTE_ORDERS = {1: "<", 2: ">"}
+
+# Named as in <elf.h>.
+_PT_LOAD, _PT_DYNAMIC, _PT_INTERP, _PT_NOTE = 1, 2, 3, 4
+_DT_NULL, _DT_NEEDED, _DT_STRTAB, _DT_SONAME, _DT_RPATH, _DT_RUNPATH = 0, 1, 5, 14, 15, 29
+_DT_FLAGS_1, _DT_VERDEF, _DT_VERNEED = 0x6FFFFFFB, 0x6FFFFFFC, 0x6FFFFFFE
+_DF_1_NODEFLIB = 0x800
+_VER_FLG_WEAK = 2
+_SHT_NOTE = 7
+
+# The records, for `struct`; some differ between 32 and 64 bits. `x` skips a byte that we don't need.
+_HEADER = {32: "18xH8xII6xHHHH", 64: "18xH12xQQ6xHHHH"}  # see _Reader.__init__
+_SEGMENT = {32: "III4xI", 64: "I4xQQ8xQ"}  # see _Segment
+_SECTION = {32: "4xI8xII", 64: "4xI16xQQ"}  # type, offset, size
+_DYNAMIC_ENTRY = {32: "iI", 64: "qQ"}  # tag, value
+_NEEDED_LIBRARY = "4xIII"  # name, distance to its first needed version, distance to the next library
+_NEEDED_VERSION = "4xH2xII"  # flags, name, distance to the next
+_DEFINED_VERSION = "12xII"  # distance to its name, distance to the next
+_NOTE_HEADER = "II4x"  # size of the name, size of the content
+_NOTE_HEADER_SIZE = 12
+
+# A corrupt file must not keep us busy.
+_MAX_ENTRIES = 4096  # in any one table
+_MAX_BYTES = 1 << 16  # in a string, or a run of notes
+_MAX_NOTE_RUNS = 64
 
 
 class ElfError(ValueError):
     pass
 
 
+class Kind(NamedTuple):
+    """A process can load only libraries of its own kind."""
+
+    bits: int
+    machine: int
+
+
 class Elf(NamedTuple):
-    kind: tuple[int, int]  # bits, and machine
+    kind: Kind
     interpreter: str | None = None
     soname: str | None = None
     needed: tuple[str, ...] = ()
@@ -28,99 +61,162 @@ class Elf(NamedTuple):
     versions: frozenset[str] = frozenset()
 
 
+class _Segment(NamedTuple):
+    type: int
+    offset: int  # in the file
+    address: int  # in memory
+    size: int  # in the file
+
+
 class _Reader:
     def __init__(self, data: Any) -> None:
-        if data[:4] != b"\x7fELF" or len(data) < 52 or data[4] not in (1, 2) or data[5] not in (1, 2):
-            raise ElfError("the file is empty" if not len(data) else "it is not an ELF file")
-        self.data, self.wide, self.order = data, data[4] == 2, "<" if data[5] == 1 else ">"
-        header = self.unpack("HHIQQQIHHHHH" if self.wide else "HHIIIIIHHHHH", 16)
-        self.machine, self.sections = header[1], (header[5], header[10], header[11])
-        self.segments = []  # type, offset, address, size
-        for index in range(min(header[9], _MOST)):
-            fields = self.unpack("IIQQQQ" if self.wide else "IIIII", header[4] + index * header[8])
-            self.segments.append((fields[0], *fields[2:4], fields[5]) if self.wide else (*fields[:3], fields[4]))
+        if len(data) == 0:
+            raise ElfError("the file is empty")
+        if len(data) < _SHORTEST_HEADER:
+            raise ElfError("it is not an ELF file")
+        magic, file_class, byte_order = struct.unpack_from("4sBB", data)
+        if magic != _MAGIC or file_class not in _BITS_BY_CLASS or byte_order not in _BYTE_ORDERS:
+            raise ElfError("it is not an ELF file")
+        self._data = data
+        self._byte_order = _BYTE_ORDERS[byte_order]
+        self._version_records_left = _MAX_ENTRIES
+        self.bits = _BITS_BY_CLASS[file_class]
+        (
+            self.machine,
+            segments_start,
+            self._sections_start,
+            segment_size,
+            segment_count,
+            self._section_size,
+            self._section_count,
+        ) = self.unpack(_HEADER[self.bits], 0)
+        self.segments = [
+            _Segment._make(self.unpack(_SEGMENT[self.bits], segments_start + index * segment_size))
+            for index in range(min(segment_count, _MAX_ENTRIES))
+        ]
 
     def unpack(self, layout: str, offset: int) -> tuple[int, ...]:
         try:
-            return struct.unpack_from(self.order + layout, self.data, offset)
+            return struct.unpack_from(self._byte_order + layout, self._data, offset)
         except (struct.error, OverflowError):
             raise ElfError("it is cut short or corrupt") from None
 
     def string(self, offset: int) -> str:
-        end = self.data.find(b"\0", offset, offset + 16 * _MOST) if offset < len(self.data) else -1
-        if end < 0:
-            raise ElfError("a name in it is corrupt")
-        return bytes(self.data[offset:end]).decode(errors="surrogateescape")
+        if offset < len(self._data):
+            end = self._data.find(b"\0", offset, offset + _MAX_BYTES)
+            if end >= 0:
+                return str(self._data[offset:end], "utf-8", "surrogateescape")
+        raise ElfError("a name in it is corrupt")
 
     def offset_of(self, address: int) -> int:
-        for kind, offset, start, size in self.segments:
-            if kind == _LOAD and start <= address < start + size:
-                return offset + address - start
+        for segment in self.segments:
+            if segment.type == _PT_LOAD and segment.address <= address < segment.address + segment.size:
+                return segment.offset + address - segment.address
         raise ElfError("its dynamic section points outside the file")
 
-    def dynamic(self) -> Iterator[tuple[int, ...]]:
-        step = 16 if self.wide else 8
-        for _, offset, _, size in [segment for segment in self.segments if segment[0] == _DYNAMIC][:1]:
-            for at in range(offset, offset + min(size, _MOST * step), step):
-                if not (entry := self.unpack("qQ" if self.wide else "iI", at))[0]:
-                    return
-                yield entry
+    def sections(self) -> Iterator[tuple[int, ...]]:
+        for index in range(min(self._section_count, _MAX_ENTRIES)):
+            yield self.unpack(_SECTION[self.bits], self._sections_start + index * self._section_size)
 
-    def chain(self, layout: str, offset: int, budget: Iterator[int]) -> Iterator[tuple[int, tuple[int, ...]]]:
-        """Records whose last field is the distance to the next."""
-        for _ in budget:
+    def interpreter(self) -> str | None:
+        for segment in self.segments:
+            if segment.type == _PT_INTERP and segment.size:
+                return self.string(segment.offset)
+        return None
+
+    def dynamic_entries(self) -> list[tuple[int, int]]:
+        """Each tag with its value. A tag may come several times."""
+        segments = [segment for segment in self.segments if segment.type == _PT_DYNAMIC]
+        if not segments:
+            return []
+        layout = _DYNAMIC_ENTRY[self.bits]
+        step = struct.calcsize(self._byte_order + layout)
+        start = segments[0].offset
+        end = start + min(segments[0].size, _MAX_ENTRIES * step)
+        entries = []
+        for offset in range(start, end, step):
+            tag, value = self.unpack(layout, offset)
+            if tag == _DT_NULL:
+                break
+            entries.append((tag, value))
+        return entries
+
+    def version_records(self, layout: str, offset: int) -> Iterator[tuple[int, tuple[int, ...]]]:
+        """The offset and the fields of each record in a chain. The last field is the distance to the next."""
+        while self._version_records_left:
+            self._version_records_left -= 1
             fields = self.unpack(layout, offset)
             yield offset, fields
-            if not fields[-1]:
+            distance = fields[-1]
+            if distance == 0:
                 return
-            offset += fields[-1]
+            offset += distance
         raise ElfError("its version tables are corrupt")
 
 
 def parse_elf(data: Any) -> Elf:
     """`data` is bytes or a mapped file. Raises ElfError, and nothing else."""
     reader = _Reader(data)
-    kind = (64 if reader.wide else 32, reader.machine)
-    if any(type_ == _LOAD and size and offset + size > len(data) for type_, offset, _, size in reader.segments):
-        raise ElfError("it is cut short")
-    interpreter = next((reader.string(at) for type_, at, _, size in reader.segments if type_ == _INTERP and size), None)
-    entries = list(reader.dynamic())
-    tags = {entry[0]: entry[1] for entry in entries}
-    if _STRTAB not in tags:
+    for segment in reader.segments:
+        if segment.type == _PT_LOAD and segment.size and segment.offset + segment.size > len(data):
+            raise ElfError("it is cut short")
+    kind = Kind(reader.bits, reader.machine)
+    interpreter = reader.interpreter()
+    entries = reader.dynamic_entries()
+    tags = dict(entries)
+    if _DT_STRTAB not in tags:
         return Elf(kind, interpreter)
-    strings, budget = reader.offset_of(tags[_STRTAB]), iter(range(_MOST))
-    needs, versions = [], set()
-    if _VERNEED in tags:
-        for at, (_, _, file, first, _) in reader.chain("HHIII", reader.offset_of(tags[_VERNEED]), budget):
-            for _, (_, flags, _, name, _) in reader.chain("IHHII", at + first, budget):
-                if not flags & _WEAK_VERSION:
-                    needs.append((reader.string(strings + file), reader.string(strings + name)))
-    if _VERDEF in tags:
-        for at, fields in reader.chain("HHHHIII", reader.offset_of(tags[_VERDEF]), budget):
-            versions.add(reader.string(strings + reader.unpack("I", at + fields[5])[0]))
-    soname, rpath, runpath = (
-        reader.string(strings + tags[tag]) if tag in tags else None for tag in (_SONAME, _RPATH, _RUNPATH)
+    strings = reader.offset_of(tags[_DT_STRTAB])
+
+    def string_of(tag: int) -> str | None:
+        return reader.string(strings + tags[tag]) if tag in tags else None
+
+    return Elf(
+        kind=kind,
+        interpreter=interpreter,
+        version_needs=tuple(_version_needs(reader, tags.get(_DT_VERNEED), strings)),
+        versions=frozenset(_defined_versions(reader, tags.get(_DT_VERDEF), strings)),
+        soname=string_of(_DT_SONAME),
+        rpath=string_of(_DT_RPATH),
+        runpath=string_of(_DT_RUNPATH),
+        needed=tuple(reader.string(strings + value) for tag, value in entries if tag == _DT_NEEDED),
+        no_default_libs=bool(tags.get(_DT_FLAGS_1, 0) & _DF_1_NODEFLIB),
     )
-    needed = tuple(reader.string(strings + value) for tag, value in entries if tag == _NEEDED)
-    no_defaults = bool(tags.get(_FLAGS_1, 0) & _NO_DEFAULT_LIBS)
-    return Elf(kind, interpreter, soname, needed, rpath, runpath, no_defaults, tuple(needs), frozenset(versions))
+
+
+def _version_needs(reader: _Reader, address: int | None, strings: int) -> Iterator[tuple[str, str]]:
+    if address is None:
+        return
+    for offset, (library, to_first_version, _) in reader.version_records(_NEEDED_LIBRARY, reader.offset_of(address)):
+        for _, (flags, version, _) in reader.version_records(_NEEDED_VERSION, offset + to_first_version):
+            if not flags & _VER_FLG_WEAK:
+                yield reader.string(strings + library), reader.string(strings + version)
+
+
+def _defined_versions(reader: _Reader, address: int | None, strings: int) -> Iterator[str]:
+    if address is None:
+        return
+    for offset, (to_name, _) in reader.version_records(_DEFINED_VERSION, reader.offset_of(address)):
+        (name,) = reader.unpack("I", offset + to_name)
+        yield reader.string(strings + name)
 
 
 def parse_notes(data: Any) -> list[bytes]:
     """The content of each note, from the sections too: one that is not loaded has no segment."""
     reader = _Reader(data)
-    spans = {(offset, size) for kind, offset, _, size in reader.segments if kind == _NOTE}
-    start, step, count = reader.sections
-    for index in range(min(count, _MOST)):
-        fields = reader.unpack("IIQQQQ" if reader.wide else "IIIIII", start + index * step)
-        if fields[1] == _NOTE_SECTION:
-            spans.add((fields[4], fields[5]))
+    runs = {(segment.offset, segment.size) for segment in reader.segments if segment.type == _PT_NOTE}
+    runs |= {(offset, size) for section_type, offset, size in reader.sections() if section_type == _SHT_NOTE}
     notes = []
-    for offset, size in sorted(spans)[:64]:
-        end = offset + min(size, 16 * _MOST)
-        while offset + 12 <= end:
-            name_size, content_size, _ = reader.unpack("III", offset)
-            content = offset + 12 + (name_size + 3) // 4 * 4
+    for offset, size in sorted(runs)[:_MAX_NOTE_RUNS]:
+        end = offset + min(size, _MAX_BYTES)
+        while offset + _NOTE_HEADER_SIZE <= end:
+            name_size, content_size = reader.unpack(_NOTE_HEADER, offset)
+            content = offset + _NOTE_HEADER_SIZE + _padded(name_size)
             notes.append(bytes(data[content : min(content + content_size, end)]))
-            offset = content + (content_size + 3) // 4 * 4
+            offset = content + _padded(content_size)
     return notes
+
+
+def _padded(size: int) -> int:
+    """Rounded up to a multiple of four."""
+    return (size + 3) // 4 * 4

@@ -17,7 +17,10 @@ def entries(value: str | None) -> list[str]:
 
 
 def tidy(folder: str) -> str:
-    return re.sub("/+", "/", folder).rstrip("/") or folder[:1] if ".." in folder else posixpath.normpath(folder)
+    """Without doubled or trailing slashes. A `..` stays: after a link, it doesn't undo the part before it."""
+    if ".." in folder:
+        return re.sub("/+", "/", folder).rstrip("/")
+    return posixpath.normpath(folder)
 
 
 def matches(folder: str, patterns: Iterable[str]) -> bool:
@@ -33,22 +36,33 @@ class PathRule(NamedTuple):
     remove: tuple[str, ...] = ()
 
     def __bool__(self) -> bool:
-        return any(self[:])
+        return bool(self.prepend or self.aliases or self.append or self.remove)
 
     def then(self, later: "PathRule") -> "PathRule":
         """Both rules. A later rule may remove what an earlier one added; of two that prepend, the earlier leads."""
-        prepend = [folder for folder in self.prepend if not matches(folder, later.remove)] + [*later.prepend]
-        append = [folder for folder in self.append if not matches(folder, later.remove)] + [*later.append]
+        prepend = _each_once(*_without(self.prepend, later.remove), *later.prepend)
+        append = _each_once(*_without(self.append, later.remove), *later.append)
         return PathRule(
-            tuple(dict.fromkeys(prepend)),
-            tuple(sorted({*self.aliases, *later.aliases}, reverse=True)),
-            tuple(folder for folder in dict.fromkeys(append) if folder not in prepend),
-            tuple(dict.fromkeys(self.remove + later.remove)),
+            prepend=prepend,
+            aliases=tuple(sorted({*self.aliases, *later.aliases}, reverse=True)),
+            append=tuple(folder for folder in append if folder not in prepend),
+            remove=_each_once(*self.remove, *later.remove),
         )
 
     def ordered(self, inherited: str | None) -> list[str]:
-        kept = [tidy(entry) for entry in entries(inherited) if entry]
-        kept = [entry for entry in kept if not matches(entry, self.remove) and entry not in self.append]
-        lead = next((i for i, entry in enumerate(kept) if not matches(entry, _AHEAD_OF_ALIASES)), len(kept))
+        """The folders of the path that this rule makes of an inherited one."""
+        tidied = [tidy(entry) for entry in entries(inherited) if entry]
+        kept = [folder for folder in _without(tidied, self.remove) if folder not in self.append]
         aliases = [alias for alias in self.aliases if alias not in kept]
-        return list(dict.fromkeys([*self.prepend, *kept[:lead], *aliases, *kept[lead:], *self.append]))
+        ahead = []
+        while kept and matches(kept[0], _AHEAD_OF_ALIASES):
+            ahead.append(kept.pop(0))
+        return list(_each_once(*self.prepend, *ahead, *aliases, *kept, *self.append))
+
+
+def _without(folders: Iterable[str], patterns: tuple[str, ...]) -> list[str]:
+    return [folder for folder in folders if not matches(folder, patterns)]
+
+
+def _each_once(*folders: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(folders))

@@ -1,29 +1,25 @@
 """Which file the loader would pick for each library, and why."""
 
-import contextlib
 import mmap
 import posixpath
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from imagepatch.fs.folder import Folder
 from imagepatch.fs.tree import Tree
 from imagepatch.loader.cache import CacheError, Entry, read_cache
-from imagepatch.loader.elf import ARM64, X86_64, Elf, ElfError, parse_elf
+from imagepatch.loader.elf import ARM64, I386, X86_64, Elf, ElfError, Kind, parse_elf
 from imagepatch.loader.path import VARIABLE, entries
 
-_T = TypeVar("_T")
-Kind = tuple[int, int]
+_Parsed = TypeVar("_Parsed")
 Places = tuple[tuple[str, str], ...]  # folders, each with the reason that it is searched
-_TRIPLETS = {X86_64: "x86_64-linux-gnu", ARM64: "aarch64-linux-gnu", 3: "i386-linux-gnu"}
-_INTERPRETERS = {X86_64: "/lib64/ld-linux-x86-64.so.2", ARM64: "/lib/ld-linux-aarch64.so.1"}
-_LEVELS = (
-    ("x86-64-v2", "cx16 lahf_lm popcnt pni sse4_1 sse4_2 ssse3"),
-    ("x86-64-v3", "avx avx2 bmi1 bmi2 f16c fma abm movbe xsave"),
-    ("x86-64-v4", "avx512f avx512bw avx512cd avx512dq avx512vl"),
-)
+
+_PC = Kind(64, X86_64)
+_TRIPLETS = {X86_64: "x86_64-linux-gnu", ARM64: "aarch64-linux-gnu", I386: "i386-linux-gnu"}
+_INTERPRETERS = {_PC: "/lib64/ld-linux-x86-64.so.2", Kind(64, ARM64): "/lib/ld-linux-aarch64.so.1"}
+_TOKEN = r"\$(?:\{(?P<braced>ORIGIN|LIB|PLATFORM)\}|(?P<bare>ORIGIN|LIB|PLATFORM)\b)"
 
 
 class Copy(NamedTuple):
@@ -35,7 +31,8 @@ class Copy(NamedTuple):
     problem: str = ""
 
 
-def read_mapped(tree: Tree, path: str, parse: Callable[[Any], _T]) -> _T:
+def read_mapped(tree: Tree, path: str, parse: Callable[[Any], _Parsed]) -> _Parsed:
+    """Parse a file without reading all of it, where the tree allows that."""
     if not isinstance(tree, Folder) or not tree.is_file(path):
         return parse(tree.read(path))
     with open(tree.on_disk(path), "rb") as file:
@@ -51,23 +48,29 @@ class Search:
     """One system with one environment. It remembers every file that it has read."""
 
     def __init__(self, tree: Tree, variables: Mapping[str, str], cwd: str = "/") -> None:
-        self.tree, self.variables, self._cwd = tree, variables, cwd
-        self.cache_problem = ""
-        self._files: dict[str, tuple[Elf | None, str]] = {}
-        self._all: dict[object, list[Copy]] = {}
+        self.tree = tree
+        self.variables = variables
+        self.cache_problem = ""  # known once `cache` has been read
+        self._cwd = cwd
+        self._parsed: dict[str, tuple[Elf | None, str]] = {}
         self._winners: dict[object, Copy | None] = {}
+        self._all_copies: dict[object, list[Copy]] = {}
 
     def read(self, path: str, reason: str) -> Copy:
         real = self.tree.real(path)
-        if real not in self._files:
+        if real not in self._parsed:
             try:
-                self._files[real] = read_mapped(self.tree, real, parse_elf), ""
-            except (ElfError, OSError) as error:
-                self._files[real] = None, getattr(error, "strerror", None) or str(error)
-        return Copy(path, reason, *self._files[real])
+                self._parsed[real] = read_mapped(self.tree, real, parse_elf), ""
+            except ElfError as error:
+                self._parsed[real] = None, str(error)
+            except OSError as error:
+                self._parsed[real] = None, error.strerror or str(error)
+        elf, problem = self._parsed[real]
+        return Copy(path, reason, elf, problem)
 
     @cached_property
     def cache(self) -> dict[str, list[Entry]]:
+        """The entries of ld.so.cache, by name."""
         by_name: dict[str, list[Entry]] = {}
         try:
             for entry in read_cache(self.tree):
@@ -78,94 +81,120 @@ class Search:
 
     @cached_property
     def preloads(self) -> list[str]:
-        listed = re.sub("#.*", "", self.tree.text("/etc/ld.so.preload"))
-        return re.findall(r"[^:\s]+", f"{self.variables.get('LD_PRELOAD', '')} {listed}")
+        from_variable = self.variables.get("LD_PRELOAD", "")
+        from_file = re.sub("#.*", "", self.tree.text("/etc/ld.so.preload"))
+        return f"{from_variable} {from_file}".replace(":", " ").split()
 
     @cached_property
     def kind(self) -> Kind:
         """That of the system's own programs."""
-        return next(((64, machine) for machine, path in _INTERPRETERS.items() if self.tree.exists(path)), (64, X86_64))
-
-    @cached_property
-    def _levels(self) -> list[str]:
-        """The hwcaps folders that this machine's processor allows, best first."""
-        flags: set[str] = set()
-        with contextlib.suppress(OSError), open("/proc/cpuinfo") as info:
-            flags = set(next((line for line in info if line.startswith("flags")), "").split())
-        usable = next((i for i, (_, needs) in enumerate(_LEVELS) if not flags.issuperset(needs.split())), len(_LEVELS))
-        return [name for name, _ in _LEVELS[:usable]][::-1]
+        for kind, interpreter in _INTERPRETERS.items():
+            if self.tree.exists(interpreter):
+                return kind
+        return _PC
 
     def interpreter(self, elf: Elf) -> str | None:
-        return elf.interpreter or (_INTERPRETERS.get(elf.kind[1]) if elf.kind[0] == 64 else None)
+        return elf.interpreter or _INTERPRETERS.get(elf.kind)
 
     def default_folders(self, kind: Kind) -> list[str]:
-        triplet = _TRIPLETS.get(kind[1], "none")
+        triplet = _TRIPLETS.get(kind.machine, "none")
         if triplet in self.tree.names("/usr/lib") or triplet in self.tree.names("/lib"):
             return [f"/lib/{triplet}", f"/usr/lib/{triplet}", "/lib", "/usr/lib"]
-        return ["/lib64", "/usr/lib64"] if kind[0] == 64 else ["/lib", "/usr/lib"]
+        if kind.bits == 64:
+            return ["/lib64", "/usr/lib64"]
+        return ["/lib", "/usr/lib"]
 
     def expand(self, written: str, origin: str, kind: Kind) -> str:
+        """An absolute path, with $ORIGIN, $LIB and $PLATFORM filled in."""
         if "$" in written:
-            platform = _TRIPLETS.get(kind[1], "").partition("-")[0]
-            values = {"ORIGIN": origin, "LIB": self.default_folders(kind)[0][1:], "PLATFORM": platform}
-            written = re.sub(
-                r"\$(?:\{(ORIGIN|LIB|PLATFORM)\}|(ORIGIN|LIB|PLATFORM)\b)", lambda m: values[m[1] or m[2]], written
-            )
+            values = {
+                "ORIGIN": origin,
+                "LIB": self.default_folders(kind)[0].removeprefix("/"),
+                "PLATFORM": _TRIPLETS.get(kind.machine, "").partition("-")[0],
+            }
+            written = re.sub(_TOKEN, lambda token: values[token["braced"] or token["bare"]], written)
         return posixpath.join(self._cwd, written)
 
+    def places(self, folders: Iterable[str], reason: str, origin: str, kind: Kind) -> Places:
+        return tuple((self.expand(folder, origin, kind), reason) for folder in folders)
+
     def path_places(self, origin: str, kind: Kind) -> Places:
-        return tuple((self.expand(entry, origin, kind), VARIABLE) for entry in entries(self.variables.get(VARIABLE)))
+        """Those that LD_LIBRARY_PATH names."""
+        return self.places(entries(self.variables.get(VARIABLE)), VARIABLE, origin, kind)
 
     def find(self, name: str, places: Places, kind: Kind, *, defaults: bool = True) -> Copy | None:
+        """The winner. Without `defaults`, nothing in the system's own folders counts."""
         key = name, places, kind, defaults
         if key not in self._winners:
-            self._winners[key] = next(self._copies(name, places, kind, defaults=defaults), None)
+            self._winners[key] = next(self._copies(name, places, kind, defaults), None)
         return self._winners[key]
 
     def find_all(self, name: str, places: Places, kind: Kind) -> list[Copy]:
         """The winner first, and each file once."""
         key = name, places, kind
-        if key not in self._all:
+        if key not in self._all_copies:
             by_file: dict[str, Copy] = {}
-            for copy in self._copies(name, places, kind):
+            for copy in self._copies(name, places, kind, defaults=True):
                 by_file.setdefault(self.tree.real(copy.path), copy)
-            self._all[key] = list(by_file.values())
-        return self._all[key]
+            self._all_copies[key] = list(by_file.values())
+        return self._all_copies[key]
+
+    def plain_winner(self, name: str) -> Copy | None:
+        """What a bare dlopen gets."""
+        return self.find(name, self.path_places("/", self.kind), self.kind)
 
     def plain_copies(self, name: str) -> list[Copy]:
         """What a bare dlopen could get."""
         return self.find_all(name, self.path_places("/", self.kind), self.kind)
 
-    def _copies(self, name: str, places: Places, kind: Kind, *, defaults: bool = True) -> Iterator[Copy]:
-        """In the loader's order. It passes over files for another machine, and links to nothing."""
+    def _copies(self, name: str, places: Places, kind: Kind, defaults: bool) -> Iterator[Copy]:
+        """In the loader's order. It passes over links to nothing, other kinds, and files that it may not read."""
         for path, reason in self._candidates(name, places, kind, defaults):
-            if self.tree.is_file(path):
-                copy = self.read(path, reason)
-                if copy.elf.kind == kind if copy.elf else copy.problem != "Permission denied":
-                    yield copy
+            if not self.tree.is_file(path):
+                continue
+            copy = self.read(path, reason)
+            is_other_kind = copy.elf and copy.elf.kind != kind
+            if not is_other_kind and copy.problem != "Permission denied":
+                yield copy
 
     def _candidates(self, name: str, places: Places, kind: Kind, defaults: bool) -> Iterator[tuple[str, str]]:
+        """Each path that the loader tries, with the reason."""
         if "/" in name:
             yield posixpath.join(self._cwd, name), "its own path"
             return
         for folder, reason in places:
-            yield from ((path, reason) for path in self._in_folder(folder, name, kind))
-        system = self.default_folders(kind)
+            for path in self._in_folder(folder, name, kind):
+                yield path, reason
+        system_folders = self.default_folders(kind)
+        for path in self._in_cache(name):
+            if not defaults and any(path.startswith(f"{folder}/") for folder in system_folders):
+                continue
+            yield path, "ld.so.cache"
+            if not self.tree.is_file(path):
+                break  # the loader asks the cache once
+        if defaults:
+            for folder in system_folders:
+                for path in self._in_folder(folder, name, kind):
+                    yield path, "a default folder"
+
+    def _in_cache(self, name: str) -> list[str]:
         cached = self.cache.get(name, [])
+        paths = []
         if any(entry.hwcaps for entry in cached):
-            ranks = [*self._levels, ""]
-            cached = sorted((entry for entry in cached if entry.hwcaps in ranks), key=lambda e: ranks.index(e.hwcaps))
-        for entry in cached:
-            if defaults or not entry.path.startswith(tuple(f"{folder}/" for folder in system)):
-                yield entry.path, "ld.so.cache"
-                if not self.tree.is_file(entry.path):
-                    break  # the loader asks the cache once
-        for folder in system if defaults else ():
-            yield from ((path, "a default folder") for path in self._in_folder(folder, name, kind))
+            for level in _usable_levels():
+                paths += [entry.path for entry in cached if entry.hwcaps == level]
+        return paths + [entry.path for entry in cached if not entry.hwcaps]
 
     def _in_folder(self, folder: str, name: str, kind: Kind) -> Iterator[str]:
         names = self.tree.names(folder)
-        if "glibc-hwcaps" in names and kind == (64, X86_64):
-            yield from (posixpath.join(folder, "glibc-hwcaps", level, name) for level in self._levels)
+        if "glibc-hwcaps" in names and kind == _PC:
+            for level in _usable_levels():
+                yield posixpath.join(folder, "glibc-hwcaps", level, name)
         if name in names:
             yield posixpath.join(folder, name)
+
+
+def _usable_levels() -> tuple[str, ...]:
+    from imagepatch.loader.hwcaps import usable_levels  # few systems have such builds
+
+    return usable_levels()
