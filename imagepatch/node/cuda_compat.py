@@ -10,7 +10,7 @@ from imagepatch.node.cuda import Compat, Version, shown
 from imagepatch.node.tasks import Decision
 
 _TASK = "cuda-compat"
-Probe = Callable[[str, Mapping[str, str]], int | None]
+Probe = Callable[[str, Mapping[str, str]], int | None]  # see cuda.cu_init
 
 
 def decide_compat(tree: Tree, variables: Mapping[str, str], mode: str, probe: Probe | None = None) -> Decision:
@@ -27,22 +27,28 @@ def decide_compat(tree: Tree, variables: Mapping[str, str], mode: str, probe: Pr
     needed = cuda.image_cuda(tree, variables)
     if needed and cuda.covers(host, needed):
         return Decision(_TASK, f"off: the host's driver {shown(host)} covers CUDA {shown(needed)}")
+    if not compat:
+        return _stay_off(host, needed, "the image has no compat library")
     if probe is None and isinstance(tree, Folder) and tree.live:
         probe = cuda.cu_init
-    obstacle = compat_obstacle(tree, host, compat) if compat else "the image has no compat library"
-    if compat and probe and not obstacle:
+    obstacle = compat_obstacle(tree, host, compat)
+    if probe and not obstacle:
         obstacle = _refusal(compat, variables, probe)
-    if compat and not obstacle:
-        return Decision(
-            _TASK, f"on: compat {shown(compat.version)} is newer than the host's {shown(host)}", compat.folder
-        )
-    if needed and host < (minimum := cuda.MINIMUM_DRIVERS.get(needed[0], ())):
-        says = (
-            f"off, and CUDA {shown(needed)} can't work: it needs driver {shown(minimum)}, the host has "
-            f"{shown(host)}, and {obstacle}"
-        )
-        return Decision(_TASK, says, problem="driver-too-old")
-    return Decision(_TASK, f"off: {obstacle}")
+    if obstacle:
+        return _stay_off(host, needed, obstacle)
+    says = f"on: compat {shown(compat.version)} is newer than the host's {shown(host)}"
+    return Decision(_TASK, says, compat.folder)
+
+
+def _stay_off(host: Version, needed: Version | None, obstacle: str) -> Decision:
+    """Compat can't be used. That is a problem only if the host's own driver is too old."""
+    if not needed or host >= cuda.minimum_driver(needed):
+        return Decision(_TASK, f"off: {obstacle}")
+    says = (
+        f"off, and CUDA {shown(needed)} can't work: it needs driver {shown(cuda.minimum_driver(needed))}, "
+        f"the host has {shown(host)}, and {obstacle}"
+    )
+    return Decision(_TASK, says, problem="driver-too-old")
 
 
 def _someone_elses_job(tree: Tree) -> str | None:
@@ -56,20 +62,27 @@ def _someone_elses_job(tree: Tree) -> str | None:
 
 
 def compat_obstacle(tree: Tree, host: Version, compat: Compat) -> str | None:
+    """Why this compat library can't serve on that driver, as far as files can tell."""
     name = f"compat {shown(compat.version)}"
     if compat.version <= host:
         return f"{name} is not newer than the host's {shown(host)}"
+    host_branch = host[0]
     branches = cuda.supported_branches(tree, compat)
-    if (compat.version[0] <= host[0]) if branches is None else (host[0] not in branches):
-        return f"{name} doesn't support driver branch {host[0]}"
+    # A library that lists no branches is taken to serve every older one.
+    is_supported = host_branch < compat.version[0] if branches is None else host_branch in branches
+    if not is_supported:
+        return f"{name} doesn't support driver branch {host_branch}"
     return None
 
 
 def _refusal(compat: Compat, variables: Mapping[str, str], probe: Probe) -> str | None:
     """Only the driver knows whether this GPU is eligible."""
-    path = ":".join(filter(None, [compat.folder, variables.get(VARIABLE)]))
+    inherited = variables.get(VARIABLE)
+    trial = {**variables, VARIABLE: f"{compat.folder}:{inherited}" if inherited else compat.folder}
     # Hiding the GPUs from one rank must not change the choice for the whole node.
-    visible = {name: value for name, value in variables.items() if name != "CUDA_VISIBLE_DEVICES"}
-    code = probe(f"{compat.folder}/{cuda.LIBCUDA}", {**visible, VARIABLE: path})
+    trial.pop("CUDA_VISIBLE_DEVICES", None)
+    code = probe(f"{compat.folder}/{cuda.LIBCUDA}", trial)
+    if code == 0:
+        return None
     outcome = "gave no answer" if code is None else f"returned {code}"
-    return None if code == 0 else f"cuInit with compat {shown(compat.version)} {outcome}"
+    return f"cuInit with compat {shown(compat.version)} {outcome}"

@@ -6,74 +6,86 @@ import os
 import select
 import signal
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 from imagepatch.fs.tree import Tree
-from imagepatch.node.tasks import Decision, Task, decide
+from imagepatch.node.decide import decide
+from imagepatch.node.tasks import Decision, Task
 
-_SECONDS = 30.0  # cuInit can take a while on a node with eight GPUs
+_DEFAULT_SECONDS = 30.0  # cuInit can take a while on a node with eight GPUs
+_MAX_SECONDS = 3600
+_CHUNK_BYTES = 1 << 16
 
 
 def decide_all(tasks: list[Task], tree: Tree, variables: Mapping[str, str]) -> list[Decision]:
     """The children run side by side, and share one deadline."""
     try:
-        seconds = min(float(variables.get("IMAGEPATCH_TIMEOUT", _SECONDS)), 3600)
+        seconds = min(float(variables.get("IMAGEPATCH_TIMEOUT", _DEFAULT_SECONDS)), _MAX_SECONDS)
     except ValueError:
-        seconds = _SECONDS
+        seconds = _DEFAULT_SECONDS
     deadline = time.monotonic() + seconds
-    children = [_start(task, tree, variables) for task in tasks]
-    return [_finish(task, child, deadline) for task, child in zip(tasks, children, strict=True)]
+    children = [_Child(task, tree, variables) for task in tasks]
+    return [child.decision(deadline) for child in children]
 
 
-def _start(task: Task, tree: Tree, variables: Mapping[str, str]) -> tuple[int, int] | None:
-    try:
-        reader, writer = os.pipe()
-        pid = os.fork()
-    except OSError:
-        return None
-    if pid:
+class _Child:
+    """A process that decides one task, and answers in JSON through a pipe. It starts at once."""
+
+    def __init__(self, task: Task, tree: Tree, variables: Mapping[str, str]) -> None:
+        self._task = task
+        self._pid: int | None = None
+        try:
+            self._reader, writer = os.pipe()
+            self._pid = os.fork()
+        except OSError:
+            return
+        if self._pid == 0:
+            try:
+                self._answer(writer, tree, variables)
+            finally:
+                os._exit(0)  # never return into the parent's code
         os.close(writer)
-        return pid, reader
-    try:
+
+    def _answer(self, writer: int, tree: Tree, variables: Mapping[str, str]) -> None:
         with contextlib.suppress(OSError):
             os.setpgid(0, 0)  # so that its own probes can be ended with it
         try:
-            decision = decide(task, tree, variables)
+            decision = decide(self._task, tree, variables)
         except Exception as error:
-            decision = _undecided(task, f"{type(error).__name__}: {error}")
+            decision = self._undecided(f"{type(error).__name__}: {error}")
         with open(writer, "w") as pipe:
             json.dump(decision, pipe)
-    finally:
-        os._exit(0)
 
+    def decision(self, deadline: float) -> Decision:
+        """Wait for the answer, in the parent."""
+        if self._pid is None:
+            return self._undecided("no process could be started for it")
+        wait_options = 0
+        try:
+            return Decision(*json.loads(self._read_answer(deadline)))
+        except ValueError:
+            return self._undecided("its probe crashed")
+        except TimeoutError:
+            wait_options = os.WNOHANG  # a process that is stuck in a driver can't even be killed
+            with contextlib.suppress(OSError):
+                os.killpg(self._pid, signal.SIGKILL)
+            return self._undecided("its probe ran out of time (IMAGEPATCH_TIMEOUT)")
+        finally:
+            os.close(self._reader)
+            with contextlib.suppress(OSError):
+                os.waitpid(self._pid, wait_options)
 
-def _output(reader: int, deadline: float) -> Iterator[bytes]:
-    while select.select([reader], [], [], max(deadline - time.monotonic(), 0))[0]:
-        if not (chunk := os.read(reader, 1 << 16)):
-            return
-        yield chunk
-    raise TimeoutError
+    def _read_answer(self, deadline: float) -> bytes:
+        answer = b""
+        while True:
+            seconds_left = max(deadline - time.monotonic(), 0)
+            readable, _, _ = select.select([self._reader], [], [], seconds_left)
+            if not readable:
+                raise TimeoutError
+            chunk = os.read(self._reader, _CHUNK_BYTES)
+            if not chunk:
+                return answer
+            answer += chunk
 
-
-def _finish(task: Task, child: tuple[int, int] | None, deadline: float) -> Decision:
-    if not child:
-        return _undecided(task, "no process could be started for it")
-    pid, reader = child
-    wait = 0
-    try:
-        return Decision(*json.loads(b"".join(_output(reader, deadline))))
-    except ValueError:
-        return _undecided(task, "its probe crashed")
-    except TimeoutError:
-        wait = os.WNOHANG  # a process that is stuck in a driver can't even be killed
-        with contextlib.suppress(OSError):
-            os.killpg(pid, signal.SIGKILL)
-        return _undecided(task, "its probe ran out of time (IMAGEPATCH_TIMEOUT)")
-    finally:
-        os.close(reader)
-        with contextlib.suppress(OSError):
-            os.waitpid(pid, wait)
-
-
-def _undecided(task: Task, reason: str) -> Decision:
-    return Decision(task["do"], f"off: {reason}", problem="node-probe-failed")
+    def _undecided(self, reason: str) -> Decision:
+        return Decision(self._task["do"], f"off: {reason}", problem="node-probe-failed")

@@ -17,19 +17,30 @@ def prepare(
 ) -> tuple[dict[str, str], bool]:
     """Returns the environment for a process on this node, and whether every alias is right."""
     tasks = read_tasks(tree)
-    result = own_variables(variables, tasks)
-    ours: dict[str, str] = {}
+    environment = own_variables(variables, tasks)
+    added: dict[str, str] = {}
     settled = True
-    for decision in decide_all(tasks, tree, result):
-        ours.update(decision.variables)
-        alias, note = ALIAS_OF.get(decision.task), ""
-        if alias and (obstacle := _point(tree, alias, decision.folder or layout.OFF, write)):
-            path = [decision.folder if entry == alias else entry for entry in entries(result[VARIABLE])]
-            result[VARIABLE] = ":".join(filter(None, path))
-            note = f"; the alias {obstacle}, so only {VARIABLE} carries this, which `docker exec` won't see"
-            settled = False
-        log(f"{decision.task}: {decision.says}{note}")
-    return {**result, **ours, **({MARKER: json.dumps(ours)} if ours or not settled else {})}, settled
+    for decision in decide_all(tasks, tree, environment):
+        added.update(decision.variables)
+        says = decision.says
+        if decision.task in ALIAS_OF:
+            alias = ALIAS_OF[decision.task]
+            obstacle = _point(tree, alias, decision.folder or layout.OFF, write)
+            if obstacle:
+                settled = False
+                environment[VARIABLE] = _bypass(alias, decision.folder, environment[VARIABLE])
+                says += f"; the alias {obstacle}, so only {VARIABLE} carries this, which `docker exec` won't see"
+        log(f"{decision.task}: {says}")
+    environment.update(added)
+    if added or not settled:
+        environment[MARKER] = json.dumps(added)
+    return environment, settled
+
+
+def _bypass(alias: str, folder: str | None, path: str) -> str:
+    """The loader's path with the folder in the place of the alias; with neither, if there is no folder."""
+    folders = [folder if entry == alias else entry for entry in entries(path)]
+    return ":".join(entry for entry in folders if entry)
 
 
 def _point(tree: Folder, alias: str, destination: str, write: bool) -> str | None:

@@ -6,90 +6,112 @@ from collections.abc import Iterator
 from imagepatch.fs.tree import is_inside
 from imagepatch.loader.cache import read_conf
 from imagepatch.loader.path import VARIABLE
+from imagepatch.loader.search import Copy
 from imagepatch.node import cuda, layout
-from imagepatch.node.cuda import LIBCUDA, shown
+from imagepatch.node.cuda import LIBCUDA, Version, shown
 from imagepatch.node.cuda_compat import compat_obstacle
 from imagepatch.node.doctor.findings import Finding
 from imagepatch.node.doctor.system import System
 
 _USE_PACK = "use the `cuda-compat` pack, which decides on each node"
+_DRIVER_LIBRARIES = (LIBCUDA, "libnvidia-ml.so.1")
 
 
 def check_driver_files(system: System) -> Iterator[Finding]:
-    tree, search = system.tree, system.search
-    folders = [*(folder for folder in system.path if folder.startswith("/")), *search.default_folders(search.kind)]
-    for folder in {tree.real(folder): folder for folder in folders}.values():
-        for path in (f"{folder}/{name}" for name in (LIBCUDA, "libnvidia-ml.so.1") if name in tree.names(folder)):
-            if not tree.exists(path):
-                severity = "warning" if system.winner(posixpath.basename(path)) or not system.driver else "error"
-                yield Finding(
-                    "broken-driver-file",
-                    severity,
-                    path,
-                    f"it links to {tree.link(path)}, which isn't there",
-                    "remove the link from the image",
-                )
-            elif problem := search.read(path, "").problem:
-                message = f"{problem}, and the loader stops at it; `docker commit` of a GPU container leaves such files"
-                yield Finding(
-                    "broken-driver-file",
-                    "error",
-                    path,
-                    message,
-                    "remove it from the image, with the file that it links to",
-                )
+    for folder in system.each_file_once([*system.absolute_path, *system.default_folders]):
+        for name in _DRIVER_LIBRARIES:
+            if name in system.tree.names(folder):
+                yield from _check_driver_file(system, folder, name)
+
+
+def _check_driver_file(system: System, folder: str, name: str) -> Iterator[Finding]:
+    path = f"{folder}/{name}"
+    if not system.tree.exists(path):
+        is_harmless = system.winner(name) or not system.driver
+        yield Finding(
+            code="broken-driver-file",
+            severity="warning" if is_harmless else "error",
+            file=path,
+            message=f"it links to {system.tree.link(path)}, which isn't there",
+            fix="remove the link from the image",
+        )
+    elif problem := system.search.read(path, "").problem:
+        yield Finding(
+            code="broken-driver-file",
+            severity="error",
+            file=path,
+            message=f"{problem}, and the loader stops at it; `docker commit` of a GPU container leaves such files",
+            fix="remove it from the image, with the file that it links to",
+        )
 
 
 def check_driver(system: System) -> Iterator[Finding]:
-    tree, host = system.tree, system.driver
-    winner, needed = system.winner(LIBCUDA), cuda.image_cuda(tree, system.variables)
-    real = tree.real(winner.path) if winner else ""
-    version = cuda.driver_version_of(tree, real) if winner else None
+    host = system.driver
+    winner = system.winner(LIBCUDA)
+    needed = cuda.image_cuda(system.tree, system.variables)
+    real = system.tree.real(winner.path) if winner else ""
     is_compat = "/compat" in real or "/cuda-compat" in real
     if winner and "/stubs/" in real:
         yield Finding(
-            "stub-shadows-driver",
-            "error",
-            winner.path,
-            "the toolkit's stub wins over the driver, so cuInit returns 34",
-            "take the stubs folder off the loader path, and remove links into it",
+            code="stub-shadows-driver",
+            severity="error",
+            file=winner.path,
+            message="the toolkit's stub wins over the driver, so cuInit returns 34",
+            fix="take the stubs folder off the loader path, and remove links into it",
         )
-    elif winner and is_compat and host and version:
-        obstacle = version != host and compat_obstacle(tree, host, cuda.Compat(posixpath.dirname(real), version, real))
-        if obstacle:
+    elif winner and is_compat:
+        yield from _check_winning_compat(system, winner)
+    if host and needed and not is_compat:
+        yield from _check_driver_age(system, host, needed)
+
+
+def _check_winning_compat(system: System, winner: Copy) -> Iterator[Finding]:
+    host = system.driver
+    real = system.tree.real(winner.path)
+    version = cuda.driver_version_of(system.tree, real)
+    if host and version:
+        if version == host:
+            return
+        compat = cuda.Compat(folder=posixpath.dirname(real), version=version, library=real)
+        if obstacle := compat_obstacle(system.tree, host, compat):
             yield Finding(
-                "compat-shadows-driver",
-                "error",
-                winner.path,
-                f"it wins over the host's library, but {obstacle}, so cuInit returns 803",
-                _USE_PACK,
+                code="compat-shadows-driver",
+                severity="error",
+                file=winner.path,
+                message=f"it wins over the host's library, but {obstacle}, so cuInit returns 803",
+                fix=_USE_PACK,
             )
-    elif (
-        winner
-        and is_compat
-        and not is_inside(winner.path, layout.ALIASES)
-        and not _only_fallback(system, winner.reason, winner.path)
-    ):
-        message = f"it comes first by {winner.reason} on every node; on one with a newer driver, cuInit returns 803"
-        yield Finding("compat-shadows-driver", "warning", winner.path, message, _USE_PACK)
-    if host and needed and not is_compat and host < (minimum := cuda.MINIMUM_DRIVERS.get(needed[0], ())):
-        compat = cuda.find_compat(tree)
-        usable = compat and not compat_obstacle(tree, host, compat)
-        message = f"the image's CUDA {shown(needed)} needs driver {shown(minimum)}, and the host has {shown(host)}"
+    elif not is_inside(winner.path, layout.ALIASES) and not _is_only_fallback(system, winner):
         yield Finding(
-            "driver-too-old",
-            "error",
-            None,
-            message,
-            _USE_PACK if usable else "upgrade the host's driver, or use an image with an older CUDA",
+            code="compat-shadows-driver",
+            severity="warning",
+            file=winner.path,
+            message=f"it comes first by {winner.reason} on every node; on one with a newer driver, cuInit returns 803",
+            fix=_USE_PACK,
         )
 
 
-def _only_fallback(system: System, reason: str, path: str) -> bool:
+def _is_only_fallback(system: System, winner: Copy) -> bool:
     """Whether the host's library would win once it is mounted, as it does over a `zz-*.conf`."""
-    if reason == VARIABLE:
+    if winner.reason == VARIABLE:
         return False
-    system_folder = system.tree.real(system.search.default_folders(system.search.kind)[0])
-    order = [system.tree.real(line.folder) for line in read_conf(system.tree)] + [system_folder]
-    folder = system.tree.real(posixpath.dirname(path))
-    return folder not in order[: order.index(system_folder)]
+    tree = system.tree
+    hosts_folder = tree.real(system.default_folders[0])
+    order = [tree.real(line.folder) for line in read_conf(tree)] + [hosts_folder]
+    ahead_of_host = order[: order.index(hosts_folder)]
+    return tree.real(posixpath.dirname(winner.path)) not in ahead_of_host
+
+
+def _check_driver_age(system: System, host: Version, needed: Version) -> Iterator[Finding]:
+    minimum = cuda.minimum_driver(needed)
+    if host >= minimum:
+        return
+    compat = cuda.find_compat(system.tree)
+    compat_would_help = compat and not compat_obstacle(system.tree, host, compat)
+    yield Finding(
+        code="driver-too-old",
+        severity="error",
+        file=None,
+        message=f"the image's CUDA {shown(needed)} needs driver {shown(minimum)}, and the host has {shown(host)}",
+        fix=_USE_PACK if compat_would_help else "upgrade the host's driver, or use an image with an older CUDA",
+    )

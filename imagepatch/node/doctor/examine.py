@@ -22,7 +22,8 @@ CHECKS = (
     loader_settings.check_path,
     loader_settings.check_cache,
 )
-_TELLING = (cuda.LIBCUDA, "libibverbs.so.1", "libfabric.so.1", "libnccl.so.2")
+# Which copies of these win tells one kind of node from another.
+_TELLING_LIBRARIES = (cuda.LIBCUDA, "libibverbs.so.1", "libfabric.so.1", "libnccl.so.2")
 
 
 def examine(tree: Tree, variables: Mapping[str, str]) -> Diagnosis:
@@ -33,29 +34,39 @@ def examine(tree: Tree, variables: Mapping[str, str]) -> Diagnosis:
         try:
             findings += check(system)
         except (OSError, ValueError) as error:  # a damaged system is what we are here for; the other checks go on
-            findings.append(
-                Finding(
-                    "check-failed",
-                    "warning",
-                    getattr(error, "filename", None),
-                    f"{check.__name__}: {error}",
-                    "look at that file",
-                )
+            failure = Finding(
+                code="check-failed",
+                severity="warning",
+                file=getattr(error, "filename", None),
+                message=f"{check.__name__}: {error}",
+                fix="look at that file",
             )
-    return Diagnosis(sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity)), _facts(system))
+            findings.append(failure)
+    findings.sort(key=lambda finding: SEVERITIES.index(finding.severity))
+    return Diagnosis(findings, _facts(system))
 
 
 def _facts(system: System) -> dict[str, str]:
     tree = system.tree
-    versions = {"driver": system.driver, "image's CUDA": cuda.image_cuda(tree, system.variables)}
-    facts = {name: cuda.shown(version) for name, version in versions.items() if version}
-    for name in _TELLING:
+    facts = {}
+    if system.driver:
+        facts["driver"] = cuda.shown(system.driver)
+    if image_cuda := cuda.image_cuda(tree, system.variables):
+        facts["image's CUDA"] = cuda.shown(image_cuda)
+    for name in _TELLING_LIBRARIES:
         if copy := system.winner(name):
-            newest = max(
-                copy.elf.versions if copy.elf else (),
-                key=lambda v: (cuda.version_in(v.replace("_", " ")) or (), v),
-                default=name,
-            )
-            facts[name] = tree.real(copy.path) + f" ({newest})" * (newest != name)
-    facts.update({task: "off" if tree.link(a) == layout.OFF else "on" for task, a in ALIAS_OF.items() if tree.link(a)})
+            facts[name] = tree.real(copy.path)
+            if copy.elf and copy.elf.versions:
+                newest = max(copy.elf.versions, key=_version_order)
+                if newest != name:  # a library lists its own name among its versions
+                    facts[name] += f" ({newest})"
+    for task, alias in ALIAS_OF.items():
+        if destination := tree.link(alias):
+            facts[task] = "off" if destination == layout.OFF else "on"
     return facts
+
+
+def _version_order(symbol_version: str) -> tuple[cuda.Version, str]:
+    """Sorts IBVERBS_1.9 before IBVERBS_1.14, and names without a dotted number before both."""
+    number = cuda.version_in(symbol_version.replace("_", " "))
+    return number or (), symbol_version

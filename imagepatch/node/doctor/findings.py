@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 SEVERITIES = ("error", "warning", "info")
+_MOST_NAMES = 3
 
 
 class Finding(NamedTuple):
@@ -36,15 +37,32 @@ class Diagnosis(NamedTuple):
         return cls([Finding(**finding) for finding in fields["findings"]], fields["facts"])
 
     def as_text(self) -> str:
-        lines = [f"{name:<16} {value}" for name, value in self.facts.items()] + [""] * bool(self.facts)
-        for code, severity, file, message, fix in self.findings:
-            lines += [f"{severity:<8} {code}  {file or ''}".rstrip(), f"  found     {message}", f"  fix       {fix}"]
-        counts = Counter(finding.severity for finding in self.findings)
-        lines.append(
-            ", ".join(f"{n} {name}{'s' * (n > 1 and name != 'info')}" for name, n in counts.items()) or "no findings"
-        )
-        return "\n".join("".join(c if c.isprintable() else repr(c)[1:-1] for c in line) for line in lines)
+        lines = [f"{name:<16} {value}" for name, value in self.facts.items()]
+        if lines:
+            lines.append("")
+        for finding in self.findings:
+            lines.append(f"{finding.severity:<8} {finding.code}  {finding.file or ''}".rstrip())
+            lines.append(f"  found     {finding.message}")
+            lines.append(f"  fix       {finding.fix}")
+        lines.append(self._summary())
+        return "\n".join(_printable(line) for line in lines)
+
+    def _summary(self) -> str:
+        parts = []
+        for severity, count in Counter(finding.severity for finding in self.findings).items():
+            plural = "s" if count > 1 and severity != "info" else ""
+            parts.append(f"{count} {severity}{plural}")
+        return ", ".join(parts) or "no findings"
+
+
+def _printable(line: str) -> str:
+    """With escapes for what could steer a terminal."""
+    return "".join(char if char.isprintable() else repr(char).strip("'") for char in line)
 
 
 def some(names: Sequence[str]) -> str:
-    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
+    """The first few names, and how many more there are."""
+    listed = ", ".join(names[:_MOST_NAMES])
+    if len(names) > _MOST_NAMES:
+        return f"{listed} and {len(names) - _MOST_NAMES} more"
+    return listed

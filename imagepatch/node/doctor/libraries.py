@@ -3,80 +3,128 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from imagepatch.loader.graph import Graph, MissingVersion
+from imagepatch.loader.search import Copy
 from imagepatch.node.doctor.findings import Finding, some
 from imagepatch.node.doctor.system import IS_LIBRARY, System
-from imagepatch.node.verbs import OFI_PLUGINS, VERBS_VERSION
+from imagepatch.node.verbs_trial import is_verbs_version
 
 # Training can't go on without these. Another library that can't load may never be used.
 _ESSENTIAL = re.compile("nccl|fabric|verbs|mlx5|efa|rdma|cuda|cudnn|cublas|uc[pstx]|mooncake|nixl|torch|nvshmem")
+# Where a better copy may lie, out of the loader's sight.
 _ELSEWHERE = ("/opt/amazon/efa/lib*", "/opt/*/lib", "/opt/*/lib64", "/usr/local/lib", "/usr/local/lib64")
 
 
-def _graphs(system: System) -> Iterator[Graph]:
-    tree, search = system.tree, system.search
-    names = {name for folder in system.path if folder.startswith("/") for name in tree.names(folder)}
-    names |= {
-        name for folder in search.default_folders(search.kind) for name in tree.names(folder)
-    } | search.cache.keys()
-    places = search.path_places("/", search.kind)
-    winners = (search.find(name, places, search.kind) for name in sorted(names) if IS_LIBRARY.fullmatch(name))
-    # A bare `.so` may be a linker script.
-    paths = [copy.path for copy in winners if copy and (copy.elf or not copy.path.endswith(".so"))]
-    paths += [path for pattern in OFI_PLUGINS for path in tree.glob(pattern)]
-    yield from (Graph(search, path) for path in {tree.real(path): path for path in paths}.values())
-    extensions = [
-        *system.wheel_libraries,
-        *(path for site in system.sites for path in tree.glob(f"{site}/mooncake/*.so")),
-    ]
-    graphs = (Graph(search, path, system.python) for path in dict.fromkeys(extensions))
-    yield from (graph for graph in graphs if graph.top.elf)
+class _Shortfall(NamedTuple):
+    """What one library lacks, and who can't load because of it."""
+
+    graph: Graph  # the first in which it showed
+    missing: list[MissingVersion]
+    victims: list[str]
 
 
 def check_libraries(system: System) -> Iterator[Finding]:
-    victims: dict[tuple[str, str], tuple[Graph, list[MissingVersion], list[str]]] = {}
-    broken = {}
+    shortfalls: dict[tuple[str, str], _Shortfall] = {}
+    broken: dict[str, Copy] = {}
     for graph in _graphs(system):
-        broken.update({system.tree.real(copy.path): copy for copy in graph.broken})
+        for copy in graph.broken:
+            broken[system.tree.real(copy.path)] = copy
         for missing in graph.missing_versions:
-            _, versions, users = victims.setdefault((system.tree.real(missing.library), missing.name), (graph, [], []))
-            versions.append(missing)
-            users += [graph.top.path] * (graph.top.path not in users)
-    for graph, versions, users in victims.values():
-        yield _missing_version(system, graph, versions, users)
+            key = system.tree.real(missing.library), missing.name
+            shortfall = shortfalls.setdefault(key, _Shortfall(graph, missing=[], victims=[]))
+            shortfall.missing.append(missing)
+            if graph.top.path not in shortfall.victims:
+                shortfall.victims.append(graph.top.path)
+    for shortfall in shortfalls.values():
+        yield _missing_version(system, shortfall)
     for copy in broken.values():
-        if not posixpath.basename(copy.path).startswith(("libcuda.so", "libnvidia-")):  # the driver has its own check
-            severity = "error" if _ESSENTIAL.search(posixpath.basename(copy.path)) else "warning"
-            yield Finding(
-                "broken-library",
-                severity,
-                copy.path,
-                f"{copy.problem}, and the loader stops at it",
-                "remove or reinstall it",
-            )
+        name = posixpath.basename(copy.path)
+        if name.startswith(("libcuda.so", "libnvidia-")):
+            continue  # the driver has its own check
+        yield Finding(
+            code="broken-library",
+            severity=_severity_of_losing(name),
+            file=copy.path,
+            message=f"{copy.problem}, and the loader stops at it",
+            fix="remove or reinstall it",
+        )
 
 
-def _missing_version(system: System, graph: Graph, versions: list[MissingVersion], users: list[str]) -> Finding:
-    first, tree = versions[0], system.tree
-    names = sorted({missing.version for missing in versions})
-    others = [system.search.read(path, "") for folder in _ELSEWHERE for path in tree.glob(f"{folder}/{first.name}")]
-    cure = next(
-        (c.path for c in (*graph.losers(first.name), *others) if c.elf and c.elf.versions.issuperset(names)), None
-    )
-    users = sorted(users, key=lambda path: (not _ESSENTIAL.search(path), "mooncake" not in path))
+def _graphs(system: System) -> Iterator[Graph]:
+    for path in system.each_file_once(_winning_libraries(system) + system.ofi_plugins):
+        yield Graph(system.search, path)
+    extensions = list(system.wheel_libraries)
+    for site in system.sites:
+        extensions += system.tree.glob(f"{site}/mooncake/*.so")
+    for path in dict.fromkeys(extensions):
+        graph = Graph(system.search, path, program=system.python)
+        if graph.top.elf:
+            yield graph
+
+
+def _winning_libraries(system: System) -> list[str]:
+    """For each name that the loader can find, the path that it picks."""
+    search = system.search
+    names = set(search.cache)
+    for folder in system.absolute_path + system.default_folders:
+        names |= system.tree.names(folder)
+    places = search.path_places("/", search.kind)
+    paths = []
+    for name in sorted(filter(IS_LIBRARY.fullmatch, names)):
+        winner = search.find(name, places, search.kind)
+        if not winner:
+            continue
+        may_be_linker_script = not winner.elf and winner.path.endswith(".so")
+        if not may_be_linker_script:
+            paths.append(winner.path)
+    return paths
+
+
+def _missing_version(system: System, shortfall: _Shortfall) -> Finding:
+    first = shortfall.missing[0]
+    versions = sorted({missing.version for missing in shortfall.missing})
+    cure = _copy_with_versions(system, shortfall.graph, first.name, versions)
+    victims = sorted(shortfall.victims, key=_most_telling_first)
     message = (
-        f"{first.library} lacks {some(names)}, which {first.required_by} needs, so these can't load: {some(users)}"
+        f"{first.library} lacks {some(versions)}, which {first.required_by} needs, "
+        f"so these can't load: {some(victims)}; {cure or 'no other copy here'} has it"
     )
-    message += f"; {cure} has it" if cure else "; no other copy here has it"
-    if cure and cure.startswith("/opt/amazon/"):
-        fix = "use the `efa` pack, which puts the host's EFA folders first"
-    elif VERBS_VERSION.match(first.version):
-        fix = "use the `verbs` pack, or have the host mount its whole verbs set, libmlx5 included"
-    elif cure:
-        fix = f"put {posixpath.dirname(cure)} first, with a `loader_path` step"
-    else:
-        fix = f"install a newer {first.name}"
     return Finding(
-        "missing-version", "error" if _ESSENTIAL.search(users[0]) else "warning", first.library, message, fix
+        code="missing-version",
+        severity=_severity_of_losing(victims[0]),
+        file=first.library,
+        message=message,
+        fix=_fix_for(first, cure),
     )
+
+
+def _copy_with_versions(system: System, graph: Graph, name: str, versions: list[str]) -> str | None:
+    copies = graph.losers(name)
+    for folder in _ELSEWHERE:
+        copies += [system.search.read(path, "") for path in system.tree.glob(f"{folder}/{name}")]
+    for copy in copies:
+        if copy.elf and copy.elf.versions.issuperset(versions):
+            return copy.path
+    return None
+
+
+def _fix_for(missing: MissingVersion, cure: str | None) -> str:
+    if cure and cure.startswith("/opt/amazon/"):
+        return "use the `efa` pack, which puts the host's EFA folders first"
+    if is_verbs_version(missing.version):
+        return "use the `verbs` pack, or have the host mount its whole verbs set, libmlx5 included"
+    if cure:
+        return f"put {posixpath.dirname(cure)} first, with a `loader_path` step"
+    return f"install a newer {missing.name}"
+
+
+def _most_telling_first(path: str) -> int:
+    if "mooncake" in path:
+        return 0
+    return 1 if _ESSENTIAL.search(path) else 2
+
+
+def _severity_of_losing(library: str) -> str:
+    return "error" if _ESSENTIAL.search(library) else "warning"

@@ -8,40 +8,56 @@ from imagepatch.loader.path import VARIABLE
 from imagepatch.node.doctor.findings import Finding, some
 from imagepatch.node.doctor.system import System
 
+# ldconfig scans these without being told to.
+_BUILT_IN_FOLDERS = ("/lib", "/lib32", "/lib64", "/libx32", "/usr/lib", "/usr/lib32", "/usr/lib64", "/usr/libx32")
+_BUILT_IN_SUBFOLDERS = ("tls", "haswell", "x86_64")
+
 
 def check_path(system: System) -> Iterator[Finding]:
     if "" in system.path:
-        message = (
-            f"{VARIABLE} is {system.variables[VARIABLE]}; its empty entry loads libraries from the working directory"
-        )
+        value = system.variables[VARIABLE]
         yield Finding(
-            "empty-path-entry", "warning", None, message, "use a `loader_path` step, or write /a${X:+:$X} for /a:$X"
+            code="empty-path-entry",
+            severity="warning",
+            file=None,
+            message=f"{VARIABLE} is {value}; its empty entry loads libraries from the working directory",
+            fix="use a `loader_path` step, or write /a${X:+:$X} for /a:$X",
         )
 
 
 def check_cache(system: System) -> Iterator[Finding]:
-    tree, search = system.tree, system.search
-    cached: dict[str, list[str]] = {}
-    for entry in (entry for entries in search.cache.values() for entry in entries):
-        cached.setdefault(posixpath.dirname(entry.path).partition("/glibc-hwcaps/")[0], []).append(entry.name)
-    if search.cache_problem:
-        yield Finding("broken-cache", "error", CACHE, f"the loader ignores it: {search.cache_problem}", "run ldconfig")
-    built_in = ("/lib", "/lib32", "/lib64", "/libx32", "/usr/lib", "/usr/lib32", "/usr/lib64", "/usr/libx32")
-    configured = {
-        tree.real(f)
-        for f in (*built_in, *search.default_folders(search.kind), *(line.folder for line in read_conf(tree)))
-    }
+    tree = system.tree
+    cached = _cached_names_by_folder(system)
+    if system.search.cache_problem:
+        yield Finding(
+            code="broken-cache",
+            severity="error",
+            file=CACHE,
+            message=f"the loader ignores it: {system.search.cache_problem}",
+            fix="run ldconfig",
+        )
+    configured = [line.folder for line in read_conf(tree)]
+    scanned = {tree.real(folder) for folder in (*_BUILT_IN_FOLDERS, *system.default_folders, *configured)}
     for folder, names in cached.items():
         real = tree.real(folder)
-        if (
-            tree.is_dir(folder)
-            and real not in configured
-            and posixpath.basename(real) not in ("tls", "haswell", "x86_64")
-        ):
-            message = (
-                f"the cache has {some(names)} from here, but ld.so.conf doesn't name it, so the next "
-                "ldconfig drops them"
-            )
+        is_scanned = real in scanned or posixpath.basename(real) in _BUILT_IN_SUBFOLDERS
+        if tree.is_dir(folder) and not is_scanned:
             yield Finding(
-                "fragile-cache-entry", "warning", folder, message, f"add `ldconfig: {{add: [{folder}]}}` to a spec"
+                code="fragile-cache-entry",
+                severity="warning",
+                file=folder,
+                message=(
+                    f"the cache has {some(names)} from here, but ld.so.conf doesn't name it, "
+                    "so the next ldconfig drops them"
+                ),
+                fix=f"add `ldconfig: {{add: [{folder}]}}` to a spec",
             )
+
+
+def _cached_names_by_folder(system: System) -> dict[str, list[str]]:
+    by_folder: dict[str, list[str]] = {}
+    for entries in system.search.cache.values():
+        for entry in entries:
+            folder = posixpath.dirname(entry.path).partition("/glibc-hwcaps/")[0]
+            by_folder.setdefault(folder, []).append(entry.name)
+    return by_folder

@@ -6,7 +6,7 @@ from imagepatch.node import layout
 from imagepatch.node.doctor.findings import Finding
 from imagepatch.node.doctor.system import System
 from imagepatch.node.guard import decide_all
-from imagepatch.node.tasks import ALIAS_OF, own_variables, read_tasks
+from imagepatch.node.tasks import ALIAS_OF, Decision, own_variables, read_tasks
 
 _START_WITH = f"start the process, or `ray start`, with `{layout.RUNTIME} exec --`"
 _FIXES = {
@@ -16,32 +16,50 @@ _FIXES = {
 
 
 def check_runtime(system: System) -> Iterator[Finding]:
-    tree = system.tree
-    tasks = read_tasks(tree) if system.is_node else []
-    for decision in decide_all(tasks, tree, own_variables(system.variables, tasks)):
+    if not system.is_node:
+        return
+    tasks = read_tasks(system.tree)
+    for decision in decide_all(tasks, system.tree, own_variables(system.variables, tasks)):
         if decision.problem in _FIXES:
             yield Finding(
-                decision.problem, "warning", None, f"{decision.task} is {decision.says}", _FIXES[decision.problem]
+                code=decision.problem,
+                severity="warning",
+                file=None,
+                message=f"{decision.task} is {decision.says}",
+                fix=_FIXES[decision.problem],
             )
-        for name, value in decision.variables.items():
-            if system.variables.get(name) != value:
-                message = (
+        yield from _check_variables(system, decision)
+        if decision.task in ALIAS_OF:
+            yield from _check_alias(system, decision)
+
+
+def _check_variables(system: System, decision: Decision) -> Iterator[Finding]:
+    for name, value in decision.variables.items():
+        if system.variables.get(name) != value:
+            yield Finding(
+                code="node-variable-missing",
+                severity="warning",
+                file=None,
+                message=(
                     f"this node needs {name}={value}, which this process lacks: variables can't travel through an alias"
-                )
-                yield Finding("node-variable-missing", "warning", None, message, _START_WITH)
-        if alias := ALIAS_OF.get(decision.task):
-            reached = {tree.real(folder) for folder in system.path if folder.startswith("/")}
-            wanted = tree.real(decision.folder) if decision.folder else None
-            stale = (
-                alias in system.path
-                and tree.real(alias) not in (wanted, tree.real(layout.EMPTY))
-                and tree.exists(alias)
+                ),
+                fix=_START_WITH,
             )
-            if stale or (wanted and wanted not in reached):
-                yield Finding(
-                    "node-not-prepared",
-                    "error",
-                    alias,
-                    f"{decision.task} should be {decision.says}, but not for this process",
-                    _START_WITH,
-                )
+
+
+def _check_alias(system: System, decision: Decision) -> Iterator[Finding]:
+    tree = system.tree
+    alias = ALIAS_OF[decision.task]
+    reached = {tree.real(folder) for folder in system.absolute_path}
+    wanted = tree.real(decision.folder) if decision.folder else None
+    is_out_of_reach = wanted is not None and wanted not in reached
+    harmless = (wanted, tree.real(layout.EMPTY))
+    is_stale = alias in system.path and tree.real(alias) not in harmless and tree.exists(alias)
+    if is_stale or is_out_of_reach:
+        yield Finding(
+            code="node-not-prepared",
+            severity="error",
+            file=alias,
+            message=f"{decision.task} should be {decision.says}, but not for this process",
+            fix=_START_WITH,
+        )

@@ -1,6 +1,5 @@
 """What the checks share, each part read at most once."""
 
-import csv
 import posixpath
 import re
 from collections.abc import Mapping
@@ -11,6 +10,8 @@ from imagepatch.loader.path import VARIABLE, entries
 from imagepatch.loader.search import Copy, Search
 from imagepatch.node import cuda
 from imagepatch.node.packages import python_on_path, site_folders
+from imagepatch.node.verbs import OFI_PLUGINS
+from imagepatch.node.wheel_record import record_rows
 
 IS_LIBRARY = re.compile(r".*\.so(\.\d+)*")
 
@@ -19,36 +20,49 @@ class System:
     """`is_node` is False for an image that is not running where it will work: it has no driver and no devices yet."""
 
     def __init__(self, tree: Tree, variables: Mapping[str, str], is_node: bool) -> None:
-        self.tree, self.variables, self.is_node = tree, variables, is_node
+        self.tree = tree
+        self.variables = variables
+        self.is_node = is_node
         self.search = Search(tree, variables)
         self.python = python_on_path(tree, variables)
-        self.path = entries(variables.get(VARIABLE))
+        self.path = entries(variables.get(VARIABLE))  # the loader's
+        self.absolute_path = [folder for folder in self.path if folder.startswith("/")]
         self.sites = site_folders(tree, variables)
 
     @cached_property
     def driver(self) -> cuda.Version | None:
         return cuda.host_driver(self.tree, self.variables) if self.is_node else None
 
+    @cached_property
+    def default_folders(self) -> list[str]:
+        return self.search.default_folders(self.search.kind)
+
+    @cached_property
+    def ofi_plugins(self) -> list[str]:
+        """Those in AWS's usual folders, whether or not the loader looks there."""
+        return [path for pattern in OFI_PLUGINS for path in self.tree.glob(pattern)]
+
     def winner(self, name: str) -> Copy | None:
-        return next(iter(self.search.plain_copies(name)), None)
+        return self.search.plain_winner(name)
+
+    def each_file_once(self, paths: list[str]) -> list[str]:
+        """Of several paths that lead to one file or folder, the last stands in the place of the first."""
+        by_real_path = {self.tree.real(path): path for path in paths}
+        return list(by_real_path.values())
 
     @cached_property
     def wheel_files(self) -> dict[str, dict[str, str]]:
         """For each installed file, the distributions that list it, with the hash that each gives."""
         owners: dict[str, dict[str, str]] = {}
         for site in self.sites:
-            for record in self.tree.glob(f"{site}/*.dist-info/RECORD"):
-                name = posixpath.basename(posixpath.dirname(record)).removesuffix(".dist-info")
-                lines = (line for line in self.tree.text(record).splitlines() if "\0" not in line and len(line) < 8192)
-                for row in csv.reader(lines, strict=False):
-                    if len(row) > 1 and row[1]:
-                        owners.setdefault(f"{site}/{row[0]}", {})[name] = row[1]
+            for dist_info in self.tree.glob(f"{site}/*.dist-info"):
+                name = posixpath.basename(dist_info).removesuffix(".dist-info")
+                for row in record_rows(self.tree, dist_info):
+                    if row.hash:
+                        owners.setdefault(f"{site}/{row.path}", {})[name] = row.hash
         return owners
 
     @cached_property
     def wheel_libraries(self) -> list[str]:
-        return [
-            path
-            for path in self.wheel_files
-            if ".so" in path and IS_LIBRARY.fullmatch(path) and self.tree.is_file(path)
-        ]
+        likely = [path for path in self.wheel_files if ".so" in path]  # much faster than the pattern
+        return [path for path in likely if IS_LIBRARY.fullmatch(path) and self.tree.is_file(path)]
