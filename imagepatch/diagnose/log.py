@@ -8,14 +8,16 @@ from typing import Any
 from imagepatch.core.text import encoding_of
 
 _GZIP_MAGIC = b"\x1f\x8b"
+_START_BYTES = 4  # enough to tell gzip, and any byte order mark
 _LONGEST_LINE = 1 << 20  # a progress bar can make one endless line
 
 
 def log_lines(log: Any) -> Iterator[str]:
     """`log` is a file that is open for reading bytes."""
     stream: io.BufferedReader | gzip.GzipFile = io.BufferedReader(log)
-    if stream.peek(4).startswith(_GZIP_MAGIC):
+    if stream.peek(_START_BYTES).startswith(_GZIP_MAGIC):
         stream = gzip.GzipFile(fileobj=stream)
-    text = io.TextIOWrapper(stream, encoding_of(stream.peek(4)), errors="replace", newline="\n")
+    encoding = encoding_of(stream.peek(_START_BYTES))
+    text = io.TextIOWrapper(stream, encoding, errors="replace", newline="\n")
     while line := text.readline(_LONGEST_LINE):
         yield line

@@ -9,6 +9,7 @@ from imagepatch.core.results import Change
 from imagepatch.report.text import printable, short_path
 
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+_HEADER_LINES = 2  # difflib's own `---` and `+++`
 
 
 def diff_lines(changes: Iterable[Change]) -> Iterator[str]:
@@ -16,14 +17,22 @@ def diff_lines(changes: Iterable[Change]) -> Iterator[str]:
         path = printable(short_path(change.path))
         yield click.style(f"--- {'/dev/null' if change.before is None else path}", bold=True)
         yield click.style(f"+++ {'/dev/null' if change.after is None else path}", bold=True)
-        if None not in (change.before, change.after) and change.mode_before != change.mode_after:
+        is_on_both_sides = change.before is not None and change.after is not None
+        if is_on_both_sides and change.mode_before != change.mode_after:
             yield f"mode {change.mode_before:o} -> {change.mode_after:o}"
-        sides = [change.before or b"", change.after or b""]
-        if any(b"\0" in side for side in sides):
-            yield "binary content differs"
-            continue
-        old, new = ([line.decode(errors="replace") for line in side.splitlines(keepends=True)] for side in sides)
-        for line in list(difflib.unified_diff(old, new))[2:]:
-            yield click.style(printable(line.rstrip("\r\n")), fg=_COLOURS.get(line[0]))
-            if not line.endswith(("\n", "\r")):
-                yield "\\ No newline at end of file"
+        yield from _hunks(change.before or b"", change.after or b"")
+
+
+def _hunks(before: bytes, after: bytes) -> Iterator[str]:
+    if b"\0" in before or b"\0" in after:
+        yield "binary content differs"
+        return
+    diff = list(difflib.unified_diff(_lines(before), _lines(after)))
+    for line in diff[_HEADER_LINES:]:
+        yield click.style(printable(line.rstrip("\r\n")), fg=_COLOURS.get(line[0]))
+        if not line.endswith(("\n", "\r")):
+            yield "\\ No newline at end of file"
+
+
+def _lines(data: bytes) -> list[str]:
+    return [line.decode(errors="replace") for line in data.splitlines(keepends=True)]

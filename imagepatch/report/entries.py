@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from imagepatch.core.results import Origin, Result
+from imagepatch.core.results import GoalResult, Origin, PatchResult, Result
 from imagepatch.report.text import details, place, printable
 
 
@@ -14,16 +14,61 @@ class Entry(NamedTuple):
     name: str
     state: str
     level: str  # error, warning, note, or empty if there is nothing to say
-    lines: list[tuple[str, str]]
+    lines: list[tuple[str, str]]  # each a label and a text
     origin: Origin | None  # relative to the working directory; None for a spec outside it, such as a pack
 
     @property
     def title(self) -> str:
-        return f"{self.name}: {self.state}" + f" on {self.target}" * bool(self.target)
+        where = f" on {self.target}" if self.target else ""
+        return f"{self.name}: {self.state}{where}"
 
     @property
     def text(self) -> str:
         return "\n".join(f"{label}: {text}" for label, text in self.lines) or self.state
+
+
+def entries(results: Sequence[Result]) -> Iterator[Entry]:
+    for result in results:
+        target = _clean(result.target)
+        for patch in result.patches:
+            yield _patch_entry(patch, target)
+        for number, goal in enumerate(result.goals, 1):
+            yield _goal_entry(goal, number, target)
+
+
+def _patch_entry(patch: PatchResult, target: str) -> Entry:
+    lines = list(details(patch))
+    if not lines and patch.message:
+        lines.append(("note", patch.message))
+    if patch.files:
+        lines.insert(0, ("in", place(patch)))
+    return Entry(
+        target=target,
+        name=patch.id,
+        state=patch.state,
+        level=_level(patch),
+        lines=[(label, _clean(text)) for label, text in lines],
+        origin=_local(patch.origin),
+    )
+
+
+def _level(patch: PatchResult) -> str:
+    if patch.severity != "ok":
+        return patch.severity
+    return "note" if patch.state == "obsolete" else ""
+
+
+def _goal_entry(goal: GoalResult, number: int, target: str) -> Entry:
+    lines = [("found", _clean(goal.message))]
+    lines += [("through", _clean(link)) for link in goal.chain]
+    return Entry(
+        target=target,
+        name=f"goal {number}",
+        state="met" if goal.ok else "unmet",
+        level="" if goal.ok else goal.severity,
+        lines=lines,
+        origin=_local(goal.origin),
+    )
 
 
 def _clean(text: str) -> str:
@@ -32,30 +77,9 @@ def _clean(text: str) -> str:
 
 
 def _local(origin: Origin | None) -> Origin | None:
-    relative = os.path.relpath(origin.file) if origin else ".."
-    return (
-        None
-        if not origin or relative.startswith("..") or "site-packages/" in relative
-        else Origin(relative, origin.line)
-    )
-
-
-def entries(results: Sequence[Result]) -> Iterator[Entry]:
-    for result in results:
-        target = _clean(result.target)
-        for patch in result.patches:
-            level = patch.severity if patch.severity != "ok" else "note" * (patch.state == "obsolete")
-            lines = [("in", place(patch))] * bool(patch.files) + (
-                [*details(patch)] or [("note", patch.message)] * bool(patch.message)
-            )
-            yield Entry(target, patch.id, patch.state, level, [(k, _clean(v)) for k, v in lines], _local(patch.origin))
-        for number, goal in enumerate(result.goals, 1):
-            lines = [("found", _clean(goal.message)), *(("through", _clean(link)) for link in goal.chain)]
-            yield Entry(
-                target,
-                f"goal {number}",
-                "met" if goal.ok else "unmet",
-                "" if goal.ok else goal.severity,
-                lines,
-                _local(goal.origin),
-            )
+    if origin is None:
+        return None
+    relative = os.path.relpath(origin.file)
+    if relative.startswith("..") or "site-packages/" in relative:
+        return None
+    return Origin(relative, origin.line)

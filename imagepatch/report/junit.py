@@ -5,32 +5,36 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 from imagepatch.core.results import Result
-from imagepatch.report.entries import entries
+from imagepatch.report.entries import Entry, entries
 
 
 def render(results: Sequence[Result]) -> str:
     suites = Element("testsuites", name="imagepatch")
     for result in results:
-        cases = list(entries([result]))
-        name = cases[0].target if cases and cases[0].target else "imagepatch"
-        failures, skipped = sum(case.level == "error" for case in cases), sum(case.state == "skipped" for case in cases)
-        suite = SubElement(
-            suites,
-            "testsuite",
-            name=name,
-            tests=str(len(cases)),
-            failures=str(failures),
-            errors="0",
-            skipped=str(skipped),
-        )
-        for case in cases:
-            element = SubElement(suite, "testcase", classname=name, name=case.name)
-            if case.level == "error":
-                SubElement(element, "failure", message=case.title, type=case.state).text = case.text
-            elif case.state == "skipped":
-                SubElement(element, "skipped", message=case.text)
-            else:
-                SubElement(element, "system-out").text = f"{case.title}\n{case.text}"
+        _add_suite(suites, list(entries([result])))
     ElementTree.indent(suites)
     document: bytes = ElementTree.tostring(suites, encoding="us-ascii", xml_declaration=True)
     return document.decode()
+
+
+def _add_suite(suites: Element, cases: list[Entry]) -> None:
+    name = cases[0].target if cases and cases[0].target else "imagepatch"
+    failed = [case for case in cases if case.level == "error"]
+    skipped = [case for case in cases if case.state == "skipped"]
+    suite = SubElement(
+        suites,
+        "testsuite",
+        name=name,
+        tests=str(len(cases)),
+        failures=str(len(failed)),
+        errors="0",
+        skipped=str(len(skipped)),
+    )
+    for case in cases:
+        element = SubElement(suite, "testcase", classname=name, name=case.name)
+        if case.level == "error":
+            SubElement(element, "failure", message=case.title, type=case.state).text = case.text
+        elif case.state == "skipped":
+            SubElement(element, "skipped", message=case.text)
+        else:
+            SubElement(element, "system-out").text = f"{case.title}\n{case.text}"

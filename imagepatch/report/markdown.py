@@ -8,23 +8,23 @@ from imagepatch.report.entries import entries
 from imagepatch.report.table import rows
 
 
-def _escaped(text: str) -> str:
-    plain = re.sub(r"([\\`*_\[\]|~#!$@:])", r"\\\1", " ".join(text.split()))
-    return plain.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-
-
 def render(results: Sequence[Result]) -> str:
     header, *body = rows(results)
-    lines = ["### imagepatch", ""]
-    lines += [
-        f"| {' | '.join(cells)} |"
-        for cells in ([*map(_escaped, header)], ["---"] * len(header), *([*map(_escaped, row)] for row in body))
-    ]
-    for entry in (entry for entry in entries(results) if entry.level):
-        lines += [
-            "",
-            f"**{_escaped(entry.title)}**",
-            "",
-            *(f"- {label}: {_escaped(text)}" for label, text in entry.lines),
-        ]
+    lines = ["### imagepatch", "", _table_row(header), _table_row(["---"] * len(header))]
+    lines += [_table_row(row) for row in body]
+    for entry in entries(results):
+        if entry.level:
+            lines += ["", f"**{_escaped(entry.title)}**", ""]
+            lines += [f"- {label}: {_escaped(text)}" for label, text in entry.lines]
     return "\n".join(lines)
+
+
+def _table_row(cells: list[str]) -> str:
+    return "| " + " | ".join(_escaped(cell) for cell in cells) + " |"
+
+
+def _escaped(text: str) -> str:
+    """On one line, and with nothing that Markdown, HTML or GitHub would act on."""
+    one_line = " ".join(text.split())
+    plain = re.sub(r"([\\`*_\[\]|~#!$@:])", r"\\\1", one_line)
+    return plain.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")

@@ -16,6 +16,8 @@ _RULES = {
     "present": "The patch is in place, with a warning.",
     "unmet": "The patched code misses a goal.",
 }
+# In a message, brackets make a link and braces a placeholder.
+_ESCAPES = str.maketrans({"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
 
 
 def _result(entry: Entry) -> dict[str, Any]:
@@ -24,15 +26,7 @@ def _result(entry: Entry) -> dict[str, Any]:
         "artifactLocation": {"uri": quote(origin.file, errors="replace")},
         "region": {"startLine": max(origin.line, 1)},
     }
-    text = f"{entry.title}\n{entry.text}"
-    for special, plain in (
-        ("\\", "\\\\"),
-        ("[", "\\["),
-        ("]", "\\]"),
-        ("{", "{{"),
-        ("}", "}}"),
-    ):  # links and placeholders
-        text = text.replace(special, plain)
+    text = f"{entry.title}\n{entry.text}".translate(_ESCAPES)
     return {
         "ruleId": entry.state,
         "level": entry.level,

@@ -7,23 +7,42 @@ from imagepatch.report.text import goal_lines, patch_lines, printable
 
 
 def rows(results: Sequence[Result]) -> list[list[str]]:
+    """The header first. Every result is of the same spec, so their patches and goals line up."""
     table = [["patch", *(result.target or "state" for result in results)]]
-    table += [
-        [patches[0].id, *(p.state for p in patches)] for patches in zip(*(r.patches for r in results), strict=True)
-    ]
-    for number, goals in enumerate(zip(*(result.goals for result in results), strict=True), 1):
-        table.append([f"goal {number}", *("met" if goal.ok else "unmet" for goal in goals)])
+    patches_by_target = [result.patches for result in results]
+    for outcomes in zip(*patches_by_target, strict=True):
+        table.append([outcomes[0].id, *(patch.state for patch in outcomes)])
+    goals_by_target = [result.goals for result in results]
+    for number, goals in enumerate(zip(*goals_by_target, strict=True), 1):
+        states = ["met" if goal.ok else "unmet" for goal in goals]
+        table.append([f"goal {number}", *states])
     return table
 
 
 def render(results: Sequence[Result]) -> str:
-    table = rows(results)
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    lines = [printable("  ".join(map(str.ljust, row, widths)).rstrip()) for row in table]
+    lines = _aligned(rows(results))
     for result in results:
-        notable = [
-            line for p in result.patches if p.severity != "ok" or p.state == "obsolete" for line in patch_lines(p)
-        ]
-        notable += [line for goal in result.goals if not goal.ok for line in goal_lines(goal)]
-        lines += ["", f"== {printable(result.target)}", *notable] if notable else []
+        if notable := _notable_lines(result):
+            lines += ["", f"== {printable(result.target)}", *notable]
     return "\n".join(lines)
+
+
+def _aligned(table: list[list[str]]) -> list[str]:
+    columns = zip(*table, strict=True)
+    widths = [max(map(len, column)) for column in columns]
+    lines = []
+    for row in table:
+        cells = [cell.ljust(width) for cell, width in zip(row, widths, strict=True)]
+        lines.append(printable("  ".join(cells).rstrip()))
+    return lines
+
+
+def _notable_lines(result: Result) -> list[str]:
+    lines: list[str] = []
+    for patch in result.patches:
+        if patch.severity != "ok" or patch.state == "obsolete":
+            lines += patch_lines(patch)
+    for goal in result.goals:
+        if not goal.ok:
+            lines += goal_lines(goal)
+    return lines

@@ -11,11 +11,13 @@ from imagepatch.core.results import GoalResult, PatchResult, Result
 
 COLOURS = {"error": "red", "warning": "yellow"}
 _STATE_COLOURS = {"applied": "green", "present": "green", "reverted": "green", "pending": "cyan", "obsolete": "magenta"}
+_CONTROL_CHARACTER = r"[\x00-\x08\x0b-\x1f\x7f-\x9f]"  # but for tab and newline
+_MOST_FILES = 3  # that are listed by name
 
 
 def printable(text: str) -> str:
     """Text from specs and targets must not steer the terminal."""
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda control: repr(control.group())[1:-1], text)
+    return re.sub(_CONTROL_CHARACTER, lambda control: repr(control.group()).strip("'"), text)
 
 
 def short_path(text: str) -> str:
@@ -25,55 +27,86 @@ def short_path(text: str) -> str:
 
 
 def detail(label: str, text: str) -> str:
-    return f"  {label:<9} " + printable(text).replace("\n", "\n" + " " * 12)
+    """An indented line with a label. Further lines of the text stand under its first."""
+    indent = " " * 12
+    return f"  {label:<9} " + printable(text).replace("\n", "\n" + indent)
 
 
 def place(patch: PatchResult) -> str:
+    """The patch's files, and its line if it has one."""
     if not patch.files:
         return ""
-    more = f" (and {len(patch.files) - 1} more)" if len(patch.files) > 3 else ""
-    listed = ", ".join(map(short_path, patch.files[:1] if more else patch.files))
-    return listed + more + (f":{patch.line}" if patch.line else "")
+    if len(patch.files) > _MOST_FILES:
+        files = f"{short_path(patch.files[0])} (and {len(patch.files) - 1} more)"
+    else:
+        files = ", ".join(short_path(file) for file in patch.files)
+    return f"{files}:{patch.line}" if patch.line else files
 
 
 def details(patch: PatchResult) -> Iterator[tuple[str, str]]:
+    """What there is to say about a patch, as labels with texts."""
     if patch.expected:
-        yield from (("expected", patch.expected), ("found", patch.found))
+        yield "expected", patch.expected
+        yield "found", patch.found
     elif patch.message and patch.state != "skipped":
         yield "note", patch.message
     if patch.impact:
         yield "impact", patch.impact
     if patch.hint:
-        where = f" ({short_path(str(patch.origin))})" if patch.origin and patch.state in ("drifted", "obsolete") else ""
-        yield "fix" if patch.hint_tried else "hint", patch.hint + where
-    yield from (("warning", warning) for warning in patch.warnings)
+        label = "fix" if patch.hint_tried else "hint"
+        if patch.origin and patch.state in ("drifted", "obsolete"):
+            yield label, f"{patch.hint} ({short_path(str(patch.origin))})"
+        else:
+            yield label, patch.hint
+    for warning in patch.warnings:
+        yield "warning", warning
+
+
+def _state_column(state: str, colour: str | None) -> str:
+    return click.style(f"{state:<8}", fg=colour, bold=True)
 
 
 def patch_lines(patch: PatchResult) -> Iterator[str]:
-    state = click.style(
-        f"{patch.state:<8}", fg=COLOURS.get(patch.severity) or _STATE_COLOURS.get(patch.state), bold=True
-    )
+    state = _state_column(patch.state, COLOURS.get(patch.severity) or _STATE_COLOURS.get(patch.state))
     about = patch.message if patch.state == "skipped" else place(patch)
-    warns = "  (warning)" if patch.state == "drifted" and patch.severity == "warning" else ""
-    yield f"{state} {patch.id}  {printable(about)}".rstrip() + warns
-    yield from (detail(label, text) for label, text in details(patch))
+    heading = f"{state} {patch.id}  {printable(about)}".rstrip()
+    if patch.state == "drifted" and patch.severity == "warning":
+        heading += "  (warning)"
+    yield heading
+    for label, text in details(patch):
+        yield detail(label, text)
 
 
 def goal_lines(goal: GoalResult) -> Iterator[str]:
-    state = click.style(f"{'met' if goal.ok else 'unmet':<8}", fg=COLOURS.get(goal.severity, "green"), bold=True)
-    yield f"{state} {printable(goal.message)}" + "  (warning)" * (goal.severity == "warning")
-    yield from (f"  {printable(short_path(link))}" for link in goal.chain)
+    state = _state_column("met" if goal.ok else "unmet", COLOURS.get(goal.severity, "green"))
+    heading = f"{state} {printable(goal.message)}"
+    if goal.severity == "warning":
+        heading += "  (warning)"
+    yield heading
+    for link in goal.chain:
+        yield f"  {printable(short_path(link))}"
 
 
 def summary(result: Result) -> str:
-    counts = [f"{count} {state}" for state, count in Counter(patch.state for patch in result.patches).items()]
-    unmet = sum(not goal.ok for goal in result.goals)
-    counts += [f"{unmet} goal{'s' * (unmet > 1)} unmet"] * bool(unmet)
-    return ", ".join(counts) or "no patches"
+    states = Counter(patch.state for patch in result.patches)
+    parts = [f"{count} {state}" for state, count in states.items()]
+    unmet = [goal for goal in result.goals if not goal.ok]
+    if len(unmet) == 1:
+        parts.append("1 goal unmet")
+    elif unmet:
+        parts.append(f"{len(unmet)} goals unmet")
+    return ", ".join(parts) or "no patches"
 
 
 def render(result: Result, *, tried_to_write: bool = False) -> str:
-    lines = [line for patch in result.patches for line in patch_lines(patch)]
-    lines += [line for goal in result.goals for line in goal_lines(goal)]
+    lines: list[str] = []
+    for patch in result.patches:
+        lines += patch_lines(patch)
+    for goal in result.goals:
+        lines += goal_lines(goal)
     lines += [f"note: {printable(note)}" for note in result.notes]
-    return "\n".join([*lines, summary(result) + "; nothing was written" * (tried_to_write and not result.ok)])
+    if tried_to_write and not result.ok:
+        lines.append(f"{summary(result)}; nothing was written")
+    else:
+        lines.append(summary(result))
+    return "\n".join(lines)
