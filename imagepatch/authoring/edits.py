@@ -1,9 +1,7 @@
 """Finds the edited files, before and after: in a checkout, an installed package, or a diff."""
 
-import csv
 import os
 import posixpath
-import re
 from typing import NamedTuple
 
 from imagepatch.core.errors import UsageError
@@ -15,7 +13,7 @@ from imagepatch.fs.tree import Tree, is_inside
 from imagepatch.planning.run import plan_run
 from imagepatch.planning.verdict import Policy
 from imagepatch.planning.view import View
-from imagepatch.pyenv.distributions import installed_version, record_hash
+from imagepatch.pyenv.distributions import Distribution, find_dist_info, installed_version, record_hash, recorded_files
 from imagepatch.pyenv.modules import Modules
 from imagepatch.record.store import Store
 from imagepatch.spec.model import Location, Patch, PlacedStep, Spec
@@ -56,59 +54,57 @@ def _from_import_root(tree: Tree, top: str, path: str) -> str:
 
 def from_package(view: View, name: str, wheel: str | None) -> list[Edited]:
     """RECORD says which files belong to it. The originals come from its wheel."""
-    modules, tree = Modules(view.tree, view.environments[0]), view.tree
+    modules = Modules(view.tree, view.environments[0])
     version = installed_version(modules, name)
-    spelling = re.sub(r"[-_.]+", "[-_.]", re.escape(name).replace("\\", ""))
-    records = [
-        (root, e)
-        for root in modules.roots
-        for e in tree.names(root)
-        if re.fullmatch(rf"(?i){spelling}-.*\.dist-info", e)
-    ]
-    if not version or not records:
+    distribution = find_dist_info(modules, name)
+    if not version or not distribution:
         raise UsageError(
             f"{name} is not installed in {modules.environment.name}", "choose the environment with --python"
         )
-    root, info = records[0]
-    if '"editable": true' in tree.text(f"{root}/{info}/direct_url.json").replace('":t', '": t'):
+    if distribution.is_editable():
         raise UsageError(f"{name} is an editable install", "capture its checkout instead")
-    rows = [row for row in csv.reader(tree.text(f"{root}/{info}/RECORD").splitlines()) if len(row) > 1]
-    hashes = {row[0]: row[1] for row in rows if row[1] and not row[0].startswith(("../", f"{info}/"))}
-    owned = {
-        line.partition(",")[0]
-        for path in tree.glob(f"{root}/*.dist-info/RECORD")
-        for line in tree.text(path).splitlines()
-    }
-    added = [
-        relative
-        for top in {path.partition("/")[0] for path in hashes if "/" in path}
-        for module in modules.walk(top)
-        if module.source
-        and is_inside(module.source, root)
-        and (relative := posixpath.relpath(module.source, root)) not in owned
-    ]
-    changed = [
-        path
-        for path, digest in hashes.items()
-        if _digest(tree.read(f"{root}/{path}") if tree.is_file(f"{root}/{path}") else None) != digest
-    ]
+    root = distribution.root
+    hashes = distribution.hashes()
+    added = _added_modules(modules, root, list(hashes))
+    changed = [path for path in hashes if not _has_hash(view.tree, f"{root}/{path}", hashes[path])]
     if not changed and not added:
         return []
-    with open_wheel(wheel) if wheel else open_release(f"{name}=={version}") as original:
-        for path in (path for path in changed if _digest(read_file(original.tree, f"/{path}").data) != hashes[path]):
-            raise UsageError(
-                f"{path} in {original.name} is not the file that was installed",
-                "give the wheel that was installed with --wheel, or `revert` first",
-            )
-        edits = [
-            Edited(path, read_file(original.tree, f"/{path}"), read_file(tree, f"{root}/{path}"))
-            for path in sorted(changed + added)
-        ]
-    return [edit._replace(old=edit.old._replace(mode=edit.new.mode)) if edit.old != MISSING else edit for edit in edits]
+    release = open_wheel(wheel) if wheel else open_release(f"{name}=={version}")
+    with release as original:
+        for path in changed:
+            released = read_file(original.tree, f"/{path}").data
+            if released is None or record_hash(released) != hashes[path]:
+                raise UsageError(
+                    f"{path} in {original.name} is not the file that was installed",
+                    "give the wheel that was installed with --wheel, or `revert` first",
+                )
+        return [_edit_since_install(distribution, original.tree, path) for path in sorted(changed + added)]
 
 
-def _digest(data: bytes | None) -> str:
-    return "" if data is None else record_hash(data)
+def _added_modules(modules: Modules, root: str, installed: list[str]) -> list[str]:
+    """Source files in the packages of the `installed` paths that no distribution owns. All are from the root."""
+    owned = recorded_files(modules.tree, root)
+    packages = {path.partition("/")[0] for path in installed if "/" in path}
+    added = []
+    for package in packages:
+        for module in modules.walk(package):
+            if module.source and is_inside(module.source, root):
+                path = posixpath.relpath(module.source, root)
+                if path not in owned:
+                    added.append(path)
+    return added
+
+
+def _has_hash(tree: Tree, path: str, expected: str) -> bool:
+    return tree.is_file(path) and record_hash(tree.read(path)) == expected
+
+
+def _edit_since_install(distribution: Distribution, wheel: Tree, path: str) -> Edited:
+    old = read_file(wheel, f"/{path}")
+    new = read_file(distribution.tree, f"{distribution.root}/{path}")
+    if old != MISSING:
+        old = old._replace(mode=new.mode)  # an installer sets modes of its own, which are no edit
+    return Edited(path, old, new)
 
 
 def from_diff(view: View, path: str, strip: int | None) -> list[Edited]:

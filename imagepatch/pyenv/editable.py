@@ -13,7 +13,9 @@ from imagepatch.source.walk import last_name
 def finder_mappings(tree: Tree, site: str, pth_line: str) -> Iterator[tuple[str, str]]:
     """Module names with their paths, which carry neither `.py` nor `__init__.py`."""
     hook = re.match(r"import\s+(\w+)", pth_line)
-    text = tree.text(f"{site}/{hook[1]}.py") if hook else ""
+    if not hook:
+        return
+    text = tree.text(f"{site}/{hook[1]}.py")
     if "editable" not in text.lower():
         return
     try:
@@ -23,19 +25,30 @@ def finder_mappings(tree: Tree, site: str, pth_line: str) -> Iterator[tuple[str,
     for statement in statements:
         for name, path in _mapping_in(statement).items():
             if isinstance(name, str) and isinstance(path, str):
-                yield name, posixpath.join(site, path.removesuffix(".py").removesuffix("/__init__"))
+                stem = path.removesuffix(".py").removesuffix("/__init__")
+                yield name, posixpath.join(site, stem)
 
 
 def _mapping_in(statement: ast.stmt) -> dict[object, object]:
     value = getattr(statement, "value", None)
-    targets = [*getattr(statement, "targets", ()), getattr(statement, "target", None)]
     try:
-        if isinstance(value, ast.Dict) and any(getattr(target, "id", "") == "MAPPING" for target in targets):
-            return dict(ast.literal_eval(value))  # setuptools
-        if isinstance(value, ast.Call) and last_name(value) == "map_module":
-            return {ast.literal_eval(value.args[0]): ast.literal_eval(value.args[1])}  # hatchling, pdm
-        if isinstance(value, ast.Call) and last_name(value) == "install" and value.args:
-            return dict(ast.literal_eval(value.args[0]))  # scikit-build-core
-    except (ValueError, TypeError, IndexError):
+        if isinstance(value, ast.Dict) and _assigns_to(statement, "MAPPING"):  # setuptools
+            return dict(ast.literal_eval(value))
+        if isinstance(value, ast.Call) and last_name(value) == "map_module":  # hatchling, pdm
+            name, path = value.args[:2]
+            return {ast.literal_eval(name): ast.literal_eval(path)}
+        if isinstance(value, ast.Call) and last_name(value) == "install" and value.args:  # scikit-build-core
+            return dict(ast.literal_eval(value.args[0]))
+    except (ValueError, TypeError):  # other arguments than these tools write
         pass
     return {}
+
+
+def _assigns_to(statement: ast.stmt, name: str) -> bool:
+    if isinstance(statement, ast.Assign):
+        targets = statement.targets
+    elif isinstance(statement, ast.AnnAssign | ast.AugAssign):
+        targets = [statement.target]
+    else:
+        return False
+    return any(isinstance(target, ast.Name) and target.id == name for target in targets)
