@@ -56,6 +56,14 @@ class Search:
         self._winners: dict[object, Copy | None] = {}
         self._all_copies: dict[object, list[Copy]] = {}
 
+    def with_variables(self, variables: Mapping[str, str]) -> "Search":
+        """The same system with another environment. What either has read, the other need not read again."""
+        other = Search(self.tree, variables, self._cwd)
+        other._parsed = self._parsed
+        other.cache = self.cache
+        other.cache_problem = self.cache_problem
+        return other
+
     def read(self, path: str, reason: str) -> Copy:
         real = self.tree.real(path)
         if real not in self._parsed:

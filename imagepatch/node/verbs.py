@@ -25,13 +25,13 @@ def decide_verbs(tree: Tree, variables: Mapping[str, str], consumers: Sequence[s
     kept = [name for name in LIBRARIES if tree.is_file(f"{layout.SNAPSHOT}/{name}")]
     if not kept:
         return Decision(_TASK, f"off: the snapshot in {layout.SNAPSHOT} is gone", problem="node-probe-failed")
-    plain = _search(tree, variables, snapshot=False)
+    plain = Search(tree, _environment(variables, snapshot=False))
     if all(_winner_equals_snapshot(plain, name) for name in kept):
         return Decision(_TASK, "off: the image's own libraries are in use")
 
     from imagepatch.node.verbs_trial import try_snapshot
 
-    with_snapshot = _search(tree, variables, snapshot=True)
+    with_snapshot = plain.with_variables(_environment(variables, snapshot=True))
     trial = try_snapshot(plain, with_snapshot, [*consumers, *_ALWAYS_CONSUMERS])
     if trial.cured and trial.broken:
         says = f"off, in a conflict: it would cure {trial.cured[0]} but break {trial.broken[-1]}"
@@ -43,15 +43,15 @@ def decide_verbs(tree: Tree, variables: Mapping[str, str], consumers: Sequence[s
     return Decision(_TASK, "off: the host's libraries work")
 
 
-def _search(tree: Tree, variables: Mapping[str, str], *, snapshot: bool) -> Search:
-    """Whatever the aliases say now: they may hold another host's choice."""
+def _environment(variables: Mapping[str, str], *, snapshot: bool) -> dict[str, str]:
+    """With the snapshot on the path or off it, whatever the alias says now: it may hold another host's choice."""
     path = []
     for entry in entries(variables.get(VARIABLE)):
         if entry not in (layout.VERBS_ALIAS, layout.SNAPSHOT):
             path.append(entry)
         elif snapshot:
             path.append(layout.SNAPSHOT)
-    return Search(tree, {**variables, VARIABLE: ":".join(path)})
+    return {**variables, VARIABLE: ":".join(path)}
 
 
 def _winner_equals_snapshot(search: Search, name: str) -> bool:
