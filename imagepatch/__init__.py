@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from imagepatch.api import Target, apply, load, plan, revert, verify
-    from imagepatch.building.launchers import environment, modal_image, ray_runtime_env
+    from imagepatch.building.launchers import environment, ray_runtime_env
+    from imagepatch.building.modal import modal_image
     from imagepatch.core.errors import ImagepatchError, MachineError, UsageError
     from imagepatch.core.results import Change, GoalResult, PatchResult, Result
     from imagepatch.spec.model import Spec
@@ -33,7 +34,7 @@ __all__ = [
     "revert",
     "verify",
 ]
-_HOMES = ("core.errors", "core.results", "api", "building.launchers")
+_HOMES = ("core.errors", "core.results", "api", "building.launchers", "building.modal")
 
 
 def __getattr__(name: str) -> object:

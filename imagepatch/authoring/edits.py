@@ -1,7 +1,9 @@
 """Finds the edited files, before and after: in a checkout, an installed package, or a diff."""
 
+import dataclasses
 import os
 import posixpath
+from pathlib import Path
 from typing import NamedTuple
 
 from imagepatch.core.errors import UsageError
@@ -10,13 +12,14 @@ from imagepatch.core.results import Origin
 from imagepatch.fs.file import MISSING, File, read_file
 from imagepatch.fs.folder import Folder
 from imagepatch.fs.tree import Tree, is_inside
+from imagepatch.planning.policy import Policy
 from imagepatch.planning.run import plan_run
-from imagepatch.planning.verdict import Policy
 from imagepatch.planning.view import View
 from imagepatch.pyenv.distributions import Distribution, find_dist_info, installed_version, record_hash, recorded_files
 from imagepatch.pyenv.modules import Modules
 from imagepatch.record.store import Store
-from imagepatch.spec.model import Location, Patch, PlacedStep, Spec
+from imagepatch.spec.model import Patch, Spec
+from imagepatch.spec.patch import place_parts
 from imagepatch.steps.files.diff import Diff
 from imagepatch.targets.git import git, import_roots, open_commit
 from imagepatch.targets.wheel import open_release, open_wheel
@@ -112,25 +115,20 @@ def from_diff(view: View, path: str, strip: int | None) -> list[Edited]:
     if not os.path.isfile(path):
         raise UsageError(f"--diff {path} is not a file")
     try:
-        with open(path, "rb") as file:
-            parts = Diff(path=Attachment(path, file.read()), strip=strip).parts()
+        parts = Diff(path=Attachment(path, Path(path).read_bytes()), strip=strip).parts()
     except Invalid as error:
         raise UsageError(f"--diff {error}", error.hint) from None
-    beside, origin = tuple(p.path for p in parts), Origin(path, 0)
-    steps = tuple(PlacedStep(p.kind, p.step, Location(file=(p.path,), beside=beside), origin, {}) for p in parts)
-    spec = Spec((Patch(id="diff", why="", steps=steps),), (), (), {}, ())
-    plan = plan_run(spec, view, Store(view.tree, None, view.tree), Policy())
-    (result,) = plan.result.patches
-    if result.state != "pending":
+    patch = Patch(id="diff", why="", file_steps=tuple(place_parts(parts, Origin(path, 0), {})))
+    spec = Spec(patches=(patch,), goals=(), sources=(), params={}, files=())
+    result, changes = plan_run(spec, dataclasses.replace(view, store=Store()), Policy())
+    if not changes.record:
         raise UsageError(
-            f"{path} doesn't apply: {result.message or 'it is applied already'}",
+            f"{path} doesn't apply: {result.patches[0].message or 'it is applied already'}",
             "name the original code with --path or --python; --strip drops leading folders from the diff's paths",
         )
+    histories = changes.record.after.files  # a wheel's RECORD changes too, and has none
     return [
-        Edited(
-            _from_import_root(view.tree, plan.workspace.histories[c.path].root, c.path),
-            File(c.before, c.mode_before),
-            File(c.after, c.mode_after),
-        )
-        for c in plan.workspace.changes()
+        Edited(_from_import_root(view.tree, histories[file].root, file), before, after)
+        for file, before, after in changes.files
+        if file in histories
     ]

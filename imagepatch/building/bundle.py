@@ -25,6 +25,7 @@ _LIBRARIES = {
     "libcst": "libcst",
     "markupsafe": "markupsafe",
     "packaging": "packaging",
+    "tomli": "tomli",
     "yaml": "PyYAML",
 }
 _LEFT_OUT = shutil.ignore_patterns("__pycache__", "*.so", "*.c", "*.pyi", "tests", "codemod", "codegen")
@@ -32,7 +33,8 @@ _LEFT_OUT = shutil.ignore_patterns("__pycache__", "*.so", "*.c", "*.pyi", "tests
 
 def write_bundle(folder: str, pythons: Sequence[str] = PYTHONS, machines: Sequence[str] = MACHINES) -> None:
     """Replaces an earlier bundle, and nothing else."""
-    if os.path.lexists(folder) and not _is_bundle(folder) and (not os.path.isdir(folder) or os.listdir(folder)):
+    is_free = not os.path.lexists(folder) or (os.path.isdir(folder) and not os.listdir(folder))
+    if not is_free and not _is_bundle(folder):
         raise UsageError(f"{folder} exists, and is not a bundle", "name another folder")
     wanted = [(python, machine) for python in pythons for machine in machines]
     with ThreadPoolExecutor(4) as pool:
@@ -55,8 +57,9 @@ def cached_bundle() -> str:
     """For builders that read their files later, after we have returned."""
     digest = hashlib.sha256(repr([importlib.metadata.version(name) for name in _LIBRARIES.values()]).encode())
     for top in (PACKAGE, shipped("patches"), shipped("templates")):
-        for path in sorted(path for path in Path(top).rglob("*") if path.is_file() and path.suffix != ".pyc"):
-            digest.update(path.read_bytes())
+        for path in sorted(Path(top).rglob("*")):
+            if path.is_file() and path.suffix != ".pyc":
+                digest.update(path.read_bytes())
     folder = cache_folder("bundles", digest.hexdigest()[:16])
     if not _is_bundle(folder):
         write_bundle(folder)

@@ -1,16 +1,19 @@
 """Lays out the files that a build needs."""
 
 import os
-import posixpath
-import re
 import shutil
 from collections.abc import Iterator
 
+from imagepatch.building.dockerignore import DockerIgnore
 from imagepatch.core.errors import UsageError
+from imagepatch.record.store import CHECKOUT_STATE
 from imagepatch.spec.model import Spec
+
+_NEVER_COPIED = (".git", CHECKOUT_STATE)
 
 
 def spec_root(spec: Spec) -> str:
+    """The innermost folder that holds all of the spec's files."""
     folders = [os.path.dirname(os.path.abspath(path)) for path in spec.files]
     return os.path.commonpath(folders) if folders else "."
 
@@ -23,51 +26,15 @@ def copy_spec(spec: Spec, folder: str) -> None:
         shutil.copyfile(path, copy)
 
 
-class DockerIgnore:
-    """A .dockerignore: patterns start at the top, the last match wins, and a folder's fate is its files' too."""
-
-    def __init__(self, folder: str) -> None:
-        self._rules: list[tuple[re.Pattern[str], bool]] = []
-        path = os.path.join(folder, ".dockerignore")
-        if os.path.isfile(path):
-            with open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
-                lines = [line.strip() for line in file if line.strip() and not line.startswith("#")]
-            for line in lines:
-                pattern = posixpath.normpath(line.removeprefix("!").strip()).lstrip("/")
-                try:
-                    self._rules.append((re.compile(f"{_regex(pattern)}(/.*)?", re.DOTALL), not line.startswith("!")))
-                except re.error:
-                    raise UsageError(f"{path}: the pattern {line} is malformed") from None
-        self.has_exceptions = not all(ignores for _, ignores in self._rules)
-
-    def ignores(self, relative: str) -> bool:
-        return next((ignores for pattern, ignores in reversed(self._rules) if pattern.fullmatch(relative)), False)
-
-
-def _regex(pattern: str) -> str:
-    meanings = {"**/": "(.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
-    tokens = re.findall(r"\*\*/?|\[[^\]]+\]|\\.|.", pattern)
-    return "".join(meanings.get(t) or (t if t.startswith("[") and len(t) > 1 else re.escape(t[-1])) for t in tokens)
-
-
-def _kept(source: str) -> Iterator[str]:
-    rules = DockerIgnore(source)
-    for folder, folders, files in os.walk(source):
-        for name in sorted([*folders, *files]):
-            relative = os.path.relpath(os.path.join(folder, name), source)
-            never = name in (".git", ".imagepatch")
-            if not never and not rules.ignores(relative):
-                yield relative
-            elif name in folders and (never or not rules.has_exceptions):
-                folders.remove(name)
-
-
 def copy_overlay(source: str, copy: str) -> None:
+    """A file, or a folder without what its .dockerignore leaves out."""
     if not os.path.exists(source):
         raise UsageError(f"--overlay: there is no {source}")
-    os.makedirs(os.path.dirname(copy) if os.path.isfile(source) else copy, exist_ok=True)
     if os.path.isfile(source):
+        os.makedirs(os.path.dirname(copy), exist_ok=True)
         shutil.copy2(source, copy)
+        return
+    os.makedirs(copy, exist_ok=True)
     for relative in _kept(source):
         old, new = os.path.join(source, relative), os.path.join(copy, relative)
         os.makedirs(os.path.dirname(new), exist_ok=True)
@@ -75,3 +42,16 @@ def copy_overlay(source: str, copy: str) -> None:
             shutil.copy2(old, new, follow_symlinks=False)
         elif os.path.isdir(old):
             os.makedirs(new, exist_ok=True)
+
+
+def _kept(source: str) -> Iterator[str]:
+    rules = DockerIgnore(source)
+    for folder, folders, files in os.walk(source):
+        for name in sorted([*folders, *files]):
+            relative = os.path.relpath(os.path.join(folder, name), source)
+            if name not in _NEVER_COPIED and not rules.ignores(relative):
+                yield relative
+                continue
+            may_hold_exceptions = rules.has_exceptions and name not in _NEVER_COPIED
+            if name in folders and not may_hold_exceptions:
+                folders.remove(name)

@@ -36,7 +36,9 @@ def _bare(text: str) -> str:
 
 
 def _shell_glob(pattern: str) -> str:
-    return "".join(part if part in ("*", "?") else shlex.quote(part) for part in re.split(r"([*?])", pattern) if part)
+    """Quoted for a shell, but for its wildcards."""
+    parts = filter(None, re.split(r"([*?])", pattern))
+    return "".join(part if part in ("*", "?") else shlex.quote(part) for part in parts)
 
 
 def render(template: str, **values: Any) -> str:

@@ -1,7 +1,9 @@
+"""`imagepatch apply`."""
+
 import click
 
 import imagepatch
-from imagepatch.cli.options import format_option, with_policy, with_spec, with_target
+from imagepatch.cli.options import build_report_option, format_option, with_policy, with_spec, with_target
 from imagepatch.cli.output import FORMATS, finish
 
 
@@ -11,6 +13,7 @@ from imagepatch.cli.output import FORMATS, finish
 @with_policy
 @click.option("--dry-run", is_flag=True, help="Show the diff, and write nothing.")
 @format_option(*FORMATS)
+@build_report_option
 def command(spec: imagepatch.Spec, target: imagepatch.Target, dry_run: bool, format_: str, **policy: bool) -> None:
     """Put the patches in place.
 
@@ -20,5 +23,5 @@ def command(spec: imagepatch.Spec, target: imagepatch.Target, dry_run: bool, for
     Example:
       imagepatch apply miles --set router_timeout=900 --path ~/src/miles
     """
-    result = (imagepatch.plan if dry_run else imagepatch.apply)(spec, target, **policy)
-    finish(result, format_=format_, show_diff=dry_run, tried_to_write=not dry_run)
+    run = imagepatch.plan if dry_run else imagepatch.apply
+    finish(run(spec, target, **policy), format_=format_, show_diff=dry_run, tried_to_write=not dry_run)

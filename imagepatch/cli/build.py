@@ -1,10 +1,12 @@
+"""`imagepatch build`."""
+
 import click
 
 import imagepatch
-from imagepatch.building.build import build
-from imagepatch.building.fragment import Overlay
+from imagepatch.building.build import Order, build
+from imagepatch.building.recipe import parse_overlay
 from imagepatch.cli.options import build_options, format_option, with_spec
-from imagepatch.cli.output import finish
+from imagepatch.cli.output import finish, print_error
 
 
 @click.command("build")
@@ -29,26 +31,13 @@ def command(
     Example:
       imagepatch build efa miles --from miles:latest --overlay ./miles:/root/miles --tag miles:patched
     """
-    copies = [Overlay.parse(text) for text in overlays]
-    result = build(
-        spec,
-        image,
-        tag,
-        overlays=copies,
-        pythons=pythons,
-        mounts=mounts,
-        strict=strict,
-        progress=lambda line: click.echo(line, err=True),
-    )
-    if result is None:
-        raise BuildStopped(
-            f"{tag} was not built: a patch has drifted or a goal is unmet", "the report is in the build's output above"
-        )
-    click.echo(
-        f"built {tag}" if result.ok else f"{tag} was not tagged: the new image fails `verify`", err=format_ != "text"
-    )
+    copies = [parse_overlay(text) for text in overlays]
+    order = Order(spec=spec, base=image, tag=tag, overlays=copies, pythons=pythons, mounts=mounts, strict=strict)
+    result, was_stopped = build(order, progress=lambda line: click.echo(line, err=True))
+    if was_stopped:
+        message = f"{tag} was not built: a patch has drifted or a goal is unmet"
+        print_error(imagepatch.ImagepatchError(message, "follow the report's hints, then build again"), result)
+        raise SystemExit(1)
+    outcome = f"built {tag}" if result.ok else f"{tag} was not tagged: the new image fails `verify`"
+    click.echo(outcome, err=format_ != "text")
     finish(result, format_=format_)
-
-
-class BuildStopped(imagepatch.ImagepatchError):
-    exit_code = 1

@@ -1,9 +1,11 @@
+"""`imagepatch bundle`."""
+
 import re
 
 import click
 
 from imagepatch.building.bundle import MACHINES, PYTHONS, write_bundle
-from imagepatch.building.fragment import DEFAULT_BUNDLE
+from imagepatch.building.recipe import DEFAULT_BUNDLE
 from imagepatch.core.errors import UsageError
 
 

@@ -1,14 +1,14 @@
-import os
-from pathlib import Path
+"""`imagepatch capture`."""
 
 import click
 
 from imagepatch.authoring import edits
-from imagepatch.authoring.capture import capture
+from imagepatch.authoring.capture import write_captured
 from imagepatch.cli.options import root_option
 from imagepatch.core.errors import UsageError
-from imagepatch.planning.view import folder_view
 from imagepatch.report.text import printable
+from imagepatch.targets.open import open_view
+from imagepatch.targets.reference import Reference
 
 
 @click.command("capture")
@@ -59,15 +59,11 @@ def command(
     if (package and diff) or (checkout and package):
         raise UsageError("a checkout, --package and --diff each name the edits", "give one of them")
     if package or diff:
-        view = folder_view(root, [python] if python else [], [*filter(None, [path or checkout])])
-        edited = edits.from_diff(view, diff, strip) if diff else edits.from_package(view, package or "", wheel)
+        folder = path or checkout
+        installed = Reference("folder", root, pythons=(python,) if python else (), paths=(folder,) if folder else ())
+        with open_view(installed) as view:
+            edited = edits.from_diff(view, diff, strip) if diff else edits.from_package(view, package or "", wheel)
     else:
         edited = edits.from_checkout(checkout or path or ".", base)
-    folder, name = os.path.split(output)
-    files, notes = capture(edited, name, why)
-    for file in (Path(folder, file) for file in files if os.path.lexists(os.path.join(folder, file))):
-        raise UsageError(f"{file} exists already", "name another spec with --output")
-    os.makedirs(folder or ".", exist_ok=True)
-    for file_name, data in files.items():
-        Path(folder, file_name).write_bytes(data)
+    notes = write_captured(edited, output, why)
     click.echo(printable("\n".join([*notes, f"wrote {output}; applied to the original, it gives the edited code"])))

@@ -1,10 +1,12 @@
+"""`imagepatch check`."""
+
 import click
 
 import imagepatch
 from imagepatch.cli.options import format_option, image_option, with_policy, with_spec, with_target
 from imagepatch.cli.output import FORMATS, finish
 from imagepatch.cli.targets import results_for
-from imagepatch.planning.verdict import Policy
+from imagepatch.planning.policy import Policy
 
 
 @click.command("check")
@@ -24,7 +26,7 @@ def command(
     after_overlay: bool,
     strict: bool,
     format_: str,
-    **others: tuple[str, ...],
+    **named: tuple[str, ...],
 ) -> None:
     """Say whether the patches would apply. Never writes.
 
@@ -34,4 +36,5 @@ def command(
     Example:
       imagepatch check --pypi sglang==0.5.9 --pypi sglang==0.5.18
     """
-    finish(*results_for(spec, target, Policy(after_overlay, strict), others), format_=format_)
+    policy = Policy(after_overlay=after_overlay, strict=strict)
+    finish(*results_for(spec, target, policy, named), format_=format_)

@@ -1,24 +1,29 @@
+"""`imagepatch dockerfile`."""
+
 import json
 import os
-from pathlib import Path
 
 import click
 
 import imagepatch
-from imagepatch.building.fragment import DEFAULT_BUNDLE, Overlay, Recipe, caveats, inside, render_fragment, with_block
+from imagepatch.building.dockerfile import caveats, render_fragment
+from imagepatch.building.recipe import DEFAULT_BUNDLE, Copy, Recipe, inside, parse_overlay
+from imagepatch.changes.config import ImageConfig
 from imagepatch.cli.options import build_options, with_spec
 from imagepatch.core.errors import UsageError
-from imagepatch.targets import engine
+from imagepatch.spec.config import config_change
 
 
 def _words(ctx: click.Context, param: click.Parameter, text: str | None) -> list[str] | None:
+    if text is None:
+        return None
     try:
-        words = None if text is None else json.loads(text)
+        words = json.loads(text)
     except ValueError:
         words = text
-    if words is not None and not (isinstance(words, list) and all(isinstance(word, str) for word in words)):
-        raise click.BadParameter("""write a JSON list, such as '["/start.sh"]'""")
-    return words
+    if words is None or (isinstance(words, list) and all(isinstance(word, str) for word in words)):
+        return words
+    raise click.BadParameter("""write a JSON list, such as '["/start.sh"]'""")
 
 
 @click.command("dockerfile")
@@ -63,58 +68,50 @@ def command(
     if check and not update:
         raise UsageError("--check needs the Dockerfile to look at", "add --update Dockerfile")
     context = context or os.path.dirname(update or "") or "."
-    base, patches = engine.Base(), list(spec.patches)
+    base, change, owner = ImageConfig(), config_change(spec.patches), ""
     if image:
-        from imagepatch.building.build import survey
+        from imagepatch.building.survey import survey
 
-        base, patches, *_ = survey(spec, image, pythons)
-    base = base._replace(
-        user=user or base.user,
-        owner="" if user else base.owner,
-        entrypoint=base.entrypoint if entrypoint is None else entrypoint,
-        command=base.command if cmd is None else cmd,
-    )
-    names = [inside(path, context) for path in spec.files]
-    copies = [Overlay(inside(source, context), destination) for source, destination in map(Overlay.parse, overlays)]
-    tool = inside(bundle, context) if bundle else DEFAULT_BUNDLE
+        found = survey(spec, image, pythons)
+        base, change, owner = found.config, found.change, found.owner
+    if user:
+        base, owner = base._replace(user=user), ""
+    if entrypoint is not None:
+        base = base._replace(entrypoint=entrypoint)
+    if cmd is not None:
+        base = base._replace(command=cmd)
+    copies = [parse_overlay(text) for text in overlays]
+    spec_files = [inside(path, context) for path in spec.files]
     recipe = Recipe(
-        spec,
-        patches,
-        context,
-        [(name, name) for name in names],
-        base,
-        tool,
-        copies,
-        mounts is not False,
-        strict,
-        pythons,
+        spec=spec,
+        change=change,
+        spec_root=context,
+        inputs=[Copy(name, name) for name in spec_files],
+        base=base,
+        owner=owner,
+        bundle=inside(bundle, context) if bundle else DEFAULT_BUNDLE,
+        overlays=[Copy(inside(source, context), destination) for source, destination in copies],
+        mounts=mounts is not False,
+        strict=strict,
+        pythons=pythons,
     )
     fragment = render_fragment(recipe)
-    missing = [
-        f"there is no {source} to overlay yet"
-        for source, _ in map(Overlay.parse, overlays)
-        if not os.path.exists(source)
-    ]
-    for caveat in missing + caveats(recipe):
-        click.echo(f"warning: {caveat}", err=True)
+    missing = [f"there is no {source} to overlay yet" for source, _ in copies if not os.path.exists(source)]
+    for warning in missing + caveats(recipe):
+        click.echo(f"warning: {warning}", err=True)
     if update:
-        _update(Path(update), fragment, check)
+        _update(update, fragment, check)
     else:
         click.echo(fragment, nl=False)
 
 
-def _update(file: Path, fragment: str, check: bool) -> None:
-    if not file.is_file():
-        raise UsageError(f"there is no Dockerfile at {file}", "start one with its FROM line")
-    old = file.read_bytes().decode(errors="surrogateescape")
-    new = with_block(old, fragment, str(file))
-    if new == old:
-        click.echo(f"{file} is current")
+def _update(path: str, fragment: str, check: bool) -> None:
+    from imagepatch.building.block import update_block
+
+    if not update_block(path, fragment, write=not check):
+        click.echo(f"{path} is current")
     elif check:
-        click.echo(f"{file} is stale; run this command without --check")
+        click.echo(f"{path} is stale; run this command without --check")
         raise SystemExit(1)
     else:
-        from imagepatch.writing.folder import replace_file
-
-        replace_file(str(file), new.encode(errors="surrogateescape"))
-        click.echo(f"updated {file}")
+        click.echo(f"updated {path}")

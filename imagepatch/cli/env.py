@@ -1,13 +1,15 @@
+"""`imagepatch env`."""
+
 import json
 import os
 
 import click
 
 import imagepatch
-from imagepatch.building.render import render
+from imagepatch.building.launchers import shell_lines
 from imagepatch.cli.options import format_option, with_spec
 from imagepatch.node.layout import RUNTIME
-from imagepatch.spec.settings import settings_of
+from imagepatch.spec.config import config_change
 
 
 @click.command("env")
@@ -23,16 +25,20 @@ def command(spec: imagepatch.Spec, format_: str, image: str | None) -> None:
     Example:
       eval "$(imagepatch env efa)"
     """
-    settings = settings_of(spec.patches)
     if format_ == "shell":
-        click.echo(render("environment.sh.j2", rule=settings.path, variables=settings.variables), nl=False)
+        click.echo(shell_lines(spec), nl=False)
     elif format_ == "ray":
         click.echo(json.dumps(imagepatch.ray_runtime_env(spec), indent=2))
+    elif format_ == "json":
+        click.echo(json.dumps(_variables(spec, image), indent=2))
     else:
-        from imagepatch.targets.engine import inspect
-
-        variables = imagepatch.environment(spec, inspect(image).variables if image else os.environ)
-        lines = "".join(f"{name}={value}\n" for name, value in variables.items())
-        click.echo(json.dumps(variables, indent=2) + "\n" if format_ == "json" else lines, nl=False)
-    if settings.needs_node:
+        for name, value in _variables(spec, image).items():
+            click.echo(f"{name}={value}")
+    if config_change(spec.patches).entrypoint:
         click.echo(f"note: the rest is decided on each node; start the job there with `{RUNTIME} exec --`", err=True)
+
+
+def _variables(spec: imagepatch.Spec, image: str | None) -> dict[str, str]:
+    from imagepatch.targets.engine import inspect
+
+    return imagepatch.environment(spec, inspect(image).config.variables if image else os.environ)

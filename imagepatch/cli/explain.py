@@ -1,3 +1,5 @@
+"""`imagepatch explain`."""
+
 import gzip
 import zlib
 from typing import IO

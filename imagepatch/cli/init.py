@@ -1,3 +1,5 @@
+"""`imagepatch init`."""
+
 import os
 from pathlib import Path
 
@@ -5,7 +7,7 @@ import click
 
 from imagepatch.core.errors import UsageError
 from imagepatch.core.resources import shipped
-from imagepatch.spec.load import DEFAULT_SPEC
+from imagepatch.spec.find import DEFAULT_SPEC
 
 
 @click.command("init")

@@ -1,3 +1,7 @@
+"""`imagepatch list`."""
+
+from typing import NamedTuple
+
 import click
 
 import imagepatch
@@ -36,18 +40,27 @@ def _list_patches(spec: imagepatch.Spec, format_: str) -> None:
 
 
 def _list_packs(format_: str) -> None:
-    packs = []
-    for name, path in pack_paths().items():
-        header, table = read_document(path)
-        declared = table.values.get("params")
-        values = declared.values if isinstance(declared, Table) else {}
-        params = {param: node.text if isinstance(node, Scalar) else "[...]" for param, node in values.items()}
-        packs.append((name, header.description, params))
+    packs = [_describe_pack(name, path) for name, path in pack_paths().items()]
     if format_ == "json":
-        click.echo(document(packs=[{"name": n, "description": d, "params": p} for n, d, p in packs]))
+        click.echo(document(packs=[pack._asdict() for pack in packs]))
         return
-    for name, description, params in packs:
-        settings = ", ".join(f"{param}={value}" for param, value in params.items())
-        click.echo(
-            f"{click.style(f'{name:<15}', bold=True)} {printable(description)}" + f" ({settings})" * bool(settings)
-        )
+    for pack in packs:
+        name = click.style(f"{pack.name:<15}", bold=True)
+        line = f"{name} {printable(pack.description)}"
+        if pack.params:
+            line += f" ({', '.join(f'{param}={value}' for param, value in pack.params.items())})"
+        click.echo(line)
+
+
+class _Pack(NamedTuple):
+    name: str
+    description: str
+    params: dict[str, str]
+
+
+def _describe_pack(name: str, path: str) -> _Pack:
+    header, table = read_document(path)
+    declared = table.values.get("params")
+    nodes = declared.values if isinstance(declared, Table) else {}
+    params = {param: node.text if isinstance(node, Scalar) else "[...]" for param, node in nodes.items()}
+    return _Pack(name, header.description, params)

@@ -35,24 +35,19 @@ class _Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return importlib.import_module(f"imagepatch.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"imagepatch.cli.{cmd_name}").command
+        return command
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
             with machine_errors():
                 return super().invoke(ctx)
         except ImagepatchError as error:
-            from imagepatch.report.json import error_document
-            from imagepatch.report.text import printable
+            from imagepatch.cli.output import print_error
 
-            if ctx.meta.get("format") == "json":
-                click.echo(error_document(error))
-            if ctx.meta.get("format") == "github":  # and nothing else: a raw line could be read as a workflow command
-                from imagepatch.report.github import render_error
-
-                click.echo(render_error(error))
-                ctx.exit(error.exit_code)
-            click.echo(f"{click.style('error:', fg='red', bold=True)} {printable(str(error))}", err=True)
+            print_error(error)
             ctx.exit(error.exit_code)
 
 

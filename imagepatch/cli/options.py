@@ -15,10 +15,15 @@ Command = Callable[..., None]
 
 
 def _stack(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
-    return lambda command: functools.reduce(lambda inner, decorate: decorate(inner), reversed(decorators), command)
+    def decorate(command: Command) -> Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
 
 
-def assignments(flag: str, given: tuple[str, ...]) -> dict[str, str]:
+def _assignments(flag: str, given: tuple[str, ...]) -> dict[str, str]:
     for text in given:
         if "=" not in text[1:]:
             raise UsageError(f"{flag} {text}: there is no value", f"write {flag} NAME=VALUE")
@@ -41,7 +46,7 @@ def with_spec(command: Command) -> Command:
     @click.option("--set", "params", metavar="NAME=VALUE", multiple=True, help="Override a param (or PACK.NAME).")
     @functools.wraps(command)
     def wrapper(sources: tuple[str, ...], params: tuple[str, ...], **others: Any) -> None:
-        command(spec=imagepatch.load(*sources, params=assignments("--set", params)), **others)
+        command(spec=imagepatch.load(*sources, params=_assignments("--set", params)), **others)
 
     return wrapper
 
@@ -77,7 +82,7 @@ def with_target(command: Command) -> Command:
         metavar="DIR",
         type=click.Path(),
         envvar="IMAGEPATCH_STATE",
-        help="Where the record and the originals are kept.",
+        help="Where the record and the originals are kept; with --image, a folder in the image.",
     )
     @functools.wraps(command)
     def wrapper(root: str, pythons: tuple[str, ...], paths: tuple[str, ...], state: str | None, **others: Any) -> None:
@@ -86,17 +91,25 @@ def with_target(command: Command) -> Command:
     return wrapper
 
 
-def format_option(*formats: str) -> Callable[[Command], Command]:
-    def remember(ctx: click.Context, param: click.Parameter, value: str) -> str:
-        ctx.meta["format"] = value  # so that an error is printed in it too
-        return value
+def _remember(ctx: click.Context, param: click.Parameter, value: object) -> object:
+    """For options that also say how an error is printed."""
+    ctx.meta[param.name or ""] = value
+    return value
 
+
+build_report_option = click.option(
+    "--report-to-build", is_flag=True, hidden=True, expose_value=False, callback=_remember
+)
+
+
+def format_option(*formats: str) -> Callable[[Command], Command]:
+    """The first format is the default."""
     return click.option(
         "--format",
         "format_",
         type=click.Choice(formats),
         default=formats[0],
-        callback=remember,
+        callback=_remember,
         show_default=True,
         help="What to print.",
     )
@@ -133,7 +146,8 @@ class System(NamedTuple):
     @property
     def variables(self) -> dict[str, str]:
         """The live system starts from our own environment; a folder has none."""
-        return {**(os.environ if self.tree.live else {}), **self.overrides}
+        inherited = dict(os.environ) if self.tree.live else {}
+        return {**inherited, **self.overrides}
 
 
 def with_system(command: Command) -> Command:
@@ -145,6 +159,6 @@ def with_system(command: Command) -> Command:
     def wrapper(root: str, env: tuple[str, ...], **others: Any) -> None:
         if not os.path.isdir(root):
             raise UsageError(f"--root {root} is not a folder")
-        command(system=System(Folder(root), assignments("--env", env)), **others)
+        command(system=System(Folder(root), _assignments("--env", env)), **others)
 
     return wrapper

@@ -1,4 +1,4 @@
-"""Prints results, and ends the command with their exit code."""
+"""Prints results and errors, in the format that was asked for."""
 
 import importlib
 import os
@@ -6,6 +6,7 @@ from typing import NoReturn
 
 import click
 
+from imagepatch.core.errors import ImagepatchError
 from imagepatch.core.results import Result
 from imagepatch.report import text
 
@@ -17,16 +18,48 @@ def _render(format_: str, results: tuple[Result, ...]) -> str:
 
 
 def finish(*results: Result, format_: str, show_diff: bool = False, tried_to_write: bool = False) -> NoReturn:
+    """Print the results, and end the command with their exit code."""
     if show_diff:
         from imagepatch.report.diff import diff_lines
 
         for line in diff_lines(results[0].changes):
             click.echo(line, err=format_ != "text")
-    if format_ == "text" and len(results) == 1:
-        click.echo(text.render(results[0], tried_to_write=tried_to_write))
+    if format_ != "text":
+        click.echo(_render(format_, results))
+    elif len(results) > 1:
+        click.echo(_render("table", results))
     else:
-        click.echo(_render("table" if format_ == "text" else format_, results))
-    if format_ == "github" and (summary := os.environ.get("GITHUB_STEP_SUMMARY")):
+        click.echo(text.render(results[0], tried_to_write=tried_to_write))
+    summary = os.environ.get("GITHUB_STEP_SUMMARY")
+    if format_ == "github" and summary:
         with open(summary, "a", encoding="utf-8", errors="replace") as file:
             file.write(_render("markdown", results) + "\n\n")
-    raise SystemExit(0 if all(result.ok for result in results) else 1)
+    if all(result.ok for result in results):
+        raise SystemExit(0)
+    _tell_build(results[0])
+    raise SystemExit(1)
+
+
+def print_error(error: ImagepatchError, result: Result | None = None) -> None:
+    """`result` is what led to the error, if that is known."""
+    format_ = click.get_current_context().meta.get("format_")
+    if format_ == "github":  # and nothing else: a raw line could be read as a workflow command
+        from imagepatch.report.github import render_error
+
+        click.echo(render_error(error))
+        return
+    if format_ == "json":
+        from imagepatch.report.json import error_document
+
+        click.echo(error_document(error, result))
+    elif result:
+        click.echo(text.render(result))
+    click.echo(f"{click.style('error:', fg='red', bold=True)} {text.printable(str(error))}", err=True)
+    _tell_build(error)
+
+
+def _tell_build(failure: Result | ImagepatchError) -> None:
+    if click.get_current_context().meta.get("report_to_build"):
+        from imagepatch.building.report import report_line
+
+        click.echo(report_line(failure))

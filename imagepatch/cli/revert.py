@@ -1,3 +1,5 @@
+"""`imagepatch revert`."""
+
 import click
 
 import imagepatch

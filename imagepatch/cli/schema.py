@@ -1,3 +1,5 @@
+"""`imagepatch schema`."""
+
 import json
 
 import click

@@ -1,29 +1,34 @@
 """Runs `check` or `verify` on each target that the flags name."""
 
-import os
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import imagepatch
+from imagepatch.api import reference_to, review
 from imagepatch.core.errors import UsageError
-from imagepatch.planning.verdict import Policy
+from imagepatch.planning.policy import Policy
+from imagepatch.targets.reference import Reference
 
 
 def results_for(
-    spec: imagepatch.Spec, target: imagepatch.Target, policy: Policy, others: Mapping[str, Sequence[str]]
+    spec: imagepatch.Spec, target: imagepatch.Target, policy: Policy, named: Mapping[Any, Sequence[str]]
 ) -> list[imagepatch.Result]:
-    named = [(kind, name) for kind, names in others.items() for name in names]
-    if not named:
-        run = imagepatch.verify if policy.must_be_in_place else imagepatch.plan
-        return [run(spec, target, after_overlay=policy.after_overlay, strict=policy.strict)]
-    kinds = {kind for kind, _ in named}
-    for flag, given, serves in (
-        ("--root", target.root != "/", set()),
-        ("--python", target.pythons, {"image"}),
-        ("--path", target.paths, {"image", "git"}),
-    ):
-        if given and not kinds & serves:
-            raise UsageError(f"{flag} means nothing for --{named[0][0]}", "check them in two runs")
-    from imagepatch.targets.open import review
+    """`named` has the targets of each kind. Without any, it is the folder of --root, --python and --path."""
+    folder = reference_to(target)
+    references = [folder._replace(kind=kind, name=name) for kind, names in named.items() for name in names]
+    if references:
+        _refuse_idle_flags(folder, references)
+    return [review(spec, reference, policy) for reference in references or [folder]]
 
-    pythons, paths = ([os.fspath(path) for path in given] for given in (target.pythons, target.paths))
-    return [review(spec, kind, name, policy, pythons, paths) for kind, name in named]
+
+def _refuse_idle_flags(folder: Reference, references: Sequence[Reference]) -> None:
+    kinds = {reference.kind for reference in references}
+    if folder.name != "/":
+        flag = "--root"
+    elif folder.pythons and "image" not in kinds:
+        flag = "--python"
+    elif folder.paths and kinds.isdisjoint({"image", "git"}):
+        flag = "--path"
+    else:
+        return
+    raise UsageError(f"{flag} means nothing for --{references[0].kind}", "check them in two runs")

@@ -1,10 +1,12 @@
+"""`imagepatch verify`."""
+
 import click
 
 import imagepatch
 from imagepatch.cli.options import format_option, image_option, with_policy, with_spec, with_target
 from imagepatch.cli.output import FORMATS, finish
 from imagepatch.cli.targets import results_for
-from imagepatch.planning.verdict import Policy
+from imagepatch.planning.policy import Policy
 
 
 @click.command("verify")
@@ -27,7 +29,5 @@ def command(
     Example:
       imagepatch verify --image trainer:patched
     """
-    finish(
-        *results_for(spec, target, Policy(after_overlay, strict, must_be_in_place=True), {"image": image}),
-        format_=format_,
-    )
+    policy = Policy(after_overlay=after_overlay, strict=strict, must_be_in_place=True)
+    finish(*results_for(spec, target, policy, {"image": image}), format_=format_)

@@ -5,8 +5,10 @@ import errno
 import os
 from collections.abc import Iterable, Iterator
 
-_CURES = {
-    errno.EACCES: "run as the owner of the files, or as root (`USER root` in a Dockerfile)",
+_RUN_AS_OWNER = "run as the owner of the files, or as root (`USER root` in a Dockerfile)"
+_CURES: dict[int | None, str] = {
+    errno.EACCES: _RUN_AS_OWNER,
+    errno.EPERM: _RUN_AS_OWNER,
     errno.EROFS: "apply the patches while the image is built, or on a writable copy",
     errno.ENOSPC: "free some space, then run it again",
     errno.EDQUOT: "free some space, then run it again",
@@ -41,14 +43,15 @@ class MachineError(ImagepatchError):
 
 @contextlib.contextmanager
 def machine_errors() -> Iterator[None]:
+    """Turn an error of the operating system into one that says what to do."""
     try:
         yield
     except BrokenPipeError:
         raise
     except OSError as error:
-        path = os.fsdecode(error.filename2 or error.filename or "").replace(".imagepatch-tmp", "")
-        cure = _CURES.get(errno.EACCES if error.errno == errno.EPERM else error.errno or 0, "")
-        raise MachineError(": ".join(filter(None, [path, error.strerror or str(error)])), cure) from error
+        path = os.fsdecode(error.filename2 or error.filename or "")
+        cause = error.strerror or str(error)
+        raise MachineError(f"{path}: {cause}" if path else cause, _CURES.get(error.errno, "")) from error
 
 
 def nearest(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str | None:

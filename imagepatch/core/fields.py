@@ -49,7 +49,14 @@ def keys_of(cls: Any) -> Iterator[tuple[str, "dataclasses.Field[Any]"]]:
     return ((field.name.rstrip("_"), field) for field in dataclasses.fields(cls) if "kind" in field.metadata)
 
 
+def names_of(*classes: type) -> list[str]:
+    """The spec keys of these classes."""
+    return [name for cls in classes for name, _ in keys_of(cls)]
+
+
 def matching(pattern: str, wanted: str) -> Kind:
+    """Text that fits a regular expression. `wanted` says so in words."""
+
     def convert(text: str) -> str:
         if not re.fullmatch(pattern, text):
             raise Invalid(f"{text!r} is not {wanted}")
@@ -120,7 +127,8 @@ def _path(text: str) -> str:
     parts = [part for part in text.split("/") if part not in ("", ".")]
     if not parts:
         raise Invalid(f"{text!r} is not a file")
-    return "/" * text.startswith("/") + "/".join(parts)
+    start = "/" if text.startswith("/") else ""
+    return start + "/".join(parts)
 
 
 TEXT = Kind(str, _ANY_SCALAR)

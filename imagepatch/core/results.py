@@ -70,4 +70,5 @@ class Result:
     @property
     def ok(self) -> bool:
         """False if the command would exit with 1."""
-        return "error" not in [p.severity for p in self.patches] + [g.severity for g in self.goals]
+        severities = [patch.severity for patch in self.patches] + [goal.severity for goal in self.goals]
+        return "error" not in severities

@@ -1,6 +1,7 @@
-"""The content of one path, as steps see it and as commits write it."""
+"""The content of one path, as steps see it and as destinations write it."""
 
 import errno
+import os
 import stat
 from typing import NamedTuple
 
@@ -18,13 +19,29 @@ class File(NamedTuple):
 
     @classmethod
     def link_to(cls, destination: str) -> "File":
-        return cls(destination.encode(), LINK)
+        return cls(os.fsencode(destination), LINK)
+
+    @property
+    def is_executable(self) -> bool:
+        return bool(self.mode & stat.S_IXUSR)
+
+    @property
+    def destination(self) -> str:
+        """Where a link points."""
+        return os.fsdecode(self.data or b"")
 
     def holding(self, data: bytes) -> "File":
+        """The same file with other content."""
         return File(data, self.mode)
 
 
 MISSING = File(None)
+
+
+class FileChange(NamedTuple):
+    path: str
+    before: File
+    after: File
 
 
 def read_file(tree: Tree, path: str) -> File:

@@ -2,8 +2,9 @@
 
 import errno
 import os
+import posixpath
 
-from imagepatch.fs.tree import Tree
+from imagepatch.fs.tree import Tree, folders_above, is_inside
 
 _NOT_THERE = (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG)
 
@@ -17,6 +18,7 @@ class Folder(Tree):
 
     @property
     def live(self) -> bool:
+        """Whether it is this machine's own root."""
         return not self.root
 
     def shown(self, path: str) -> str:
@@ -25,6 +27,24 @@ class Folder(Tree):
     def on_disk(self, path: str) -> str:
         """Where to open the file. Never outside the root, whatever its links say."""
         return self.root + self.real(path)
+
+    def entry_on_disk(self, path: str) -> str:
+        """Where to replace the file. Unlike `on_disk`, it names a link itself."""
+        return self.root + self.entry(path)
+
+    def existing_folder(self, path: str) -> str:
+        """The nearest entry above the path that exists."""
+        return next(folder for folder in folders_above(path) if self.exists(folder))
+
+    def inner_path(self, given: str) -> str:
+        """Under --root, a user may give a path as the image sees it, or as this machine does."""
+        if self.live:
+            return os.path.abspath(given)
+        folder, name = os.path.split(os.path.abspath(given))
+        on_disk = os.path.join(os.path.realpath(folder), name)
+        if is_inside(on_disk, self.root):
+            return on_disk.removeprefix(self.root) or "/"
+        return posixpath.join("/", given)
 
     def _lstat(self, path: str) -> int:
         try:
@@ -43,7 +63,8 @@ class Folder(Tree):
         with open(self.root + path, "rb") as file:
             size = os.fstat(file.fileno()).st_size
             # read(n) reserves n bytes first. Files in /proc report no size.
-            return file.read(-1 if 0 < size <= limit else limit)
+            fits = 0 < size <= limit
+            return file.read(-1 if fits else limit)
 
     def _list(self, path: str) -> list[str]:
         try:

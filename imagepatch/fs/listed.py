@@ -1,11 +1,14 @@
 """Trees whose every entry is known in advance: a wheel, a git commit, or files in memory."""
 
+import os
 import posixpath
 import stat
 from collections.abc import Callable, Mapping
 
 from imagepatch.fs.file import File
 from imagepatch.fs.tree import Tree
+
+_LONGEST_PATH = 4096
 
 
 class ListedTree(Tree):
@@ -22,19 +25,21 @@ class ListedTree(Tree):
 
     @classmethod
     def of(cls, files: Mapping[str, File]) -> "ListedTree":
-        there = {f"/{name}": file for name, file in files.items() if file.data is not None}
-        return cls(
-            {path: stat.S_IFREG | file.mode for path, file in there.items()}, lambda path, _: there[path].data or b""
-        )
+        """A tree of these files, whose names start at its top."""
+        existing = {f"/{name}": file for name, file in files.items() if file.data is not None}
+        modes = {path: stat.S_IFREG | file.mode for path, file in existing.items()}
+        return cls(modes, lambda path, _limit: existing[path].data or b"")
 
     def shown(self, path: str) -> str:
         return path.lstrip("/") or "."
 
     def _lstat(self, path: str) -> int:
-        return stat.S_IFDIR | 0o755 if path in self._children else self._modes.get(path, 0)
+        if path in self._children:
+            return stat.S_IFDIR | 0o755
+        return self._modes.get(path, 0)
 
     def _readlink(self, path: str) -> str:
-        return self._content(path, 4096).decode(errors="surrogateescape")
+        return os.fsdecode(self._content(path, _LONGEST_PATH))
 
     def _read(self, path: str, limit: int) -> bytes:
         return self._content(path, limit)

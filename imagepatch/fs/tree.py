@@ -1,4 +1,4 @@
-"""A read-only file tree whose links resolve inside it. Standard library only: it runs on nodes too."""
+"""A read-only file tree whose links resolve inside it."""
 
 import errno
 import posixpath
@@ -19,7 +19,7 @@ class Tree:
 
     def __init__(self) -> None:
         self._real_paths: dict[str, str] = {"/": "/"}
-        self._real_modes: dict[str, int] = {}
+        self._entry_modes: dict[str, int] = {}
         self._listings: dict[str, frozenset[str]] = {}
 
     def _lstat(self, path: str) -> int:
@@ -49,41 +49,52 @@ class Tree:
             self._real_paths[path] = self._follow(self._real_paths[folder], name)
         return self._real_paths[path]
 
-    def _follow(self, done: str, rest: str) -> str:
-        todo, links = rest.split("/")[::-1], 0
+    def _follow(self, reached: str, rest: str) -> str:
+        todo = rest.split("/")[::-1]
+        links = 0
         while todo:
             part = todo.pop()
+            if part in ("", "."):
+                continue
             if part == "..":
-                done = posixpath.dirname(done)
-            elif part not in ("", "."):
-                path = posixpath.join(done, part)
-                if not stat.S_ISLNK(self._lstat(path)):
-                    done = path
-                    continue
-                links += 1
-                if links > _MAX_LINKS:
-                    raise OSError(errno.ELOOP, "Its symbolic links form a loop", self.shown(path))
-                destination = self._readlink(path)
-                todo += destination.split("/")[::-1]
-                if destination.startswith("/"):
-                    done = "/"
-        return done
+                reached = posixpath.dirname(reached)
+                continue
+            path = posixpath.join(reached, part)
+            if not stat.S_ISLNK(self._cached_lstat(path)):
+                reached = path
+                continue
+            links += 1
+            if links > _MAX_LINKS:
+                raise OSError(errno.ELOOP, "Its symbolic links form a loop", self.shown(path))
+            destination = self._readlink(path)
+            todo += destination.split("/")[::-1]
+            if destination.startswith("/"):
+                reached = "/"
+        return reached
+
+    def _cached_lstat(self, path: str) -> int:
+        if path not in self._entry_modes:
+            self._entry_modes[path] = self._lstat(path)
+        return self._entry_modes[path]
 
     def entry(self, path: str) -> str:
         """The path with its folders resolved, but not its last part."""
         folder, name = posixpath.split(path)
         return posixpath.join(self.real(folder), name)
 
+    def entry_mode(self, path: str) -> int:
+        """Like `mode`, but a link is not followed."""
+        return self._cached_lstat(self.entry(path))
+
     def link(self, path: str) -> str | None:
         """What the entry points to, if it is a link."""
-        entry = self.entry(path)
-        return self._readlink(entry) if stat.S_ISLNK(self._lstat(entry)) else None
+        if stat.S_ISLNK(self.entry_mode(path)):
+            return self._readlink(self.entry(path))
+        return None
 
     def mode(self, path: str) -> int:
         """Type and permissions after following links, or 0 if nothing is there."""
-        if path not in self._real_modes:
-            self._real_modes[path] = self._lstat(self.real(path))
-        return self._real_modes[path]
+        return self._cached_lstat(self.real(path))
 
     def is_file(self, path: str) -> bool:
         return stat.S_ISREG(self._reachable_mode(path))
@@ -101,10 +112,9 @@ class Tree:
             return 0
 
     def read(self, path: str, limit: int = -1) -> bytes:
-        real = self.real(path)
         if not stat.S_ISREG(self.mode(path)):  # opening a pipe or a device could block for ever
             raise FileNotFoundError(errno.ENOENT, "No such regular file", self.shown(path))
-        return self._read(real, limit)
+        return self._read(self.real(path), limit)
 
     def text(self, path: str) -> str:
         """A small configuration file, or nothing if it can't be read."""
@@ -114,27 +124,39 @@ class Tree:
             return ""
 
     def names(self, folder: str) -> frozenset[str]:
+        """What the folder holds, or nothing if it is no folder."""
         if folder not in self._listings:
-            self._listings[folder] = frozenset(self._list(self.real(folder)) if self.is_dir(folder) else ())
+            listed = self._list(self.real(folder)) if self.is_dir(folder) else []
+            self._listings[folder] = frozenset(listed)
         return self._listings[folder]
 
     def glob(self, pattern: str) -> list[str]:
         """Existing paths that match, sorted. As in a shell, `*` skips names that start with a dot."""
         found = ["/"]
         for part in filter(None, pattern.split("/")):
-            if not any(mark in part for mark in "*?["):
-                found = [posixpath.join(folder, part) for folder in found]
-                continue
-            import fnmatch
-
-            found = [
-                posixpath.join(folder, name)
-                for folder in found
-                for name in sorted(fnmatch.filter(self.names(folder), part))
-                if part.startswith(".") or not name.startswith(".")
-            ]
+            found = [posixpath.join(folder, name) for folder in found for name in self._matching(folder, part)]
         return [path for path in found if self.exists(path)]
+
+    def _matching(self, folder: str, pattern: str) -> list[str]:
+        if not any(mark in pattern for mark in "*?["):
+            return [pattern]
+        import fnmatch
+
+        names = sorted(fnmatch.filter(self.names(folder), pattern))
+        if pattern.startswith("."):
+            return names
+        return [name for name in names if not name.startswith(".")]
 
 
 def is_inside(path: str, folder: str) -> bool:
+    """A folder is inside itself."""
     return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+def folders_above(path: str) -> list[str]:
+    """From the path's own folder up to `/`."""
+    folders = []
+    while path != "/":
+        path = posixpath.dirname(path)
+        folders.append(path)
+    return folders

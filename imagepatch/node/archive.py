@@ -1,11 +1,19 @@
 """Packs the node runtime as a zipapp, from the very modules that the tool uses."""
 
 import io
-import os
 import zipfile
 from functools import cache
+from pathlib import Path
 
-_PARTS = ("core/__init__.py", "core/text.py", "fs/__init__.py", "fs/folder.py", "fs/tree.py", "loader", "node")
+_SOURCES = (
+    "core/__init__.py",
+    "core/text.py",
+    "fs/__init__.py",
+    "fs/folder.py",
+    "fs/tree.py",
+    "loader/**/*.py",
+    "node/**/*.py",
+)
 _MAIN = "from imagepatch.node.main import main\n\nraise SystemExit(main())\n"
 # For a Python that has nothing installed: `python -I -S -c BOOTSTRAP ARGS`, with the archive on standard input.
 BOOTSTRAP = """\
@@ -30,13 +38,11 @@ def is_whole_runtime(program: bytes) -> bool:
 @cache
 def runtime_archive() -> bytes:
     """The same bytes on every machine: no dates, no compression, no bytecode."""
-    package = os.path.dirname(os.path.dirname(__file__))
     members = {"__main__.py": _MAIN.encode(), "imagepatch/__init__.py": b""}
-    for part in _PARTS:
-        walked = [os.path.join(folder, name) for folder, _, names in os.walk(f"{package}/{part}") for name in names]
-        for path in (path for path in walked or [f"{package}/{part}"] if path.endswith(".py")):
-            with open(path, "rb") as source:
-                members[f"imagepatch/{os.path.relpath(path, package)}"] = source.read()
+    package = Path(__file__).parents[1]
+    for pattern in _SOURCES:
+        for path in package.glob(pattern):
+            members[f"imagepatch/{path.relative_to(package)}"] = path.read_bytes()
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, data in sorted(members.items()):

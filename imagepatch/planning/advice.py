@@ -1,133 +1,106 @@
 """Looks for the edit to a spec that would mend a drifted patch. Only one that was tried, and applies, is offered."""
 
+import contextlib
 import dataclasses
 import posixpath
-import re
-from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from collections import deque
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from imagepatch.core.drift import Absent, Drift
-from imagepatch.core.fields import Invalid, keys_of
-from imagepatch.fs.file import read_file
-from imagepatch.planning.outcome import Outcome
+from imagepatch.core.fields import Invalid
+from imagepatch.planning.file_steps import FilePlanner, Placed
+from imagepatch.planning.locate import Candidate
+from imagepatch.planning.outcome import Advice, Outcome
+from imagepatch.planning.patches import PatchPlanner
 from imagepatch.pyenv.modules import Modules
-from imagepatch.source.imports import origin_of, package_of
-from imagepatch.source.pattern import Pattern, PatternError
-from imagepatch.source.text import read_source
-from imagepatch.spec.model import Location, Patch, PlacedStep
-from imagepatch.steps.base import FileStep
-from imagepatch.steps.files.new_value import NewValue
-from imagepatch.steps.files.set_value import SetValue
+from imagepatch.source.pattern import PatternError
+from imagepatch.spec.model import Location, Patch
 
 _MOST_TRIALS = 30
+_MOST_MOVES = 15
 _MOST_EDITS = 3  # code is often renamed and moved at once
+_MOVE = "module"
 
 
-class Mend(NamedTuple):
+class _Proposal(NamedTuple):
     patch: Patch
-    key: str
-    words: str
-    news: str = ""  # what it shows about the code
+    advice: Advice
 
 
-def find_mend(outcome: Outcome, modules: Modules, attempt: Callable[[Patch], Outcome]) -> Mend | None:
+def find_advice(outcome: Outcome, planner: PatchPlanner) -> Advice | None:
     """Fewest edits first."""
-    todo: list[tuple[Outcome, list[Mend]]] = [(outcome, [])]
+    todo: deque[tuple[Outcome, list[Advice]]] = deque([(outcome, [])])
     trials = 0
-    for failed, earlier in todo:
-        for mend in _mends(failed, modules, may_move=all(mend.key != "module" for mend in earlier)):
-            if (trials := trials + 1) > _MOST_TRIALS:
+    while todo:
+        failed, earlier = todo.popleft()
+        has_moved = any(advice.key == _MOVE for advice in earlier)
+        for patch, advice in _proposals(failed, planner, may_move=not has_moved):
+            trials += 1
+            if trials > _MOST_TRIALS:
                 return None
-            tried, mends = attempt(mend.patch), [*earlier, mend]
-            if not tried.drift and not tried.skipped:
-                news = "; ".join(filter(None, (mend.news for mend in mends)))
-                return Mend(mend.patch, mends[0].key, ", and ".join(mend.words for mend in mends), news)
-            if (
-                tried.drift
-                and len(mends) < _MOST_EDITS
-                and not (mend.key == "module" and isinstance(tried.drift, Absent))
-            ):
-                todo.append((tried, mends))
+            tried = planner.trial([patch]).plan(patch)
+            edits = [*earlier, advice]
+            if tried.is_placed:
+                return _joined(edits)
+            is_wrong_module = advice.key == _MOVE and isinstance(tried.drift, Absent)
+            if tried.drift and len(edits) < _MOST_EDITS and not is_wrong_module:
+                todo.append((tried, edits))
     return None
 
 
-def _mends(outcome: Outcome, modules: Modules, may_move: bool) -> Iterator[Mend]:
-    drift, number, patch = outcome.drift, outcome.failed_step, outcome.patch
-    if not drift or number is None or not isinstance(patch.steps[number].step, FileStep):
-        return
-    placed = patch.steps[number]
-    if isinstance(drift, Absent) and may_move:
-        yield from _moves(patch, placed, modules)
-    try:
-        for step, words, news in _edits(placed, drift, modules):
-            steps = (*patch.steps[:number], step, *patch.steps[number + 1 :])
-            yield Mend(dataclasses.replace(patch, steps=steps), drift.key, words, news)
-    except (Invalid, PatternError, Drift):
-        return
-
-
-def _moves(patch: Patch, placed: PlacedStep, modules: Modules) -> Iterator[Mend]:
-    step, old = placed.step, placed.location
-    names = old.module or [file.removesuffix(".py").replace("/", ".") for file in old.file if file.endswith(".py")]
-    if (
-        not names
-        or not isinstance(step, FileStep)
-        or not step.anchored
-        or step.creates_files
-        or names[0].endswith("**")
-    ):
-        return
-    tree = modules.tree
-    others = (
-        m
-        for m in modules.walk(names[0].partition(".")[0])
-        if m.source and m.name not in names and tree.is_file(m.source)
+def _joined(edits: Sequence[Advice]) -> Advice:
+    return Advice(
+        key=edits[0].key,
+        words=", and ".join(edit.words for edit in edits),
+        news="; ".join(edit.news for edit in edits if edit.news),
     )
-    holding = [module for module in others if step.may_hold(tree.read(module.source or ""))]
-    holding.sort(key=lambda module: -len(posixpath.commonprefix([module.name, names[0]])))
-    for module in holding[: _MOST_TRIALS // 2]:
-        moved = Location(module=(module.name,))
-        steps = tuple(other._replace(location=moved) if other.location == old else other for other in patch.steps)
-        words = f"add {module.name} to `module`" if old.module else f"replace `file` with `module: {module.name}`"
-        yield Mend(dataclasses.replace(patch, steps=steps), "module", words, f"the code is in {module.name} now")
 
 
-def _edits(placed: PlacedStep, drift: Drift, modules: Modules) -> Iterator[tuple[PlacedStep, str, str]]:
-    step: Any = placed.step
-    fields = dict(keys_of(step))
-    guess = str(drift.sites) if drift.key == "count" else drift.guess
-    if isinstance(step, NewValue) and guess.isidentifier() and drift.key in ("from", "at_least") and drift.path:
-        yield from _constant(placed, step, guess, drift.path, modules)
-    elif drift.renamed:
-        old, new = drift.renamed
-        patterns = {
-            f.name: getattr(step, f.name) for f in fields.values() if isinstance(getattr(step, f.name), Pattern)
-        }
-        changed = {
-            name: Pattern(re.sub(rf"(?<![\w$]){old}\b", new, pattern.written)) for name, pattern in patterns.items()
-        }
-        yield placed._replace(step=dataclasses.replace(step, **changed)), f"write {new} for {old} in the step", ""
-    elif guess and drift.key in fields and drift.key != "at_least":
-        field = fields[drift.key]
-        kind = field.metadata["kind"]
-        value = (*getattr(step, field.name), kind.convert(guess)) if kind.shape == "list" else kind.convert(guess)
-        words = f"add {guess} to `{drift.key}`" if kind.shape == "list" else f"set `{drift.key}: {guess}`"
-        yield placed._replace(step=dataclasses.replace(step, **{field.name: value})), words, ""
+def _proposals(outcome: Outcome, planner: PatchPlanner, *, may_move: bool) -> Iterator[_Proposal]:
+    patch, drift = outcome.patch, outcome.drift
+    placed = next((placed for placed in patch.file_steps if placed is outcome.failed_step), None)
+    if not drift or not placed:
+        return
+    file_planner = planner.file_planners[0]
+    if may_move and isinstance(drift, Absent):
+        yield from _moves(patch, placed, file_planner.modules)
+    with contextlib.suppress(Invalid, PatternError, Drift):  # a guess may be no valid value
+        yield from _edits(patch, placed, drift, file_planner)
 
 
-def _constant(
-    placed: PlacedStep, step: NewValue, name: str, path: str, modules: Modules
-) -> Iterator[tuple[PlacedStep, str, str]]:
-    """A literal has become a constant, in this module or in one that it imports from."""
-    module = modules.name_of(path)
-    tree = read_source(read_file(modules.tree, path).data or b"").tree
-    module, name = origin_of(tree, name, package_of(module, path)) or (module, name)
-    value = f"{'to' if step.to else 'at_least'}: {step.wanted}"
-    new = placed._replace(
-        step=SetValue(name=name, to=step.to, at_least=step.at_least), location=Location(module=(module,))
-    )
-    yield (
-        new,
-        f"make the step `set_value: {{module: {module}, name: {name}, {value}}}`",
-        f"{name} is a constant of {module}",
-    )
+def _moves(patch: Patch, placed: Placed, modules: Modules) -> Iterator[_Proposal]:
+    old = placed.location
+    for module in _modules_that_may_hold(placed, modules)[:_MOST_MOVES]:
+        moved = Location(module=(module,))
+        steps = tuple(
+            dataclasses.replace(other, location=moved) if other.location == old else other for other in patch.file_steps
+        )
+        words = f"add {module} to `module`" if old.module else f"replace `file` with `module: {module}`"
+        advice = Advice(_MOVE, words, news=f"the code is in {module} now")
+        yield _Proposal(dataclasses.replace(patch, file_steps=steps), advice)
+
+
+def _modules_that_may_hold(placed: Placed, modules: Modules) -> list[str]:
+    """The package's other modules, those with the likest names first."""
+    step, location, tree = placed.step, placed.location, modules.tree
+    from_files = [file.removesuffix(".py").replace("/", ".") for file in location.file if file.endswith(".py")]
+    names = location.module or from_files
+    if not names or names[0].endswith("**") or not step.anchored or step.creates_files:
+        return []
+    found = []
+    for module in modules.walk(names[0].partition(".")[0]):
+        is_other = module.name not in names
+        if is_other and module.source and tree.is_file(module.source) and step.may_hold(tree.read(module.source)):
+            found.append(module.name)
+    return sorted(found, key=lambda name: -len(posixpath.commonprefix([name, names[0]])))
+
+
+def _edits(patch: Patch, placed: Placed, drift: Drift, planner: FilePlanner) -> Iterator[_Proposal]:
+    path = drift.path or ""
+    candidate = Candidate(path, planner.modules.name_of(path) if path else "")
+    for mend in placed.step.mends(drift, planner.jobs.make(patch, placed, candidate).context):
+        location = Location(module=(mend.module,)) if mend.module else placed.location
+        mended = dataclasses.replace(placed, step=mend.step, location=location)
+        steps = tuple(mended if other is placed else other for other in patch.file_steps)
+        yield _Proposal(dataclasses.replace(patch, file_steps=steps), Advice(drift.key, mend.words, mend.news))

@@ -1,198 +1,181 @@
 """Plans a patch's steps on files, in one Python environment."""
 
-import dataclasses
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 from imagepatch.core.drift import Absent, Drift
 from imagepatch.fs.file import File, read_file
+from imagepatch.fs.overlay import Overlay
 from imagepatch.fs.tree import Tree
+from imagepatch.planning.jobs import Jobs
 from imagepatch.planning.locate import Candidate, alternatives, not_found
 from imagepatch.planning.outcome import Outcome
-from imagepatch.planning.stack import Action, Stack
-from imagepatch.planning.workspace import Workspace
+from imagepatch.planning.stack import Job, Stack
 from imagepatch.pyenv.environment import Environment
 from imagepatch.pyenv.modules import Modules
-from imagepatch.spec.model import Patch, PlacedStep
-from imagepatch.steps.base import Context, FileStep
+from imagepatch.record.ledger import Ledger
+from imagepatch.spec.model import Location, Patch, PlacedStep
+from imagepatch.steps.base import FileStep
+
+Placed = PlacedStep[FileStep]
+NewFiles = dict[Candidate, File | None]  # for each file that holds the code; None where the step is in place
 
 
 class FilePlanner:
     """`patches` are all those of the run. `start` is the tree before any of them is planned."""
 
-    def __init__(self, workspace: Workspace, start: Tree, environment: Environment, patches: Sequence[Patch]) -> None:
-        self.workspace = workspace
-        self.modules = Modules(workspace, environment)
-        self._start, self._patches = start, patches
-        self._index = {patch.id: index for index, patch in enumerate(patches)}
+    def __init__(
+        self, *, overlay: Overlay, ledger: Ledger, start: Tree, environment: Environment, patches: Sequence[Patch]
+    ) -> None:
+        self.modules = Modules(overlay, environment)
+        self.jobs = Jobs(self.modules, patches)
+        self._overlay, self._ledger, self._start = overlay, ledger, start
+        self._ids = {patch.id for patch in patches}
 
-    def plan(self, patch: Patch, number: int, outcome: Outcome) -> bool:
-        """Put one step in place, in the files that hold its code. Returns False if it already was."""
-        placed = patch.steps[number]
-        step = placed.step
-        assert isinstance(step, FileStep)
+    @cached_property
+    def _stack(self) -> Stack:
+        return Stack(self._start, self.jobs.everywhere(Modules(self._start, self.modules.environment)))
+
+    def plan(self, placed: Placed, outcome: Outcome) -> bool:
+        """Put one step in place, in the first alternative that holds its code. Returns False if it already was."""
         groups = self._groups(placed)
-        if not any(groups):
+        if not groups:
             raise not_found(self.modules, placed.location)
-        only = sum(map(len, groups)) == 1
+        has_choice = len(groups) > 1 or len(groups[0]) > 1
+        # The record says which files a patch is in, but not which of its steps went where.
+        may_trust = not has_choice or len(outcome.patch.steps) == 1
         misses: list[Absent] = []
         for group in groups:
-            if not only:
-                group = [candidate for candidate in group if self._may_hold(patch, number, candidate)]
-            results = self._plan_group(patch, number, group, only, misses, outcome)
-            for candidate, file in results.items():
-                outcome.files[candidate.path] = self.modules.root_of(candidate.path)
-                self._warn_of_copies(placed, candidate, outcome)
-                if file:
-                    self.workspace.put(candidate.path, file)
-            if results:
-                return any(results.values())
+            if has_choice:
+                group = [candidate for candidate in group if self._may_hold(outcome.patch, placed, candidate)]
+            if new_files := self._plan_group(placed, group, outcome, misses, may_trust=may_trust):
+                self._put(placed.location, new_files, outcome)
+                return any(new_files.values())
         if not misses:  # a glance ruled out every file; a proper look at the first words the report
-            self._plan_group(patch, number, next(filter(None, groups))[:1], False, misses, Outcome(patch))
-        miss = next((miss for miss in misses if miss.line), misses[0]) if misses else Absent("the code", "none")
-        if any(name.endswith(".**") for name in placed.location.module) and not miss.line:
-            miss = Absent(miss.expected, f"none in {' or '.join(placed.location.module)}", fix=miss.fix, key=miss.key)
-        raise miss
+            self._plan_group(placed, groups[0][:1], Outcome(outcome.patch), misses, may_trust=False)
+        raise _most_telling(misses, placed.location)
 
-    def _groups(self, placed: PlacedStep) -> list[list[Candidate]]:
+    def _groups(self, placed: Placed) -> list[list[Candidate]]:
+        """The files that exist, for each of the step's alternatives that has any."""
         groups = list(alternatives(self.modules, placed.location))
-        existing = [[candidate for candidate in group if self.workspace.is_file(candidate.path)] for group in groups]
+        existing = [[candidate for candidate in group if self._overlay.is_file(candidate.path)] for group in groups]
         if any(existing) or not placed.location.file:
-            return existing
-        # A later step may have deleted or renamed the file.
+            return [group for group in existing if group]
         missing = groups[0][0]
-        step = placed.step
-        keep = isinstance(step, FileStep) and (step.creates_files or self._stack.is_shared(missing.path))
-        return [[missing]] if keep else []
+        # A later step may have deleted or renamed the file.
+        if placed.step.creates_files or self._stack.is_shared(missing.path):
+            return [[missing]]
+        return []
 
-    def _may_hold(self, patch: Patch, number: int, candidate: Candidate) -> bool:
-        placed = patch.steps[number]
-        assert isinstance(placed.step, FileStep)
-        file = read_file(self.workspace, candidate.path)
+    def _may_hold(self, patch: Patch, placed: Placed, candidate: Candidate) -> bool:
+        """A step that fits any file follows those of its patch that look for code."""
         if placed.step.anchored:
-            return placed.step.may_hold(file.data or b"") or self._stack.has_beneath(
-                self._action(patch, number, candidate)
-            )
-        guides = [
-            index
-            for index, other in enumerate(patch.steps)
-            if other.location == placed.location and isinstance(other.step, FileStep) and other.step.anchored
-        ]
-        return not guides or any(self._holds(patch, index, candidate) for index in guides)
+            data = read_file(self._overlay, candidate.path).data or b""
+            return placed.step.may_hold(data) or self._stack.has_beneath(self.jobs.make(patch, placed, candidate))
+        guides = [other for other in patch.file_steps if other.location == placed.location and other.step.anchored]
+        return not guides or any(self._holds(patch, guide, candidate) for guide in guides)
 
-    def _holds(self, patch: Patch, number: int, candidate: Candidate) -> bool:
+    def _holds(self, patch: Patch, placed: Placed, candidate: Candidate) -> bool:
+        if not self._may_hold(patch, placed, candidate):
+            return False
         try:
-            if self._may_hold(patch, number, candidate):
-                self._plan_file(self._action(patch, number, candidate))
-                return True
+            self._plan_file(self.jobs.make(patch, placed, candidate))
         except Drift as drift:
             return not isinstance(drift, Absent)
-        return False
+        return True
 
     def _plan_group(
-        self, patch: Patch, number: int, group: list[Candidate], only: bool, misses: list[Absent], outcome: Outcome
-    ) -> dict[Candidate, File | None]:
-        """The new content of each file that holds the code; None where the step is in place."""
-        results: dict[Candidate, File | None] = {}
+        self, placed: Placed, group: list[Candidate], outcome: Outcome, misses: list[Absent], *, may_trust: bool
+    ) -> NewFiles:
+        """Adds to `misses` why the other files don't hold the code."""
+        jobs = {candidate: self.jobs.make(outcome.patch, placed, candidate, outcome.warn) for candidate in group}
+        new_files: NewFiles = {}
         miscounted: dict[Candidate, Drift] = {}
-        for candidate in group:
-            action = self._action(patch, number, candidate, outcome.warn)
+        for candidate, job in jobs.items():
             try:
-                trusted = (only or len(patch.steps) == 1) and self._is_recorded(patch, action)
-                results[candidate] = None if trusted else self._plan_file(action)
+                is_recorded = may_trust and self._is_recorded(outcome.patch, job)
+                new_files[candidate] = None if is_recorded else self._plan_file(job)
             except Absent as miss:
                 misses.append(miss)
             except Drift as drift:
                 if not drift.sites:
                     raise
                 miscounted[candidate] = drift
+        if not miscounted:
+            return new_files
         # In `pkg.**`, a count may be that of each module, or that of them all.
-        total = sum(drift.sites for drift in miscounted.values())
-        for candidate, miscount in miscounted.items():
-            action = self._action(patch, number, candidate, outcome.warn)
-            if results.keys() - miscounted.keys() or total != getattr(action.step, "count", None):
-                raise miscount
-            results[candidate] = self._plan_file(action._replace(step=dataclasses.replace(action.step, count="all")))  # type: ignore[type-var]
-        return results
+        shared_out = placed.step.shared_out(sum(drift.sites for drift in miscounted.values()))
+        if new_files or not shared_out:
+            raise next(iter(miscounted.values()))
+        return {candidate: self._plan_file(jobs[candidate]._replace(step=shared_out)) for candidate in miscounted}
 
-    def _is_recorded(self, patch: Patch, action: Action) -> bool:
+    def _is_recorded(self, patch: Patch, job: Job) -> bool:
         """Whether the file is, byte for byte, what we wrote with this very patch in it. That saves parsing it."""
-        history = self.workspace.histories.get(action.context.path)
-        layers = history.layers if history else ()
-        at = next((i for i, layer in enumerate(layers) if layer[:2] == (patch.id, patch.fingerprint)), None)
-        if at is None or not self.workspace.is_as_recorded(action.context.path):
+        history = self._ledger.histories.get(job.path)
+        if not history or patch.author not in history.authors:
             return False
-        if history and history.latest.mode != read_file(self.workspace, action.context.path).mode:
+        file = read_file(self._overlay, job.path)
+        if not history.latest.matches(file) or history.latest.mode != file.mode:
             return False
-        return not action.step.overwrites or all(layer.patch in self._index for layer in layers[at:])
+        later = history.authors[history.authors.index(patch.author) :]
+        return not job.step.overwrites or all(author.patch in self._ids for author in later)
 
-    def _plan_file(self, action: Action) -> File | None:
-        step, context = action.step, action.context
-        file = read_file(self.workspace, context.path)
+    def _plan_file(self, job: Job) -> File | None:
+        """The file with the step in place, or None if it is so already."""
+        file = read_file(self._overlay, job.path)
         try:
-            if self._stack.has_beneath(action):
+            if self._stack.has_beneath(job):
                 return None
-            if file.data is None and not step.creates_files:
+            if file.data is None and not job.step.creates_files:
                 raise Absent("the file", "none", fix="correct `file`", key="file")
-            result = step.plan(file, context)
+            result = job.step.plan(file, job.context)
             if result == file:
                 return None
-            self._check_settled(action, file, result)
+            _check_settled(job, file, result)
         except RecursionError:
-            raise Drift(
-                "code that can be compared", "code nested too deeply", fix="use a `text` or `diff` step"
-            ) from None
+            fix = "use a `text` or `diff` step"
+            raise Drift("code that can be compared", "code nested too deeply", fix=fix) from None
         except Drift as drift:
-            drift.path = drift.path or context.path
+            drift.path = drift.path or job.path
             raise
         return result
 
-    def _check_settled(self, action: Action, before: File, after: File) -> None:
-        """A step that would act again on its own result would act on every run."""
-        try:
-            if action.step.is_in_place(after, action.context._replace(warn=lambda _: None)):
-                return
-            found = "that it would change its own result again"
-        except Drift as drift:
-            found = f"that on its own result it would find {drift.found}"
-        if action.context.path.endswith(".py") and after.data is not None:
-            from imagepatch.source.proof import prove_compiles
+    def _put(self, location: Location, new_files: NewFiles, outcome: Outcome) -> None:
+        is_absolute = any(file.startswith("/") for file in location.file)
+        for candidate, file in new_files.items():
+            outcome.files[candidate.path] = self.modules.root_of(candidate.path)
+            if candidate.path.endswith(".py") and not is_absolute:
+                self._warn_of_copies(candidate, outcome)
+            if file:
+                self._overlay.put(candidate.path, file)
 
-            prove_compiles(before.data, after.data)
-        raise Drift("a step that is done after one run", found, fix="make the new code easier to tell from the old")
+    def _warn_of_copies(self, candidate: Candidate, outcome: Outcome) -> None:
+        for other in self.modules.hidden_copies(candidate.module, candidate.path):
+            if self.modules.canonical(other) != candidate.path:
+                outcome.warn(f"it hides another copy, which is not patched: {self._overlay.shown(other)}")
 
-    def _warn_of_copies(self, placed: PlacedStep, candidate: Candidate, outcome: Outcome) -> None:
-        if candidate.path.endswith(".py") and not any(file.startswith("/") for file in placed.location.file):
-            for other in self.modules.hidden_copies(candidate.module, candidate.path):
-                if self.modules.canonical(other) != candidate.path:
-                    outcome.warn(f"it hides another copy, which is not patched: {self.workspace.shown(other)}")
 
-    def _action(
-        self, patch: Patch, number: int, candidate: Candidate, warn: Callable[[str], None] = lambda _: None
-    ) -> Action:
-        def neighbours(words: Sequence[str]) -> Iterator[tuple[str, str, bytes]]:
-            for module in self.modules.walk(candidate.module.partition(".")[0]):
-                if module.source and module.name != candidate.module and self.workspace.is_file(module.source):
-                    data = self.workspace.read(module.source)
-                    if all(word.encode() in data for word in words):
-                        yield module.name, module.package, data
+def _check_settled(job: Job, before: File, after: File) -> None:
+    """A step that would act again on its own result would act on every run."""
+    try:
+        if job.step.is_in_place(after, job.context.silenced()):
+            return
+        found = "that it would change its own result again"
+    except Drift as drift:
+        found = f"that on its own result it would find {drift.found}"
+    if job.path.endswith(".py") and after.data is not None:
+        from imagepatch.source.proof import prove_compiles
 
-        step = patch.steps[number].step
-        assert isinstance(step, FileStep)
-        context = Context(
-            patch.id, number + 1, *candidate, neighbours, warn, lambda path: read_file(self.workspace, path)
-        )
-        return Action((self._index[patch.id], number), step, context)
+        prove_compiles(before.data, after.data)
+    raise Drift("a step that is done after one run", found, fix="make the new code easier to tell from the old")
 
-    @cached_property
-    def _stack(self) -> Stack:
-        modules = Modules(self._start, self.modules.environment)
-        actions = (
-            self._action(patch, number, candidate)
-            for patch in self._patches
-            for number, placed in enumerate(patch.steps)
-            if isinstance(placed.step, FileStep)
-            for group in alternatives(modules, placed.location)
-            for candidate in group
-        )
-        return Stack(self._start, actions)
+
+def _most_telling(misses: Sequence[Absent], location: Location) -> Absent:
+    """A miss with a line has found something like the code."""
+    near_misses = [miss for miss in misses if miss.line]
+    if near_misses:
+        return near_misses[0]
+    miss = misses[0] if misses else Absent("the code", "none")
+    if any(name.endswith(".**") for name in location.module):
+        return Absent(miss.expected, f"none in {' or '.join(location.module)}", fix=miss.fix, key=miss.key)
+    return miss

@@ -1,13 +1,16 @@
 """The goal `not_imported`: follows import-time imports through the patched code."""
 
 import contextlib
+import dataclasses
 import re
 import sys
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
 from imagepatch.core.drift import Drift
 from imagepatch.core.results import GoalResult
+from imagepatch.planning.outcome import Outcome
+from imagepatch.planning.policy import Policy
 from imagepatch.pyenv.modules import Module, Modules
 from imagepatch.source.import_time import ImportTime
 from imagepatch.source.imports import is_within
@@ -17,7 +20,33 @@ from imagepatch.spec.model import NotImported
 _TOP_LEVEL_IMPORT = re.compile(rb"^(?:import|from) +([\w.]+)", re.MULTILINE)
 
 
-def check_goal(goal: NotImported, modules: Modules, packages: list[str], none_applies: bool) -> GoalResult:
+def goal_result(
+    goal: NotImported, environments: Sequence[Modules], outcomes: Mapping[str, Outcome], policy: Policy
+) -> GoalResult:
+    """The goal must hold in every environment."""
+    ours = [outcomes[patch.id] for patch in goal.patches]
+    results = []
+    for modules in environments:
+        packages = _patched_packages(modules, ours)
+        may_be_absent = bool(ours) and all(outcome.skipped or outcome.patch.optional for outcome in ours)
+        results.append(_check_goal(goal, modules, packages, none_applies=may_be_absent and not packages))
+    unmet = [result for result in results if not result.ok]
+    if unmet:
+        return dataclasses.replace(unmet[0], severity=policy.of_drift(None), origin=goal.origin)
+    return dataclasses.replace(results[0], origin=goal.origin)
+
+
+def _patched_packages(modules: Modules, outcomes: Sequence[Outcome]) -> list[str]:
+    names: list[str] = []
+    for outcome in outcomes:
+        if not outcome.skipped:
+            names += [name for placed in outcome.patch.file_steps for name in placed.location.module]
+        names += [modules.name_of(path) for path, root in outcome.files.items() if root and path.endswith(".py")]
+    packages = {name.partition(".")[0] for name in names}
+    return sorted(package for package in packages if modules.find(package))
+
+
+def _check_goal(goal: NotImported, modules: Modules, packages: list[str], none_applies: bool) -> GoalResult:
     """`packages` are those that the goal's spec patches."""
     wanted = goal.by or tuple(f"{package}.**" for package in packages)
     starts: list[Module] = []
@@ -37,10 +66,10 @@ def check_goal(goal: NotImported, modules: Modules, packages: list[str], none_ap
         lines = tuple(search.describe(*link) for link in chain)
         return GoalResult(False, f"{goal.module} is imported at import time: {names}", chain=lines)
     subject = ", ".join(wanted).replace(".**", " (every module)")
-    doubt = f"; only top-level lines were read in {', '.join(search.unparsed[:3])}, which can't be parsed" * bool(
-        search.unparsed
-    )
-    return GoalResult(True, f"{goal.module} is not imported by {subject}{doubt}")
+    message = f"{goal.module} is not imported by {subject}"
+    if search.unparsed:
+        message += f"; only top-level lines were read in {', '.join(search.unparsed[:3])}, which can't be parsed"
+    return GoalResult(True, message)
 
 
 class _Search:

@@ -1,13 +1,19 @@
 """What planning learned about one patch."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import Any, NamedTuple
 
+from imagepatch.changes.actions import Action
 from imagepatch.core.drift import Drift
-from imagepatch.spec.model import Patch
+from imagepatch.spec.model import Patch, PlacedStep
 
-if TYPE_CHECKING:
-    from imagepatch.planning.advice import Mend
+
+class Advice(NamedTuple):
+    """An edit to the spec that was tried, and applies."""
+
+    key: str  # the step's key to look at first
+    words: str
+    news: str  # what it shows about the code
 
 
 @dataclass(eq=False, repr=False)
@@ -16,13 +22,19 @@ class Outcome:
     files: dict[str, str] = field(default_factory=dict)  # those that hold its code, with their import roots
     written: set[str] = field(default_factory=set)
     shared: set[str] = field(default_factory=set)  # files that it needs, whoever wrote them
-    commands: list[tuple[str, ...]] = field(default_factory=list)
+    actions: list[Action] = field(default_factory=list)
     unmet: list[str] = field(default_factory=list)  # what is wrong with the environment, which we can't change
     warnings: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # on the target as a whole
     skipped: str | None = None
     drift: Drift | None = None
-    mend: "Mend | None" = None
-    failed_step: int | None = None
+    failed_step: PlacedStep[Any] | None = None
+    advice: Advice | None = None
+
+    @property
+    def is_placed(self) -> bool:
+        """Whether the patch is in the planned code."""
+        return not self.drift and not self.skipped
 
     def warn(self, message: str) -> None:
         if message not in self.warnings:

@@ -6,124 +6,163 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from imagepatch.core.drift import Drift
-from imagepatch.fs.file import LINK, File
-from imagepatch.planning.file_steps import FilePlanner
-from imagepatch.planning.locate import is_for, reason_to_skip
+from imagepatch.fs.file import LINK, FileChange
+from imagepatch.fs.overlay import Overlay
+from imagepatch.planning.conditions import is_for, reason_to_skip
+from imagepatch.planning.file_steps import FilePlanner, Placed
 from imagepatch.planning.outcome import Outcome
 from imagepatch.planning.view import View
-from imagepatch.planning.workspace import Workspace
+from imagepatch.record.ledger import Ledger
+from imagepatch.record.store import Store
 from imagepatch.spec.model import Patch
-from imagepatch.steps.base import FileStep
+
+_OLDEST_GRAMMAR = (3, 7)  # that `ast` can be asked to hold code to
 
 
 class PatchPlanner:
-    def __init__(self, view: View, workspace: Workspace, patches: Sequence[Patch], after_overlay: bool = True) -> None:
-        self.view, self.workspace, self._patches = view, workspace, patches
-        self._after_overlay = after_overlay
-        self._start = workspace.copy()
+    """Puts its edits in `overlay`, and their history in `ledger`."""
+
+    def __init__(
+        self, view: View, patches: Sequence[Patch], *, overlay: Overlay, ledger: Ledger, after_overlay: bool = False
+    ) -> None:
+        self.view, self.overlay, self.ledger = view, overlay, ledger
+        self._patches, self._after_overlay = patches, after_overlay
+        self._start = overlay.copy()
+
+    def trial(self, patches: Sequence[Patch]) -> "PatchPlanner":
+        """A planner on a copy of the files as they are now. It has no record, so only content counts."""
+        return PatchPlanner(self.view, patches, overlay=self.overlay.copy(), ledger=Ledger(Store()), after_overlay=True)
 
     @cached_property
-    def planners(self) -> list[FilePlanner]:
-        return [FilePlanner(self.workspace, self._start, env, self._patches) for env in self.view.environments]
+    def file_planners(self) -> list[FilePlanner]:
+        return [
+            FilePlanner(
+                overlay=self.overlay,
+                ledger=self.ledger,
+                start=self._start,
+                environment=environment,
+                patches=self._patches,
+            )
+            for environment in self.view.environments
+        ]
+
+    @cached_property
+    def applicable(self) -> list[Patch]:
+        """The patches that their own conditions don't rule out."""
+        return [patch for patch in self._patches if not self._reason_to_skip(patch)]
 
     def plan(self, patch: Patch) -> Outcome:
         outcome = Outcome(patch)
+        mark = self.overlay.mark()
         try:
-            with self.workspace.draft() as before:
-                self._plan_steps(patch, outcome)
-                changed = {path: file for path, file in before.items() if file != self.workspace.files[path]}
-                for path, file in changed.items():
-                    self._prove(path, file)
+            self._plan_steps(outcome)
+            changes = self.overlay.changes(since=mark)
+            for change in changes:
+                self._prove(change)
         except Drift as drift:
+            self.overlay.roll_back(mark)
             outcome.drift = drift
+            outcome.actions.clear()
             return outcome
-        for path, file in changed.items():
-            if self.workspace.may_hold_earlier_version(path, file, patch.id, patch.fingerprint):
-                outcome.warn(
-                    f"both the spec and {self.workspace.shown(path)} have changed since it was applied; see "
-                    "that its earlier version is gone"
-                )
-            self.workspace.add_layer(path, file, patch.id, patch.fingerprint, outcome.files.get(path, ""))
-        for path in outcome.shared - changed.keys() if changed else ():
-            self.workspace.claim(path, patch.id, patch.fingerprint)
-        outcome.written = set(changed)
-        self.workspace.commands += outcome.commands
+        self._record(changes, outcome)
         return outcome
 
-    def _plan_steps(self, patch: Patch, outcome: Outcome) -> None:
-        on_files = [isinstance(placed.step, FileStep) for placed in patch.steps]
-        if self.view.files_only and not any(on_files):
+    def _plan_steps(self, outcome: Outcome) -> None:
+        patch = outcome.patch
+        if self.view.files_only and not patch.file_steps:
             outcome.skipped = "it works on an image, and this target is only code"
             return
-        outcome.skipped = self.reason_to_skip(patch)
+        outcome.skipped = self._reason_to_skip(patch)
         if outcome.skipped:
             return
-        if any(on_files):
-            self._plan_file_steps(patch, outcome)
-        if not all(on_files) and not self.view.files_only:
+        if patch.file_steps:
+            for planner in self.file_planners:
+                if not reason_to_skip(planner.modules, patch):
+                    self._plan_file_steps(planner, outcome)
+        if patch.image_steps and not self.view.files_only:
             from imagepatch.planning.image_steps import plan_image_steps
 
-            plan_image_steps(self.view, self.workspace, self.applicable, outcome)
+            plan_image_steps(self.view, self.overlay, self.applicable, outcome)
         outcome.failed_step = None
 
     @cached_property
     def _for_this_code(self) -> set[str]:
         """A wheel or a repository is one project, and a spec may patch several."""
-        return {patch.id for patch in self._patches if is_for(self.planners[0].modules, patch)}
+        modules = self.file_planners[0].modules
+        return {patch.id for patch in self._patches if is_for(modules, patch)}
 
-    def reason_to_skip(self, patch: Patch) -> str | None:
+    def _reason_to_skip(self, patch: Patch) -> str | None:
         # If no patch is for it, the wrong target was named, and that must not pass.
         if self.view.pristine and self._for_this_code and patch.id not in self._for_this_code:
             return f"it patches nothing in {self.view.name}"
         if not (patch.requires or patch.optional or patch.if_present):
             return None
-        reasons = [reason_to_skip(planner.modules, patch) for planner in self.planners]
+        reasons = [reason_to_skip(planner.modules, patch) for planner in self.file_planners]
         return reasons[0] if all(reasons) else None
 
-    @cached_property
-    def applicable(self) -> list[Patch]:
-        return [patch for patch in self._patches if not self.reason_to_skip(patch)]
-
-    def _plan_file_steps(self, patch: Patch, outcome: Outcome) -> None:
-        for planner in (planner for planner in self.planners if not reason_to_skip(planner.modules, patch)):
-            wrote = {}
-            for number, placed in enumerate(patch.steps):
-                if isinstance(placed.step, FileStep):
-                    outcome.failed_step = number
-                    wrote[number] = planner.plan(patch, number, outcome)
-            self._check_whole_diffs(patch, wrote, outcome)
-
-    def _check_whole_diffs(self, patch: Patch, wrote: dict[int, bool], outcome: Outcome) -> None:
-        """A diff that is in some of its files was partly taken upstream, unless an overlay or a crash explains it."""
-        commits: dict[object, dict[bool, int]] = defaultdict(dict)
-        uses = Counter(placed.location.file for placed in patch.steps)
-        for number, changed in wrote.items():
-            placed = patch.steps[number]
-            if getattr(placed.step, "hunks", ()) and uses[placed.location.file] == 1:
-                commits[placed.origin, getattr(placed.step, "commit", 0)][changed] = number
-        for numbers in (numbers for numbers in commits.values() if len(numbers) == 2):
-            if not self._after_overlay and not any(patch.id in h.patches for h in self.workspace.histories.values()):
-                done, todo = (patch.steps[numbers[changed]].location.file[0] for changed in (False, True))
-                outcome.failed_step = numbers[False]
-                fix = "take that file out of the diff, or finish the job with --after-overlay"
+    def _plan_file_steps(self, planner: FilePlanner, outcome: Outcome) -> None:
+        patch = outcome.patch
+        wrote = set()
+        for placed in patch.file_steps:
+            outcome.failed_step = placed
+            if planner.plan(placed, outcome):
+                wrote.add(placed.number)
+        for batch in _batches(patch):
+            done = [placed for placed in batch if placed.number not in wrote]
+            todo = [placed for placed in batch if placed.number in wrote]
+            if done and todo and not self._explains_half(patch):
+                outcome.failed_step = done[-1]
                 raise Drift(
                     "all of the diff's files, or none",
-                    f"it partly applied: in {done}, but not in {todo}",
-                    fix=fix,
+                    f"it partly applied: in {done[-1].location.file[0]}, but not in {todo[-1].location.file[0]}",
+                    fix="take that file out of the diff, or finish the job with --after-overlay",
                     key="path",
                 )
 
-    def _prove(self, path: str, before: File) -> None:
-        after = self.workspace.files[path]
-        if not path.endswith(".py") or after.data in (None, before.data) or after.mode == LINK:
+    def _explains_half(self, patch: Patch) -> bool:
+        """Half of a batch was taken upstream, unless an overlay or a crash left it so."""
+        return self._after_overlay or any(patch.id in history.patches for history in self.ledger.histories.values())
+
+    def _prove(self, change: FileChange) -> None:
+        before, after = change.before, change.after
+        if not change.path.endswith(".py") or after.data in (None, before.data) or after.mode == LINK:
             return
         from imagepatch.source.proof import prove
 
-        oldest = min((env.version for env in self.view.environments if env.version), default=None)
         try:
-            prove(
-                before.data, after.data or b"", oldest if oldest and (3, 7) <= oldest < sys.version_info[:2] else None
-            )
+            prove(before.data, after.data or b"", self._older_python)
         except Drift as drift:
-            drift.path = path
+            drift.path = change.path
             raise
+
+    @cached_property
+    def _older_python(self) -> tuple[int, int] | None:
+        """The target's oldest Python, if that can't read all that ours can."""
+        oldest = min((env.version for env in self.view.environments if env.version), default=None)
+        if oldest and _OLDEST_GRAMMAR <= oldest < sys.version_info[:2]:
+            return oldest
+        return None
+
+    def _record(self, changes: Sequence[FileChange], outcome: Outcome) -> None:
+        author = outcome.patch.author
+        for change in changes:
+            if self.ledger.may_hold_earlier_version(change, author):
+                outcome.warn(
+                    f"both the spec and {self.overlay.shown(change.path)} have changed since it was applied; see "
+                    "that its earlier version is gone"
+                )
+            self.ledger.add_stage(change, author, root=outcome.files.get(change.path, ""))
+            outcome.written.add(change.path)
+        if changes:
+            for path in outcome.shared:
+                self.ledger.share(self.overlay, path, author)
+
+
+def _batches(patch: Patch) -> list[list[Placed]]:
+    """The steps that belong together. A file that several steps change tells nothing of any one of them."""
+    uses = Counter(placed.location.file for placed in patch.file_steps)
+    batches = defaultdict(list)
+    for placed in patch.file_steps:
+        if placed.step.batch is not None and uses[placed.location.file] == 1:
+            batches[placed.origin, placed.step.batch].append(placed)
+    return list(batches.values())

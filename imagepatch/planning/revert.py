@@ -1,111 +1,131 @@
 """Plans taking patches out again, from the record alone."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence, Set
 
 from imagepatch.core.drift import Drift
 from imagepatch.core.errors import MachineError, UsageError, choose_from
 from imagepatch.core.results import PatchResult, Result
+from imagepatch.fs.overlay import Overlay
 from imagepatch.fs.tree import is_inside
-from imagepatch.planning.run import Plan
+from imagepatch.planning.consequences import change_set, recovery_only
+from imagepatch.planning.plan import Plan, shown_changes
 from imagepatch.planning.view import View
-from imagepatch.planning.workspace import Workspace
+from imagepatch.record.ledger import Ledger
+from imagepatch.record.model import History
 from imagepatch.record.store import Store
 from imagepatch.source.proof import prove
 
+_FORGOTTEN = "the file has changed since, so it is left as it is, with or without the patch, and forgotten"
 
-def plan_revert(ids: Sequence[str], view: View, store: Store, *, keep_changed: bool) -> Plan:
-    if store.problem:
-        fix = (
-            "upgrade imagepatch"
-            if store.is_newer
-            else "reinstall the patched packages; the copies in `originals` beside it are named by their hash"
-        )
-        raise MachineError(f"can't revert: {store.problem}", fix)
-    workspace = Workspace(view.tree, store)
+
+def plan_revert(ids: Sequence[str], view: View, *, keep_changed: bool) -> Plan:
+    """Without ids, all the recorded patches that the view covers."""
+    _refuse_unusable(view.store)
     histories = {
         path: history
-        for path, history in store.record.files.items()
+        for path, history in view.store.record.files.items()
         if not view.is_narrowed or view.covers(history.root, path)
     }
-    known = list(dict.fromkeys(id for history in histories.values() for id in history.patches))
-    for id in ids:
-        if id not in known:
-            hint = choose_from(id, known) if known else "give the same --root, --path and --state as to `apply`"
-            raise UsageError(f"no patch `{id}` is recorded in {store.tree.shown(store.folder or '')}", hint)
-    chosen = set(ids or known)
-    refusals: dict[str, Drift] = {}
+    chosen = _chosen(ids, histories, view.store)
+    reversal = _Reversal(view, keep_changed=keep_changed)
     for path, history in histories.items():
-        if here := chosen.intersection(history.patches):
-            try:
-                if (
-                    view.paths
-                    and not any(is_inside(path, folder) for folder in view.paths)
-                    and not history.latest.sha256
-                ):
-                    raise Drift("a file under --path", "a path elsewhere", fix="revert without --path")
-                _revert_file(workspace, path, here, keep_changed)
-            except Drift as drift:
-                drift.path = path
-                refusals.update(dict.fromkeys(here, drift))
-    results = []
-    for id in (id for id in known if id in chosen):
-        files = tuple(view.tree.shown(path) for path, history in histories.items() if id in history.patches)
-        if refusal := refusals.get(id):
-            files = (view.tree.shown(refusal.path or ""),)
-            results.append(
-                PatchResult(
-                    id,
-                    "drifted",
-                    "error",
-                    files,
-                    message=str(refusal),
-                    expected=refusal.expected,
-                    found=refusal.found,
-                    hint=refusal.fix,
-                )
+        if here := set(history.patches).intersection(chosen):
+            reversal.revert_file(path, here)
+    result = Result(
+        patches=tuple(reversal.result(patch, histories) for patch in chosen),
+        changes=shown_changes(view.tree, reversal.overlay.changes()),
+        notes=() if chosen else (f"nothing is recorded in {view.store.folder}",),
+    )
+    if not result.ok:
+        return Plan(result, recovery_only(view))
+    return Plan(result, change_set(view, reversal.overlay, reversal.ledger))
+
+
+def _refuse_unusable(store: Store) -> None:
+    if store.is_newer:
+        raise MachineError(f"can't revert: {store.problem}", "upgrade imagepatch")
+    if store.problem:
+        fix = "reinstall the patched packages; the copies in `originals` beside it are named by their hash"
+        raise MachineError(f"can't revert: {store.problem}", fix)
+
+
+def _chosen(ids: Sequence[str], histories: Mapping[str, History], store: Store) -> list[str]:
+    """In the record's order."""
+    known = list(dict.fromkeys(patch for history in histories.values() for patch in history.patches))
+    for patch in ids:
+        if patch not in known:
+            hint = choose_from(patch, known) if known else "give the same --root, --path and --state as to `apply`"
+            raise UsageError(f"no patch `{patch}` is recorded in {store.folder}", hint)
+    return [patch for patch in known if not ids or patch in ids]
+
+
+class _Reversal:
+    def __init__(self, view: View, *, keep_changed: bool) -> None:
+        self.overlay, self.ledger = Overlay(view.tree), Ledger(view.store)
+        self._view, self._keep_changed = view, keep_changed
+        self._refusals: dict[str, Drift] = {}
+        self._rebuilt: set[str] = set()
+
+    def revert_file(self, path: str, patches: Set[str]) -> None:
+        try:
+            self._refuse_path_elsewhere(path)
+            self._revert_file(path, patches)
+        except Drift as drift:
+            drift.path = path
+            self._refusals.update(dict.fromkeys(patches, drift))
+
+    def _refuse_path_elsewhere(self, path: str) -> None:
+        """A record that came with a checkout must not be able to make a file anywhere else."""
+        paths = self._view.paths
+        was_deleted = not self.ledger.histories[path].latest.sha256
+        if was_deleted and paths and not any(is_inside(path, folder) for folder in paths):
+            raise Drift("a file under --path", "a path elsewhere", fix="revert without --path")
+
+    def _revert_file(self, path: str, patches: Set[str]) -> None:
+        history = self.ledger.histories[path]
+        current = history.latest.read(self.overlay, path)
+        is_ours = history.latest.matches(current)
+        if is_ours and patches.isdisjoint(history.displaced):
+            self._take_out(path, patches)
+            self._check_the_rest_works(path, current.data)
+            return
+        if not self._keep_changed and not history.original.matches(current):
+            fix = "add --keep-changed to leave this file as it is, and revert the rest"
+            found = "that it has changed since, by an overlay or by hand"
+            raise Drift("the file as imagepatch wrote it", found, fix=fix)
+        if is_ours and any(author.patch in patches for author in history.authors):
+            self._take_out(path, patches)
+        self.ledger.forget(self.overlay, path, patches)
+
+    def _take_out(self, path: str, patches: Set[str]) -> None:
+        self.ledger.take_out(self.overlay, path, patches)
+        self._rebuilt.add(path)
+
+    def _check_the_rest_works(self, path: str, before: bytes | None) -> None:
+        history = self.ledger.histories[path]
+        if not history.stages or not path.endswith(".py") or not self.overlay.is_file(path):
+            return
+        try:
+            prove(before, self.overlay.read(path))
+        except Drift as drift:
+            others = " ".join(history.patches)
+            raise Drift(f"{others} to work without it", drift.found, fix=f"revert {others} too") from None
+
+    def result(self, patch: str, histories: Mapping[str, History]) -> PatchResult:
+        shown = self._view.tree.shown
+        if refusal := self._refusals.get(patch):
+            return PatchResult(
+                patch,
+                "drifted",
+                severity="error",
+                files=(shown(refusal.path or ""),),
+                message=str(refusal),
+                expected=refusal.expected,
+                found=refusal.found,
+                hint=refusal.fix,
             )
-        elif any(id in history.patches and path in workspace.files for path, history in histories.items()):
-            results.append(PatchResult(id, "pending", files=files, message="it would be reverted"))
-        else:
-            results.append(
-                PatchResult(
-                    id,
-                    "skipped",
-                    files=files,
-                    message=(
-                        "the file has changed since, so it is left as it is, with or without the patch, and forgotten"
-                    ),
-                )
-            )
-    changes = tuple(change._replace(path=view.tree.shown(change.path)) for change in workspace.changes())
-    notes = () if known else (f"nothing is recorded in {store.tree.shown(store.folder or '')}",)
-    return Plan(Result(tuple(results), (), changes, notes), workspace)
-
-
-def _revert_file(workspace: Workspace, path: str, ids: set[str], keep_changed: bool) -> None:
-    history = workspace.histories[path]
-    current = history.latest.read(workspace, path)
-    if history.latest.is_(current) and ids.isdisjoint(history.displaced):
-        workspace.take_out(path, ids)
-        result = workspace.files[path].data
-        if workspace.histories[path].layers and path.endswith(".py") and result is not None:
-            _check_the_rest_works(workspace, path, current.data, result)
-    elif keep_changed or history.original.is_(current):
-        if history.latest.is_(current) and any(layer.patch in ids for layer in history.layers):
-            workspace.take_out(path, ids)
-        history = workspace.histories[path]
-        others = tuple(id for id in history.patches if id not in ids)
-        layers = history.layers if workspace.is_as_recorded(path) else ()
-        displaced = tuple(id for id in others if all(layer.patch != id for layer in layers))
-        workspace.histories[path] = history._replace(layers=layers, displaced=displaced)
-    else:
-        fix = "add --keep-changed to leave this file as it is, and revert the rest"
-        raise Drift("the file as imagepatch wrote it", "that it has changed since, by an overlay or by hand", fix=fix)
-
-
-def _check_the_rest_works(workspace: Workspace, path: str, before: bytes | None, after: bytes) -> None:
-    try:
-        prove(before, after)
-    except Drift as drift:
-        others = " ".join(workspace.histories[path].patches)
-        raise Drift(f"{others} to work without it", drift.found, fix=f"revert {others} too") from None
+        paths = [path for path, history in histories.items() if patch in history.patches]
+        files = tuple(map(shown, paths))
+        if self._rebuilt.isdisjoint(paths):
+            return PatchResult(patch, "skipped", files=files, message=_FORGOTTEN)
+        return PatchResult(patch, "pending", files=files, message="it would be reverted")

@@ -12,56 +12,64 @@ from imagepatch.steps.base import Context, FileStep
 Order = tuple[int, int]  # of the patch in the run, and of the step in the patch
 
 
-class Action(NamedTuple):
+class Job(NamedTuple):
     """One step on one file."""
 
     order: Order
     step: FileStep
     context: Context
 
+    @property
+    def path(self) -> str:
+        return self.context.path
+
 
 class Stack:
     """Undoes steps in memory, from the last back, so that each is judged on the code that it left."""
 
-    def __init__(self, tree: Tree, actions: Iterable[Action]) -> None:
+    def __init__(self, tree: Tree, jobs: Iterable[Job]) -> None:
         self._tree = tree
-        self._on: dict[str, dict[Order, Action]] = defaultdict(dict)
+        self._jobs: dict[str, dict[Order, Job]] = defaultdict(dict)
         self._undone: dict[tuple[str, Order], File] = {}
-        for action in actions:
-            self._on[action.context.path][action.order] = action
+        for job in jobs:
+            self._jobs[job.path][job.order] = job
 
     def is_shared(self, path: str) -> bool:
-        return len(self._on[path]) > 1
+        """Whether more than one step may work on the file."""
+        return len(self._jobs[path]) > 1
 
-    def has_beneath(self, action: Action) -> bool:
-        path = action.context.path
-        if max(self._on[path], default=action.order) <= action.order:
+    def has_beneath(self, job: Job) -> bool:
+        """Whether later steps are in the file, and this one is in place once they are undone."""
+        if not self._later_than(job.path, job.order):
             return False
-        file = self._as_left_by(path, action.order)
-        return file != read_file(self._tree, path) and self._is_in_place(action, file)
+        file = self._as_left_by(job.path, job.order)
+        return file != read_file(self._tree, job.path) and self._is_in_place(job, file)
+
+    def _later_than(self, path: str, order: Order) -> list[Order]:
+        return [other for other in self._jobs[path] if other > order]
 
     def _as_left_by(self, path: str, order: Order) -> File:
         file = read_file(self._tree, path)
-        for later in sorted((other for other in self._on[path] if other > order), reverse=True):
+        for later in sorted(self._later_than(path, order), reverse=True):
             if (path, later) not in self._undone:
-                self._undone[path, later] = self._undo(self._on[path][later], file)
+                self._undone[path, later] = self._undo(self._jobs[path][later], file)
             file = self._undone[path, later]
         return file
 
-    def _context(self, action: Action) -> Context:
-        return action.context._replace(warn=lambda _: None, read=lambda path: self._as_left_by(path, action.order))
+    def _context(self, job: Job) -> Context:
+        return job.context.silenced()._replace(read=lambda path: self._as_left_by(path, job.order))
 
-    def _is_in_place(self, action: Action, file: File) -> bool:
-        step = action.step
-        if not (step.creates_files if file.data is None else step.may_hold(file.data)):
-            return False
+    def _is_in_place(self, job: Job, file: File) -> bool:
+        is_possible = job.step.creates_files if file.data is None else job.step.may_hold(file.data)
         try:
-            return step.is_in_place(file, self._context(action))
+            return is_possible and job.step.is_in_place(file, self._context(job))
         except (Drift, RecursionError):
             return False
 
-    def _undo(self, action: Action, file: File) -> File:
+    def _undo(self, job: Job, file: File) -> File:
+        if not self._is_in_place(job, file):
+            return file
         try:
-            return action.step.undo(file, self._context(action)) if self._is_in_place(action, file) else file
+            return job.step.undo(file, self._context(job))
         except (Drift, RecursionError):
             return file

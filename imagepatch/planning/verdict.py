@@ -2,99 +2,105 @@
 
 from collections.abc import Set
 from dataclasses import replace
-from typing import NamedTuple
 
 from imagepatch.core.drift import Drift
-from imagepatch.core.results import PatchResult, Severity
+from imagepatch.core.results import PatchResult
 from imagepatch.planning.outcome import Outcome
+from imagepatch.planning.policy import Policy
 from imagepatch.planning.view import View
-from imagepatch.record.store import Store
-from imagepatch.steps.base import FileStep
+from imagepatch.spec.model import Patch
 
-_CHANGED_BY = {"ldconfig": "/etc/ld.so.cache", "apt-mark": "/var/lib/dpkg/status", "dnf": "/etc/dnf"}
 _SET_ENV = "`apply` can't set it; use the ENV lines of `imagepatch dockerfile`, or `imagepatch env`"
 _APPLY_LAST = "run `imagepatch apply` after the last step that copies or installs this code"
 
 
-class Policy(NamedTuple):
-    after_overlay: bool = False
-    strict: bool = False
-    must_be_in_place: bool = False
+class Judge:
+    """`changed` has all the files that the run would write."""
 
-    def severity(self, on_drift: str | None) -> Severity:
-        warns = on_drift == "warn" or (on_drift is None and self.after_overlay)
-        return self.warning if warns else "error"
+    def __init__(self, view: View, policy: Policy, changed: Set[str]) -> None:
+        self._view, self._policy, self._changed = view, policy, changed
+        self._histories = view.store.record.files
 
-    @property
-    def warning(self) -> Severity:
-        return "error" if self.strict else "warning"
+    def result(self, outcome: Outcome, taken_out: Set[str]) -> PatchResult:
+        """`taken_out` are the files that the patch's earlier version was lifted from."""
+        patch = outcome.patch
+        if outcome.skipped:
+            return PatchResult(patch.id, "skipped", message=outcome.skipped, origin=patch.origin)
+        if outcome.drift:
+            return self._drifted(outcome, outcome.drift)
+        present = self._present(outcome, taken_out)
+        # A patch that was only lifted off and put back, so that one beneath it could change, is as it was.
+        replayed = {path for path in taken_out if self._has_only_this_version(path, patch)}
+        touched = (outcome.written | taken_out) - replayed
+        writes = bool(touched & self._changed or outcome.actions)
+        unmet = "; ".join(outcome.unmet)
+        if unmet and (self._policy.must_be_in_place or not writes):
+            return self._waiting_for_environment(present, patch, unmet)
+        if writes:
+            pending = self._pending(present, patch, self._why_again(patch, touched, taken_out))
+            return self._with_warning(pending, f"{unmet}: {_SET_ENV}") if unmet else pending
+        if self._view.pristine and not outcome.warnings and not patch.image_steps:
+            return replace(present, state="obsolete", message="upstream has it already", hint="drop the patch")
+        return present
 
+    def _has_only_this_version(self, path: str, patch: Patch) -> bool:
+        return all(author == patch.author for author in self._histories[path].authors if author.patch == patch.id)
 
-def patch_result(
-    outcome: Outcome, taken_out: Set[str], changed: Set[str], view: View, store: Store, policy: Policy
-) -> PatchResult:
-    """`taken_out` are the files that its earlier version was lifted from; `changed` all that the run would write."""
-    patch = outcome.patch
-    if outcome.skipped:
-        return PatchResult(patch.id, "skipped", message=outcome.skipped, origin=patch.origin)
-    if outcome.drift:
-        return _drifted(outcome, outcome.drift, view, policy)
-    present = _present(outcome, taken_out, view, policy)
-    recorded = {path: history for path, history in store.record.files.items() if patch.id in history.patches}
-    # A patch that was only lifted off and put back, so that one beneath it could change, is as it was.
-    replayed = {
-        path for path in taken_out if all(f == patch.fingerprint for p, f, _ in recorded[path].layers if p == patch.id)
-    }
-    touched = (outcome.written | taken_out) - replayed
-    writes = bool(touched & changed or outcome.commands)
-    pending = replace(present, state="pending", impact=patch.impact)
-    if policy.must_be_in_place:
-        pending = replace(pending, severity="error", message="not applied yet", hint=_APPLY_LAST)
-    if unmet := "; ".join(outcome.unmet):
-        pending = replace(pending, severity="error" if policy.must_be_in_place else policy.warning)
-        if policy.must_be_in_place or not writes:
-            return replace(pending, files=(), message=unmet, hint=_SET_ENV)
-        pending = replace(pending, warnings=(*pending.warnings, f"{unmet}: {_SET_ENV}"))
-    if not writes:
-        upstreams = (
-            view.pristine and not outcome.warnings and all(isinstance(placed.step, FileStep) for placed in patch.steps)
+    def _why_again(self, patch: Patch, touched: Set[str], taken_out: Set[str]) -> str:
+        if touched & taken_out:
+            return "the spec has changed since it was applied"
+        if any(path in self._histories and patch.id in self._histories[path].patches for path in touched):
+            return "it was applied before, and lost to an overlay or a reinstall"
+        return ""
+
+    def _present(self, outcome: Outcome, taken_out: Set[str]) -> PatchResult:
+        paths = sorted(outcome.files.keys() | taken_out, key=lambda path: (path in outcome.shared, path))
+        if not paths and outcome.actions:
+            paths = [outcome.actions[0].changed_path]
+        return PatchResult(
+            outcome.patch.id,
+            "present",
+            severity=self._policy.warning if outcome.warnings else "ok",
+            files=tuple(map(self._view.tree.shown, paths)),
+            warnings=tuple(outcome.warnings),
+            origin=outcome.patch.origin,
         )
-        return (
-            replace(present, state="obsolete", message="upstream has it already", hint="drop the patch")
-            if upstreams
-            else present
+
+    def _pending(self, present: PatchResult, patch: Patch, message: str) -> PatchResult:
+        pending = replace(present, state="pending", impact=patch.impact, message=message)
+        if self._policy.must_be_in_place:
+            return replace(pending, severity="error", message=message or "not applied yet", hint=_APPLY_LAST)
+        return pending
+
+    def _waiting_for_environment(self, present: PatchResult, patch: Patch, unmet: str) -> PatchResult:
+        return replace(
+            present,
+            state="pending",
+            severity="error" if self._policy.must_be_in_place else self._policy.warning,
+            files=(),
+            message=unmet,
+            impact=patch.impact,
+            hint=_SET_ENV,
         )
-    if touched & taken_out:
-        return replace(pending, message="the spec has changed since it was applied")
-    if touched & recorded.keys():
-        return replace(pending, message="it was applied before, and lost to an overlay or a reinstall")
-    return pending
 
+    def _with_warning(self, result: PatchResult, warning: str) -> PatchResult:
+        return replace(result, severity=self._policy.warning, warnings=(*result.warnings, warning))
 
-def _present(outcome: Outcome, taken_out: Set[str], view: View, policy: Policy) -> PatchResult:
-    paths = sorted(outcome.files.keys() | taken_out, key=lambda path: (path in outcome.shared, path))
-    files = tuple(map(view.tree.shown, paths or [_CHANGED_BY[command[0]] for command in outcome.commands[:1]]))
-    severity = policy.warning if outcome.warnings else "ok"
-    return PatchResult(
-        outcome.patch.id, "present", severity, files, warnings=tuple(outcome.warnings), origin=outcome.patch.origin
-    )
-
-
-def _drifted(outcome: Outcome, drift: Drift, view: View, policy: Policy) -> PatchResult:
-    patch, mend = outcome.patch, outcome.mend
-    step = patch.steps[outcome.failed_step] if outcome.failed_step is not None else None
-    found = drift.found + (f"; {mend.news}" if mend and mend.news else "")
-    return PatchResult(
-        patch.id,
-        "drifted",
-        policy.severity(patch.on_drift),
-        files=(view.tree.shown(drift.path),) if drift.path else (),
-        line=drift.line,
-        message=f"expected {drift.expected}; found {found}",
-        expected=drift.expected,
-        found=found,
-        impact=patch.impact,
-        hint=mend.words if mend else drift.fix,
-        hint_tried=bool(mend),
-        origin=step.keys.get(mend.key if mend else drift.key, step.origin) if step else patch.origin,
-    )
+    def _drifted(self, outcome: Outcome, drift: Drift) -> PatchResult:
+        patch, step, advice = outcome.patch, outcome.failed_step, outcome.advice
+        found = f"{drift.found}; {advice.news}" if advice and advice.news else drift.found
+        key = advice.key if advice else drift.key
+        return PatchResult(
+            patch.id,
+            "drifted",
+            severity=self._policy.of_drift(patch.on_drift),
+            files=(self._view.tree.shown(drift.path),) if drift.path else (),
+            line=drift.line,
+            message=f"expected {drift.expected}; found {found}",
+            expected=drift.expected,
+            found=found,
+            impact=patch.impact,
+            hint=advice.words if advice else drift.fix,
+            hint_tried=bool(advice),
+            origin=step.keys.get(key, step.origin) if step else patch.origin,
+        )

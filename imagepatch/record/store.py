@@ -1,65 +1,79 @@
-"""Reads a state folder. `commit.py` writes it."""
+"""Reads a state folder: the record, and the originals that it names."""
 
-import hashlib
-import json
+from typing import NamedTuple
 
-from imagepatch.fs.file import File
+from imagepatch.fs.file import MISSING, File
 from imagepatch.fs.tree import Tree
-from imagepatch.record.model import FORMAT, History, Record, Version
+from imagepatch.record.format import DamagedRecord, NewerRecord, parse_record
+from imagepatch.record.model import Record, Version
 
+SYSTEM_STATE = "/var/lib/imagepatch"
+CHECKOUT_STATE = ".imagepatch"
 RECORD = "record.json"
+DAMAGED_RECORD = "record.json.damaged"
 ORIGINALS = "originals"
+TEMPORARY = ".imagepatch-tmp"  # ends the name of a file that is being written
 
 
-class Store:
-    """The record in `folder` of `tree`. One that can't be used is empty, and `problem` says why.
+class StateFolder(NamedTuple):
+    tree: Tree  # the one that holds the folder, which need not be the target
+    path: str
+    base: str = ""  # where in the target the record's relative paths start
 
-    `target` is the tree that it speaks of; `base` is what its relative paths start from.
-    """
+    def __str__(self) -> str:
+        return self.tree.shown(self.path)
 
-    def __init__(self, tree: Tree, folder: str | None, target: Tree, base: str = "") -> None:
-        self.tree, self.folder, self.base = tree, folder, base
-        self.record = Record()
-        self.problem = ""
-        self.is_newer = False
-        if folder:
-            self._load(f"{folder}/{RECORD}")
-        # A commit that was cut short wrote some of its files: the content says which.
-        for path, history in self.record.intent.items():
-            if _is_at(target, path, history):
-                self.record.files[path] = history
-        self.record.files = {path: history for path, history in self.record.files.items() if history.patches}
 
-    def _load(self, path: str) -> None:
-        try:
-            if not self.tree.mode(path):
-                return
-            stored = json.loads(self.tree.read(path))
-            self.is_newer = isinstance(stored["version"], int) and stored["version"] > FORMAT
-            if self.is_newer:
-                self.problem = (
-                    f"the record {self.tree.shown(path)} has format {stored['version']}, from a newer imagepatch"
-                )
-            else:
-                self.record = Record.from_json(stored, self.base)
-        except OSError as error:
-            self.problem = f"the record {self.tree.shown(path)} can't be read ({error.strerror})"
-        except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
-            self.problem = f"the record {self.tree.shown(path)} is damaged"
+class Store(NamedTuple):
+    """A record that can't be used counts as empty, and `problem` says why."""
+
+    folder: StateFolder | None = None
+    record: Record = Record()
+    problem: str = ""
+    is_newer: bool = False
+
+    @property
+    def was_cut_short(self) -> bool:
+        """Whether the last run that wrote died before it had finished."""
+        if not self.folder or self.problem:
+            return False
+        names = self.folder.tree.names(self.folder.path)
+        return bool(self.record.intent) or any(name.endswith(TEMPORARY) for name in names)
 
     def file(self, version: Version) -> File | None:
         """A recorded state of a file, unless its copy is missing or damaged."""
         if version.sha256 is None:
-            return File(None)
+            return MISSING
+        if not self.folder:
+            return None
         try:
-            data = self.tree.read(f"{self.folder}/{ORIGINALS}/{version.sha256}")
+            file = File(self.folder.tree.read(f"{self.folder.path}/{ORIGINALS}/{version.sha256}"), version.mode)
         except OSError:
             return None
-        return File(data, version.mode) if hashlib.sha256(data).hexdigest() == version.sha256 else None
+        return file if Version.of(file) == version else None
 
 
-def _is_at(tree: Tree, path: str, history: History) -> bool:
+def read_store(folder: StateFolder, target: Tree) -> Store:
+    """`target` is the tree that the record speaks of."""
+    path = f"{folder.path}/{RECORD}"
+    name = f"the record {folder.tree.shown(path)}"
     try:
-        return history.latest.is_(history.latest.read(tree, path))
-    except OSError:
-        return False
+        if not folder.tree.mode(path):
+            return Store(folder)
+        record = parse_record(folder.tree.read(path), folder.base)
+    except OSError as error:
+        return Store(folder, problem=f"{name} can't be read ({error.strerror})")
+    except DamagedRecord:
+        return Store(folder, problem=f"{name} is damaged")
+    except NewerRecord as newer:
+        return Store(folder, problem=f"{name} has format {newer.format}, from a newer imagepatch", is_newer=True)
+    return Store(folder, _as_it_turned_out(record, target))
+
+
+def _as_it_turned_out(record: Record, target: Tree) -> Record:
+    """A run that was cut short wrote some of its files, and their content says which."""
+    files = dict(record.files)
+    for path, history in record.intent.items():
+        if history.latest.is_at(target, path):
+            files[path] = history
+    return record._replace(files={path: history for path, history in files.items() if history.patches})

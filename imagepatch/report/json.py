@@ -9,19 +9,25 @@ from imagepatch.core.results import Result
 
 
 def document(**fields: Any) -> str:
+    """One JSON object, with the report's version."""
     return json.dumps({"version": 1, **fields}, indent=2)
 
 
 def render(results: Sequence[Result]) -> str:
     """With several targets, `patches` and `expect` hold those of them all, and `targets` has each by itself."""
-    each = [_result_fields(result) for result in results]
-    if len(results) == 1:
-        return document(**each[0])
-    merged = {
-        key: [{**entry, "target": fields["target"]} for fields in each for entry in fields[key]]
-        for key in ("patches", "expect")
-    }
-    return document(ok=all(result.ok for result in results), **merged, targets=each)
+    targets = [_result_fields(result) for result in results]
+    if len(targets) == 1:
+        return document(**targets[0])
+    return document(
+        ok=all(result.ok for result in results),
+        patches=_of_all(targets, "patches"),
+        expect=_of_all(targets, "expect"),
+        targets=targets,
+    )
+
+
+def _of_all(targets: Sequence[dict[str, Any]], key: str) -> list[dict[str, Any]]:
+    return [{**entry, "target": target["target"]} for target in targets for entry in target[key]]
 
 
 def _result_fields(result: Result) -> dict[str, Any]:
@@ -40,7 +46,7 @@ def _result_fields(result: Result) -> dict[str, Any]:
                 "line": patch.line,
                 "impact": patch.impact,
                 "warnings": patch.warnings,
-                "spec": patch.origin and patch.origin._asdict(),
+                "spec": patch.origin._asdict() if patch.origin else None,
             }
             for patch in result.patches
         ],
@@ -52,5 +58,6 @@ def _result_fields(result: Result) -> dict[str, Any]:
     }
 
 
-def error_document(error: ImagepatchError) -> str:
-    return document(ok=False, error={"message": error.message, "hint": error.hint})
+def error_document(error: ImagepatchError, result: Result | None = None) -> str:
+    fields = _result_fields(result) if result else {"ok": False}
+    return document(**fields, error={"message": error.message, "hint": error.hint})

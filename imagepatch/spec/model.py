@@ -1,17 +1,23 @@
 """A loaded spec."""
 
+import posixpath
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from imagepatch.core.fields import DOTTED_NAME, FLAG, MODULES, PATHS, WORDS, Invalid, Kind, key, matching, one_of
 from imagepatch.core.results import Origin
+from imagepatch.record.model import Author
 from imagepatch.spec.fingerprint import fingerprint
-from imagepatch.steps.base import Step
+from imagepatch.steps.base import FileStep, Step
 
 if TYPE_CHECKING:
     from packaging.requirements import Requirement
+
+    from imagepatch.steps.image.base import ImageStep
+
+_Step = TypeVar("_Step", bound=Step, covariant=True)
 
 
 def _requirement(text: str) -> "Requirement":
@@ -39,13 +45,24 @@ class Location:
     def __bool__(self) -> bool:
         return bool(self.module or self.file)
 
+    @property
+    def package(self) -> str:
+        """The top package of its first entry; for an absolute file, that file's folder."""
+        if self.module:
+            return self.module[0].partition(".")[0]
+        if self.file[0].startswith("/"):
+            return posixpath.dirname(self.file[0])
+        return self.file[0].partition("/")[0]
 
-class PlacedStep(NamedTuple):
+
+@dataclass(frozen=True, kw_only=True)
+class PlacedStep(Generic[_Step]):
     """A step, what it works on, and the line of each of its keys."""
 
+    number: int  # in its patch, from 1
     kind: str  # its name in a spec
-    step: Step
-    location: Location
+    step: _Step
+    location: Location = field(default_factory=Location)
     origin: Origin
     keys: Mapping[str, Origin]
 
@@ -64,8 +81,19 @@ class Patch:
     optional: bool = key(FLAG, "Skip the patch if its package is not installed.", False)
     if_present: bool = key(FLAG, "Skip the patch if its module or file does not exist. Pair it with a goal.", False)
     on_drift: str | None = key(one_of("fail", "warn"), "If unset: fail, but warn under --after-overlay.", None)
-    steps: tuple[PlacedStep, ...] = ()
+    file_steps: tuple[PlacedStep[FileStep], ...] = ()
+    image_steps: "tuple[PlacedStep[ImageStep], ...]" = ()
     origin: Origin = field(default=Origin("", 0))
+
+    @cached_property
+    def steps(self) -> list[PlacedStep[Step]]:
+        """Of both kinds, in the spec's order."""
+        return sorted([*self.file_steps, *self.image_steps], key=lambda placed: placed.number)
+
+    @property
+    def author(self) -> Author:
+        """The patch as the record knows it."""
+        return Author(self.id, self.fingerprint)
 
     @cached_property
     def fingerprint(self) -> str:

@@ -25,6 +25,10 @@ class Context(NamedTuple):
     def package(self) -> str:
         return package_of(self.module, self.path)
 
+    def silenced(self) -> "Context":
+        """For a trial, whose warnings are of no interest."""
+        return self._replace(warn=lambda _: None)
+
 
 class Part(NamedTuple):
     """What a step that names its own files does to one of them. `path` starts at the import root."""

@@ -3,16 +3,21 @@
 import contextlib
 import json
 import os
+import posixpath
 import subprocess
 from collections.abc import Iterator, Sequence
+from subprocess import PIPE
 from typing import Any
 
+from imagepatch.changes.config import ImageConfig
 from imagepatch.core.errors import MachineError
-from imagepatch.fs.tree import Tree
-from imagepatch.planning.view import DEFAULT_STATE, View
-from imagepatch.record.store import Store
-from imagepatch.targets.engine import Base, docker_command, inspect
+from imagepatch.fs.tree import Tree, is_inside
+from imagepatch.planning.view import View
+from imagepatch.record.store import CHECKOUT_STATE, SYSTEM_STATE, StateFolder, read_store
+from imagepatch.targets.engine import EngineImage, docker_command, inspect
+from imagepatch.targets.reference import Reference
 
+_RUN = "run --rm -i --network none --read-only --no-healthcheck --user 0 --workdir /".split()
 # Runs on the image's interpreter with -I -S, so nothing that is installed there is loaded.
 _FILE_SERVER = """
 import json, os, platform, sys
@@ -40,42 +45,29 @@ for line in iter(sys.stdin.readline, ""):
 
 
 def python_in(
-    base: Base, code: str, *arguments: str, python: str = "python3", options: Sequence[str] = ()
+    image: EngineImage, code: str, *arguments: str, python: str = "python3", options: Sequence[str] = ()
 ) -> list[str]:
     """The command that runs `code` in a container with no network, and without the image's entrypoint."""
-    container = [
-        "run",
-        "--rm",
-        "-i",
-        "--network",
-        "none",
-        "--read-only",
-        "--no-healthcheck",
-        "--user",
-        "0",
-        "--workdir",
-        "/",
-    ]
-    return [docker_command(), *container, *options, "--entrypoint", python, base.id, "-I", "-S", "-c", code, *arguments]
+    container = [docker_command(), *_RUN, *options, "--entrypoint", python, image.id]
+    return [*container, "-I", "-S", "-c", code, *arguments]
 
 
 def no_python(image: str, stderr: bytes) -> MachineError:
+    """The error for a container that gave no answer, and said this instead."""
     said = stderr.decode(errors="replace").strip()
     if "not found" in said or "no such file" in said.lower():
-        return MachineError(
-            f"the image {image} has no python3 on its PATH",
-            "install Python in it, or name its interpreter with --python",
-        )
-    return MachineError(
-        f"a container of {image} stopped: {said[-500:]}", "see whether `docker run` works with this image"
-    )
+        hint = "install Python in it, or name its interpreter with --python"
+        return MachineError(f"the image {image} has no python3 on its PATH", hint)
+    hint = "see whether `docker run` works with this image"
+    return MachineError(f"a container of {image} stopped: {said[-500:]}", hint)
 
 
 class ContainerTree(Tree):
+    """It also knows the interpreter that serves the files."""
+
     def __init__(self, image: str, process: "subprocess.Popen[bytes]") -> None:
         super().__init__()
         self._image, self._process = image, process
-        self._modes: dict[str, int] = {}
         self.python, self.python_version, self.machine = self._ask("python")
 
     def _ask(self, name: str, *arguments: Any) -> Any:
@@ -93,9 +85,7 @@ class ContainerTree(Tree):
         return process.stdout.read(reply["size"]) if name == "read" else reply["value"]
 
     def _lstat(self, path: str) -> int:
-        if path not in self._modes:
-            self._modes[path] = self._ask("lstat", path)
-        return self._modes[path]
+        return int(self._ask("lstat", path))
 
     def _readlink(self, path: str) -> str:
         return str(self._ask("readlink", path))
@@ -108,24 +98,52 @@ class ContainerTree(Tree):
 
 
 @contextlib.contextmanager
-def open_image(image: str, pythons: Sequence[str] = (), paths: Sequence[str] = ()) -> Iterator[tuple[View, Store]]:
-    base = inspect(image)
-    named = [python if "python" in os.path.basename(python) else f"{python}/bin/python" for python in pythons]
-    failure = None
-    for python in ["python3", "python", *named[:1]]:
-        pipe = subprocess.PIPE
-        with subprocess.Popen(
-            python_in(base, _FILE_SERVER, python=python), stdin=pipe, stdout=pipe, stderr=pipe
-        ) as process:
+def open_image(reference: Reference) -> Iterator[View]:
+    image = inspect(reference.name)
+    with _served(image, reference) as tree:
+        paths = tuple(tree.real(path) for path in reference.paths)
+        store = read_store(_state_folder(tree, reference, image.config), tree)
+        notes = []
+        if reference.state and not store.record.files and not store.problem:
+            notes.append(f"--state: {reference.name} has no record in {store.folder}; states come from the code alone")
+        yield View(
+            tree=tree,
+            name=reference.name,
+            pythons=reference.pythons or (tree.python,),
+            paths=paths,
+            config=image.config,
+            store=store,
+            notes=tuple(notes),
+        )
+
+
+@contextlib.contextmanager
+def _served(image: EngineImage, reference: Reference) -> Iterator[ContainerTree]:
+    """By the first Python of the image that starts."""
+    pythons = ["python3", "python"]
+    if reference.pythons:
+        named = reference.pythons[0]
+        pythons.append(named if "python" in posixpath.basename(named) else f"{named}/bin/python")
+    failures = []
+    for python in pythons:
+        command = python_in(image, _FILE_SERVER, python=python)
+        with subprocess.Popen(command, stdin=PIPE, stdout=PIPE, stderr=PIPE) as process:
             try:
-                tree = ContainerTree(image, process)
+                tree = ContainerTree(reference.name, process)
             except MachineError as error:
-                failure = failure or error
+                failures.append(error)
                 continue
-            view = View(
-                tree, name=image, pythons=pythons or [tree.python] * (not paths), paths=paths, variables=base.variables
-            )
-            yield view, Store(tree, DEFAULT_STATE, tree)
+            yield tree
             return
-    assert failure
-    raise failure
+    raise failures[0]
+
+
+def _state_folder(tree: Tree, reference: Reference, config: ImageConfig) -> StateFolder:
+    """Where `apply`, with the same flags, keeps the record inside the image."""
+    checkout = tree.real(reference.paths[0]) if reference.paths else ""
+    path = reference.state or (config.variables or {}).get("IMAGEPATCH_STATE")
+    if not path:
+        is_in_checkout = checkout and tree.is_dir(f"{checkout}/{CHECKOUT_STATE}")
+        path = f"{checkout}/{CHECKOUT_STATE}" if is_in_checkout else SYSTEM_STATE
+    path = tree.real(posixpath.join("/", path))
+    return StateFolder(tree, path, base=checkout if checkout and is_inside(path, checkout) else "")

@@ -12,8 +12,11 @@ from collections.abc import Sequence
 
 from imagepatch.core.errors import MachineError, UsageError
 
+_GLIBC_MINORS = range(17, 43)
+
 
 def cache_folder(*parts: str) -> str:
+    """A path in the user's cache. Nothing is made."""
     return os.path.join(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "imagepatch", *parts)
 
 
@@ -21,8 +24,8 @@ def _pip() -> list[str]:
     """An environment made by uv or pipx has no pip, but Python ships one."""
     if importlib.util.find_spec("pip"):
         return [sys.executable, "-m", "pip"]
-    for shipped in glob.glob(os.path.join(sysconfig.get_path("stdlib"), "ensurepip/_bundled/pip-*.whl")):
-        return [sys.executable, os.path.join(shipped, "pip")]
+    if shipped := glob.glob(os.path.join(sysconfig.get_path("stdlib"), "ensurepip/_bundled/pip-*.whl")):
+        return [sys.executable, os.path.join(shipped[0], "pip")]
     if found := shutil.which("pip3") or shutil.which("pip"):
         return [found]
     raise MachineError("there is no pip to download wheels with", "install pip")
@@ -34,29 +37,27 @@ def download_wheel(name: str, version: str, pythons: Sequence[str], machine: str
     if cached := glob.glob(os.path.join(glob.escape(folder), "*.whl")):
         return cached[0]
     os.makedirs(folder, exist_ok=True)
-    platforms = [f"manylinux_2_{minor}_{machine}" for minor in range(17, 43)] + [f"manylinux2014_{machine}"]
-    options = ["--no-deps", "--only-binary=:all:", "--ignore-requires-python", *(f"--platform={p}" for p in platforms)]
-    said = ""
     for python in pythons:
         with tempfile.TemporaryDirectory(dir=folder) as scratch:
-            command = [
-                *_pip(),
-                "download",
-                "--quiet",
-                *options,
-                f"--python-version={python}",
-                "--dest",
-                scratch,
-                f"{name}=={version}",
-            ]
-            said = subprocess.run(command, capture_output=True, text=True, errors="replace").stderr
-            for wheel in os.listdir(scratch):
-                os.replace(os.path.join(scratch, wheel), os.path.join(folder, wheel))
-                return os.path.join(folder, wheel)
-        if "No matching distribution" not in said or "Retrying" in said:
-            reason = (said.strip().splitlines() or ["pip failed"])[0][:300]
+            said = _pip_download(f"{name}=={version}", python, machine, scratch)
+            if wheels := os.listdir(scratch):
+                wheel = os.path.join(folder, wheels[0])
+                os.replace(os.path.join(scratch, wheels[0]), wheel)
+                return wheel
+        index_answered = "No matching distribution" in said and "Retrying" not in said
+        if not index_answered:
+            reason = said.strip().partition("\n")[0][:300] or "pip failed"
             raise MachineError(f"can't download {name} {version}: {reason}", "check the network and pip's settings")
     raise UsageError(
         f"the package index has no wheel of {name} {version} for Python {pythons[0]} on {machine}",
         "check the name and version; a source distribution would have to be built, which runs its code",
     )
+
+
+def _pip_download(requirement: str, python: str, machine: str, folder: str) -> str:
+    """Returns what pip said."""
+    platforms = [f"manylinux_2_{minor}_{machine}" for minor in _GLIBC_MINORS] + [f"manylinux2014_{machine}"]
+    options = ["--quiet", "--no-deps", "--only-binary=:all:", "--ignore-requires-python", f"--python-version={python}"]
+    options += [f"--platform={platform}" for platform in platforms]
+    command = [*_pip(), "download", *options, "--dest", folder, requirement]
+    return subprocess.run(command, capture_output=True, text=True, errors="replace").stderr

@@ -4,59 +4,61 @@ import json
 import re
 import shutil
 import subprocess
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from imagepatch.changes.config import ImageConfig
 from imagepatch.core.errors import MachineError, UsageError
 
+_CLIENTS_WITH_BUILDKIT = range(19, 23)  # later ones need buildx
 
-class Base(NamedTuple):
-    """What a build must keep of the image that it starts from. None means that we don't know."""
 
-    user: str = ""
-    entrypoint: Sequence[str] | None = None
-    command: Sequence[str] = ()
-    variables: dict[str, str] | None = None
-    id: str = ""
-    owner: str = ""  # the user as numbers, with its group
+class EngineImage(NamedTuple):
+    id: str
+    config: ImageConfig
 
 
 def docker_command() -> str:
     if found := shutil.which("docker"):
         return found
-    raise MachineError(
-        "there is no `docker` command on PATH", "install Docker, or use `imagepatch dockerfile` with another builder"
-    )
+    hint = "install Docker, or use `imagepatch dockerfile` with another builder"
+    raise MachineError("there is no `docker` command on PATH", hint)
 
 
 def docker(*arguments: str) -> subprocess.CompletedProcess[str]:
     return subprocess.run([docker_command(), *arguments], capture_output=True, text=True, errors="replace")
 
 
-def inspect(image: str) -> Base:
+def inspect(image: str) -> EngineImage:
     """Pulls the image if the engine doesn't have it."""
     if not re.fullmatch(r"\w[\w.:/@-]*", image):
         raise UsageError(f"{image!r} is not an image's name")
-    if (version := docker("version", "--format", "{{.Server.Version}}")).returncode:
-        raise MachineError(
-            f"no Docker engine answers: {version.stderr.strip()}", "start it, or check DOCKER_HOST and your permissions"
-        )
-    details = _details(image)
-    if not details:
-        pulled = docker("pull", "--quiet", image)
-        if not (details := _details(image)):
-            raise MachineError(
-                f"there is no image {image} here, and it can't be pulled: {pulled.stderr.strip()}",
-                "check its name, and `docker login`",
-            )
-    config = details.get("Config") or {}
-    variables = dict(line.partition("=")[::2] for line in config.get("Env") or ())
-    return Base(
-        config.get("User") or "",
-        config.get("Entrypoint") or (),
-        config.get("Cmd") or (),
-        variables,
-        details["Id"],
+    version = docker("version", "--format", "{{.Server.Version}}")
+    if version.returncode:
+        hint = "start it, or check DOCKER_HOST and your permissions"
+        raise MachineError(f"no Docker engine answers: {version.stderr.strip()}", hint)
+    details = _details(image) or _pull(image)
+    return EngineImage(details["Id"], _config(details.get("Config") or {}))
+
+
+def _pull(image: str) -> Any:
+    pulled = docker("pull", "--quiet", image)
+    if details := _details(image):
+        return details
+    message = f"there is no image {image} here, and it can't be pulled: {pulled.stderr.strip()}"
+    raise MachineError(message, "check its name, and `docker login`")
+
+
+def _config(stored: Mapping[str, Any]) -> ImageConfig:
+    variables = {}
+    for line in stored.get("Env") or ():
+        name, _, value = line.partition("=")
+        variables[name] = value
+    return ImageConfig(
+        variables=variables,
+        user=stored.get("User") or "",
+        entrypoint=stored.get("Entrypoint") or (),
+        command=stored.get("Cmd") or (),
     )
 
 
@@ -75,15 +77,16 @@ def _details(image: str) -> Any:
 
 
 def has_buildkit() -> bool:
-    """Clients before 23 have it built in; later ones need buildx."""
     major = re.search(r"version (\d+)", docker("--version").stdout)
-    return bool(major and 19 <= int(major[1]) < 23) or docker("buildx", "version").returncode == 0
+    if major and int(major[1]) in _CLIENTS_WITH_BUILDKIT:
+        return True
+    return docker("buildx", "version").returncode == 0
 
 
 def stream(arguments: Sequence[str], variables: dict[str, str], on_line: Callable[[str], None]) -> int:
-    command = [docker_command(), *arguments]
+    """Run a Docker command, and pass on each line that it prints. Returns its exit code."""
     with subprocess.Popen(
-        command,
+        [docker_command(), *arguments],
         env=variables,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
@@ -91,6 +94,7 @@ def stream(arguments: Sequence[str], variables: dict[str, str], on_line: Callabl
         text=True,
         errors="replace",
     ) as process:
-        for line in process.stdout or ():
+        assert process.stdout
+        for line in process.stdout:
             on_line(line.rstrip("\n"))
     return process.returncode

@@ -1,37 +1,37 @@
-"""Plans a spec on code that isn't in a folder here: wheels, releases, git commits and images."""
+"""The one way from a reference to a view."""
 
 import contextlib
-from collections.abc import Iterator, Sequence
+import dataclasses
+from collections.abc import Iterator
 
-from imagepatch.core.results import Result
-from imagepatch.planning.run import plan_run
-from imagepatch.planning.verdict import Policy
 from imagepatch.planning.view import View
-from imagepatch.record.store import Store
-from imagepatch.spec.model import Spec
-
-
-def review(spec: Spec, kind: str, name: str, policy: Policy, pythons: Sequence[str], paths: Sequence[str]) -> Result:
-    """`kind` is wheel, pypi, git or image. `pythons` and `paths` are inside it."""
-    with _opened(kind, name, pythons, paths) as (view, store):
-        return plan_run(spec, view, store, policy).result
+from imagepatch.targets.reference import Reference
 
 
 @contextlib.contextmanager
-def _opened(kind: str, name: str, pythons: Sequence[str], paths: Sequence[str]) -> Iterator[tuple[View, Store]]:
-    from imagepatch.targets.container import open_image
-    from imagepatch.targets.git import open_git
+def open_view(reference: Reference) -> Iterator[View]:
+    """The view can be read until the block ends."""
+    with _opened(reference) as view:
+        if reference.state and not view.store.folder:
+            note = f"--state means nothing for --{reference.kind}: upstream's own code has no record"
+            view = dataclasses.replace(view, notes=(*view.notes, note))
+        yield view
+
+
+def _opened(reference: Reference) -> contextlib.AbstractContextManager[View]:
+    """Each kind's code is loaded only for a target of that kind."""
+    if reference.kind == "folder":
+        from imagepatch.targets.folder import folder_view
+
+        return contextlib.nullcontext(folder_view(reference))
+    if reference.kind == "image":
+        from imagepatch.targets.container import open_image
+
+        return open_image(reference)
+    if reference.kind == "git":
+        from imagepatch.targets.git import open_git
+
+        return open_git(reference)
     from imagepatch.targets.wheel import open_release, open_wheel
 
-    if kind == "image":
-        with open_image(name, pythons, paths) as opened:
-            yield opened
-    else:
-        with (
-            open_git(name, paths)
-            if kind == "git"
-            else open_wheel(name)
-            if kind == "wheel"
-            else open_release(name) as view
-        ):
-            yield view, Store(view.tree, None, view.tree)
+    return open_wheel(reference.name) if reference.kind == "wheel" else open_release(reference.name)

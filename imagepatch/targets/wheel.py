@@ -18,25 +18,8 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, Runtim
 
 @contextlib.contextmanager
 def open_wheel(path: str) -> Iterator[View]:
-    if not os.path.isfile(path):
-        raise UsageError(f"--wheel {path} is not a file")
-    try:
-        archive = zipfile.ZipFile(path)
-    except _DAMAGE:
-        raise UsageError(
-            f"{path} is not a wheel", "a source distribution would have to be built; check its git tag with --git"
-        ) from None
-    with archive:
-        infos = archive.infolist()
-        if len(infos) > limits.WHEEL_MEMBERS or sum(info.file_size for info in infos) > limits.WHEEL_BYTES:
-            raise UsageError(
-                f"{path} unpacks to more than the limit of {limits.WHEEL_BYTES >> 30} GiB or "
-                f"{limits.WHEEL_MEMBERS:,} files"
-            )
-        named = (
-            (re.sub(r"^[^/]+\.data/(pure|plat)lib/", "", info.filename), info) for info in infos if not info.is_dir()
-        )
-        members = {f"/{name}": info for name, info in named if not {"", ".", ".."} & set(name.split("/"))}
+    with _archive(path) as archive:
+        members = _installed_members(archive, path)
 
         def content(name: str, limit: int) -> bytes:
             try:
@@ -45,15 +28,43 @@ def open_wheel(path: str) -> Iterator[View]:
             except _DAMAGE as error:
                 raise UsageError(f"{path} is damaged at {name[1:]}: {error}", "download it again") from None
 
-        modes = {
-            name: stat.S_IFREG | (0o755 if info.external_attr >> 16 & 0o100 else 0o644)
-            for name, info in members.items()
-        }
-        name = " ".join(os.path.basename(path).removesuffix(".whl").split("-")[:2])
-        yield View(ListedTree(modes, content), name=name, paths=["/"], pristine=True)
+        tree = ListedTree({name: _mode(member) for name, member in members.items()}, content)
+        name_and_version = os.path.basename(path).removesuffix(".whl").split("-")[:2]
+        yield View(tree=tree, name=" ".join(name_and_version), paths=("/",), pristine=True)
+
+
+def _archive(path: str) -> zipfile.ZipFile:
+    if not os.path.isfile(path):
+        raise UsageError(f"--wheel {path} is not a file")
+    try:
+        return zipfile.ZipFile(path)
+    except _DAMAGE:
+        hint = "a source distribution would have to be built; check its git tag with --git"
+        raise UsageError(f"{path} is not a wheel", hint) from None
+
+
+def _installed_members(archive: zipfile.ZipFile, path: str) -> dict[str, zipfile.ZipInfo]:
+    """By their paths from site-packages. Names that would lead out of it are left out."""
+    members = archive.infolist()
+    if len(members) > limits.WHEEL_MEMBERS or sum(member.file_size for member in members) > limits.WHEEL_BYTES:
+        limit = f"{limits.WHEEL_BYTES >> 30} GiB or {limits.WHEEL_MEMBERS:,} files"
+        raise UsageError(f"{path} unpacks to more than the limit of {limit}")
+    installed = {}
+    for member in members:
+        name = re.sub(r"^[^/]+\.data/(pure|plat)lib/", "", member.filename)
+        if not member.is_dir() and {"", ".", ".."}.isdisjoint(name.split("/")):
+            installed[f"/{name}"] = member
+    return installed
+
+
+def _mode(member: zipfile.ZipInfo) -> int:
+    """An installer keeps only whether a file is executable."""
+    unix_mode = member.external_attr >> 16
+    return stat.S_IFREG | (0o755 if unix_mode & stat.S_IXUSR else 0o644)
 
 
 def open_release(pin: str) -> contextlib.AbstractContextManager[View]:
+    """The wheel of NAME==VERSION, from the package index."""
     from imagepatch.targets.download import download_wheel
 
     pinned = re.fullmatch(r"\s*([A-Za-z0-9][\w.-]*)\s*==\s*(\w[\w.!+-]*)\s*", pin)

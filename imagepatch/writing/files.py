@@ -1,23 +1,121 @@
 """Replaces files so that each is wholly old or wholly new, whenever the process dies."""
 
 import contextlib
-import errno
 import os
-import re
 import stat
+from collections.abc import Iterator
 
 from imagepatch.fs.file import LINK, File
+from imagepatch.record.store import TEMPORARY
 
-TEMPORARY = ".imagepatch-tmp"
+
+class Batch:
+    """Writes new files beside the old ones, and renames them only when all are there."""
+
+    def __init__(self) -> None:
+        self.published: set[str] = set()
+        self._staged: dict[str, str] = {}
+        self._doomed: list[str] = []
+
+    def stage(self, path: str, file: File, model: str | None = None) -> None:
+        """The new file gets the owner and attributes of `model`."""
+        if file.data is None:
+            self._doomed.append(path)
+            return
+        make_folder(os.path.dirname(path))
+        staged = self._staged[path] = _temporary_beside(path)
+        with _errors_name(path):
+            if file.mode == LINK:
+                os.symlink(file.data, staged)
+            else:
+                _write_new(staged, file.data)
+                _copy_details(staged, model)
+                os.chmod(staged, stat.S_IMODE(file.mode))
+
+    def publish(self) -> None:
+        """A rename swaps only the name, so a hard link's other names and a symlink's destination stay as they are."""
+        for path, staged in self._staged.items():
+            with _errors_name(path):
+                os.replace(staged, path)
+            self.published.add(path)
+        for path in self._doomed:  # last, so that a renamed file is never in neither place
+            if os.path.lexists(path):
+                os.unlink(path)
+                self.published.add(path)
+
+    def discard(self) -> None:
+        """Remove what was staged and not published."""
+        for staged in self._staged.values():
+            with contextlib.suppress(OSError):
+                remove(staged)
 
 
-def temporary(path: str) -> str:
-    """Always the same name, so that the next run can clear it away."""
-    folder, name = os.path.split(path)
-    return os.path.join(folder, f".{name[-100:]}{TEMPORARY}")
+def write(path: str, file: File, model: str | None = None) -> None:
+    batch = Batch()
+    try:
+        batch.stage(path, file, model)
+        batch.publish()
+    except OSError:
+        batch.discard()
+        raise
+
+
+def replace_file(path: str, data: bytes) -> None:
+    """For one of the user's own files, such as a Dockerfile."""
+    real = os.path.realpath(path)
+    write(real, File(data, os.stat(real).st_mode), model=real)
+
+
+def _temporary_beside(path: str) -> str:
+    return os.path.join(os.path.dirname(path), f".{os.urandom(8).hex()}{TEMPORARY}")
+
+
+def clear_temporaries(folder: str) -> None:
+    """Remove what a run that was cut short left in a folder."""
+    with contextlib.suppress(FileNotFoundError, NotADirectoryError, PermissionError):
+        for name in os.listdir(folder):
+            if name.endswith(TEMPORARY):
+                remove(os.path.join(folder, name))
+
+
+@contextlib.contextmanager
+def _errors_name(path: str) -> Iterator[None]:
+    """The system names the temporary file, or none at all."""
+    try:
+        yield
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, path) from error
+
+
+def _write_new(path: str, data: bytes) -> None:
+    with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as stream:
+        stream.write(data)
+        stream.flush()
+        os.fsync(stream.fileno())
+
+
+def _copy_details(staged: str, model: str | None) -> None:
+    if not model or not os.path.isfile(model):
+        _own_like(staged, os.stat(os.path.dirname(staged)))
+        return
+    old, new = os.stat(model), os.stat(staged)
+    _own_like(staged, old)
+    with contextlib.suppress(OSError, AttributeError):  # not every system has extended attributes
+        for name in os.listxattr(model):
+            os.setxattr(staged, name, os.getxattr(model, name))
+    # Bytecode that we can't see, under PYTHONPYCACHEPREFIX, is trusted if size and whole seconds agree.
+    if old.st_size == new.st_size and int(new.st_mtime) <= int(old.st_mtime):
+        os.utime(staged, (old.st_mtime + 1, old.st_mtime + 1))
+
+
+def _own_like(path: str, model: os.stat_result) -> None:
+    # Only root may give a file away. A user who may replace the file becomes its owner, as with any editor.
+    with contextlib.suppress(OSError):
+        os.chown(path, model.st_uid, model.st_gid, follow_symlinks=False)
 
 
 def remove(path: str) -> None:
+    """Remove a file, a link or a whole folder, if it is there."""
     if os.path.isdir(path) and not os.path.islink(path):
         import shutil  # rarely needed, and it loads three compression libraries
 
@@ -28,87 +126,28 @@ def remove(path: str) -> None:
 
 def make_folder(path: str) -> None:
     """Readable by all whatever the umask, since the image may run as another user."""
-    if not os.path.isdir(path):
-        make_folder(os.path.dirname(path))
-        with contextlib.suppress(FileExistsError):
-            os.mkdir(path)
-            os.chmod(path, 0o755)
-            _own_like(path, os.stat(os.path.dirname(path)))
-
-
-def _own_like(path: str, model: os.stat_result) -> None:
-    # Only root may give a file away. A user who may replace the file becomes its owner, as with any editor.
-    with contextlib.suppress(OSError):
-        os.chown(path, model.st_uid, model.st_gid, follow_symlinks=False)
-
-
-def stage(path: str, file: File, model: str | None = None) -> None:
-    """Write the new content beside `path`, with the owner and attributes of `model`."""
-    staged = temporary(path)
-    remove(staged)
-    assert file.data is not None
-    if file.mode == LINK:
-        os.symlink(file.data, staged)
+    if os.path.isdir(path):
         return
-    with open(os.open(staged, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as stream:
-        stream.write(file.data)
-        stream.flush()
-        os.fsync(stream.fileno())
-    old = os.stat(model) if model and os.path.isfile(model) else None
-    _own_like(staged, old or os.stat(os.path.dirname(path)))
-    if model and old:
-        _copy_attributes(model, staged)
-        # Bytecode that we can't see, under PYTHONPYCACHEPREFIX, is trusted if size and whole seconds agree.
-        if old.st_size == len(file.data) and int(os.stat(staged).st_mtime) <= int(old.st_mtime):
-            os.utime(staged, (old.st_mtime + 1, old.st_mtime + 1))
-    os.chmod(staged, stat.S_IMODE(file.mode))
-
-
-def _copy_attributes(old: str, new: str) -> None:
-    with contextlib.suppress(OSError, AttributeError):  # not every system has them
-        for name in os.listxattr(old):
-            os.setxattr(new, name, os.getxattr(old, name))
-
-
-def publish(path: str) -> None:
-    """A rename swaps the name only, so a hard link's other names and a symlink's destination keep the old content."""
-    os.replace(temporary(path), path)
-
-
-def write(path: str, file: File, model: str | None = None) -> None:
-    try:
-        stage(path, file, model)
-        publish(path)
-    except OSError:
-        with contextlib.suppress(OSError):
-            remove(temporary(path))
-        raise
-
-
-def drop_bytecode(source: str) -> None:
-    """Unchecked bytecode would be used for ever, whatever the source says."""
-    folder, name = os.path.split(source)
-    cache = os.path.join(folder, "__pycache__")
-    if name.endswith(".py") and os.path.isdir(cache):
-        if os.path.islink(cache):
-            os.unlink(cache)  # it belongs to a shared cache
-            return
-        for entry in os.listdir(cache):
-            if re.fullmatch(rf"{re.escape(name[:-3])}\.[^.]+(\.opt-\d)?\.pyc", entry):
-                os.unlink(os.path.join(cache, entry))
+    make_folder(os.path.dirname(path))
+    with contextlib.suppress(FileExistsError):
+        os.mkdir(path)
+        os.chmod(path, 0o755)
+        _own_like(path, os.stat(os.path.dirname(path)))
 
 
 def make_private(link: str, real_folder: str, seen_as: str) -> None:
     """Turn a link to a shared folder into a folder of links, so that one of them can be replaced."""
-    staged = temporary(link)
-    remove(staged)
-    make_folder(staged)
-    for name in set(os.listdir(real_folder)) - {"__pycache__"}:
-        os.symlink(os.path.join(seen_as, name), os.path.join(staged, name))
-    if not _exchange(staged, link):
-        os.unlink(link)
-        os.rename(staged, link)
-    remove(staged)
+    staged = _temporary_beside(link)
+    with _errors_name(link):
+        try:
+            make_folder(staged)
+            for name in set(os.listdir(real_folder)) - {"__pycache__"}:
+                os.symlink(os.path.join(seen_as, name), os.path.join(staged, name))
+            if not _exchange(staged, link):
+                os.unlink(link)
+                os.rename(staged, link)
+        finally:
+            remove(staged)
 
 
 def _exchange(one: str, other: str) -> bool:
@@ -118,14 +157,3 @@ def _exchange(one: str, other: str) -> bool:
     at_cwd, exchange = -100, 2
     swap = getattr(ctypes.CDLL(None), "renameat2", None)
     return bool(swap and swap(at_cwd, os.fsencode(one), at_cwd, os.fsencode(other), exchange) == 0)
-
-
-def refuse_mounts(paths: list[str]) -> None:
-    """A file that is mounted by itself can't be renamed over, and writing into it would change the host's."""
-    try:
-        with open("/proc/self/mountinfo", errors="surrogateescape") as table:
-            mounts = {re.sub(r"\\([0-7]{3})", lambda code: chr(int(code[1], 8)), line.split()[4]) for line in table}
-    except OSError:
-        return
-    for path in mounts.intersection(paths):
-        raise OSError(errno.EBUSY, "The file is mounted by itself", path)

@@ -1,88 +1,96 @@
-"""Writes and locks the state folder."""
+"""Writes and locks a state folder on this machine."""
 
 import contextlib
-import fcntl
-import json
+import errno
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
+from imagepatch.changes.changeset import RecordChange
+from imagepatch.core.errors import MachineError
 from imagepatch.fs.file import File
+from imagepatch.fs.tree import is_inside
+from imagepatch.record.format import dump_record
 from imagepatch.record.model import Record
-from imagepatch.record.store import ORIGINALS, RECORD
+from imagepatch.record.store import DAMAGED_RECORD, ORIGINALS, RECORD, StateFolder
 from imagepatch.writing import files
+from imagepatch.writing.locks import locked_state
 
-_DAMAGED = f"{RECORD}.damaged"
 _IGNORE = ".gitignore"
-
-
-@contextlib.contextmanager
-def locked(folder: str) -> Iterator[None]:
-    """Hold the folder against other runs. Locking one that exists writes nothing."""
-    while True:
-        files.make_folder(folder)
-        try:
-            descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
-        except FileNotFoundError:
-            if os.path.lexists(folder):
-                raise
-            continue
-        try:
-            with contextlib.suppress(OSError):  # some network file systems can't lock
-                fcntl.flock(descriptor, fcntl.LOCK_EX)
-            # A revert may have removed the folder while we waited.
-            if os.path.isdir(folder) and os.path.samestat(os.fstat(descriptor), os.stat(folder)):
-                yield
-                return
-        finally:
-            os.close(descriptor)
+_HASH_LENGTH = 64
+_UNWRITABLE = (errno.EACCES, errno.EROFS, errno.ENOTDIR, errno.EEXIST)
 
 
 class StateWriter:
-    def __init__(self, folder: str, base: str) -> None:
-        self._folder, self._base = folder, base
-        self._originals = os.path.join(folder, ORIGINALS)
+    def __init__(self, state: StateFolder) -> None:
+        self.folder, self._base = state.path, state.base
+        self._originals = self._path(ORIGINALS)
 
     def _path(self, name: str) -> str:
-        return os.path.join(self._folder, name)
+        return os.path.join(self.folder, name)
 
-    def has_leftovers(self) -> bool:
-        return any(name.endswith(files.TEMPORARY) for name in os.listdir(self._folder))
+    def exists(self) -> bool:
+        return os.path.isdir(self.folder)
 
-    def set_aside(self) -> None:
-        """Keep a record that can't be read; it may be all that names the originals."""
-        os.replace(self._path(RECORD), self._path(_DAMAGED))
+    def is_empty(self) -> bool:
+        return not os.listdir(self.folder)
 
-    def save(self, record: Record) -> None:
-        if self._base and not os.path.exists(self._path(_IGNORE)):
-            files.write(self._path(_IGNORE), File(b"*\n"))
-        files.write(self._path(RECORD), File(json.dumps(record.to_json(self._base), indent=1).encode() + b"\n"))
+    @contextlib.contextmanager
+    def locked(self) -> Iterator[None]:
+        """Runs that share a record take turns."""
+        with self._explained_errors(), locked_state(self.folder):
+            yield
 
-    def keep(self, record: Record, contents: Mapping[str | None, bytes | None]) -> None:
-        for digest in _needed(record):
-            if (data := contents.get(digest)) is not None:
-                files.make_folder(self._originals)
-                files.write(os.path.join(self._originals, digest), File(data, 0o600))  # an original may be a secret
+    def begin(self, change: RecordChange) -> None:
+        """Store what is about to happen, and the originals."""
+        if change.replaces_damaged:  # it may be all that names the originals
+            os.replace(self._path(RECORD), self._path(DAMAGED_RECORD))
+        self._save(change.during)
+        for digest, data in change.originals.items():
+            files.write(os.path.join(self._originals, digest), File(data, 0o600))  # an original may be a secret
 
     def finish(self, record: Record) -> None:
         """Store the final record, and remove all that it doesn't need."""
-        damaged = os.path.exists(self._path(_DAMAGED))
-        for name in set(os.listdir(self._originals) if os.path.isdir(self._originals) else ()) - _needed(record):
-            if name.endswith(files.TEMPORARY) or (len(name) == 64 and not damaged):
-                files.remove(os.path.join(self._originals, name))
-        for name in (RECORD, _IGNORE):
-            files.remove(files.temporary(self._path(name)))
-        if record.files or damaged:
-            self.save(record)
+        files.clear_temporaries(self.folder)
+        files.clear_temporaries(self._originals)
+        if os.path.exists(self._path(DAMAGED_RECORD)):
+            self._save(record)
             return
-        with contextlib.suppress(OSError):  # the user may keep other things here
-            os.rmdir(self._originals)
-        for name in [_IGNORE] * bool(self._base) + [RECORD]:
-            files.remove(self._path(name))
+        self._remove_originals(keep=record.needed_originals)
+        if record.files or record.intent:
+            self._save(record)
+        else:
+            self._remove_folder()
+
+    def _save(self, record: Record) -> None:
+        if self._base and not os.path.exists(self._path(_IGNORE)):
+            files.write(self._path(_IGNORE), File(b"*\n"))
+        files.write(self._path(RECORD), File(dump_record(record, self._base)))
+
+    def _remove_originals(self, keep: set[str]) -> None:
+        if not os.path.isdir(self._originals):
+            return
+        for name in os.listdir(self._originals):
+            if len(name) == _HASH_LENGTH and name not in keep:
+                files.remove(os.path.join(self._originals, name))
+
+    def _remove_folder(self) -> None:
+        """The user may keep other things here, and then the folder stays."""
         with contextlib.suppress(OSError):
-            os.rmdir(self._folder)
+            os.rmdir(self._originals)
+        if self._base:
+            files.remove(self._path(_IGNORE))
+        files.remove(self._path(RECORD))
+        with contextlib.suppress(OSError):
+            os.rmdir(self.folder)
 
-
-def _needed(record: Record) -> set[str]:
-    """Every version but the latest, which is the file itself."""
-    histories = [*record.files.values(), *record.intent.values()]
-    return {version.sha256 for history in histories for version in history.versions[:-1] if version.sha256}
+    @contextlib.contextmanager
+    def _explained_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            path = os.fsdecode(error.filename or "")
+            is_ours = bool(path) and (is_inside(path, self.folder) or is_inside(self.folder, path))
+            if is_ours and error.errno in _UNWRITABLE:
+                message = f"can't keep the record in {self.folder}: {error.strerror}"
+                raise MachineError(message, "run as root, or name a folder that you can write with --state") from error
+            raise

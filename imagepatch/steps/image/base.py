@@ -1,57 +1,69 @@
 """What every step on the image or the node has in common."""
 
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import Any
 
+from imagepatch.changes.actions import Action
+from imagepatch.changes.config import ConfigChange
 from imagepatch.core.fields import TEXT, Invalid, Kind
 from imagepatch.fs.file import File
 from imagepatch.fs.tree import Tree
-from imagepatch.loader.path import PathRule, tidy
+from imagepatch.loader.path import tidy
+from imagepatch.node.layout import RUNTIME
 from imagepatch.steps.base import Step
 
+NODE_ENTRYPOINT = (RUNTIME, "exec", "--")
 
-class Image(NamedTuple):
+
+class Image:
     """What a step may see of the image, and how it asks for changes."""
 
     tree: Tree
     patch: str
     variables: Mapping[str, str]
-    import_roots: Callable[[], list[str]]
-    put: Callable[[str, File], None]
-    share: Callable[[str, File], None]  # a file that other patches may need too
-    run: Callable[[tuple[str, ...]], None]  # a command for after the commit
+
+    def import_roots(self) -> list[str]:
+        """Of its Python environments, without the standard library."""
+        raise NotImplementedError
+
+    def put(self, path: str, file: File) -> None:
+        raise NotImplementedError
+
+    def share(self, path: str, file: File) -> None:
+        """Put a file that other patches may need too."""
+        raise NotImplementedError
+
+    def request(self, action: Action) -> None:
+        """Ask for something to be done once the files are written."""
+        raise NotImplementedError
+
+    def own_path(self, template: str) -> str:
+        """The path of a file that belongs to this patch alone. `{}` in the template stands for its id."""
+        return self.tree.entry(template.format(self.patch.replace("/", "_")))
 
 
 class ImageStep(Step):
     @property
-    def path_rule(self) -> PathRule:
-        return PathRule()
-
-    @property
-    def variables(self) -> Mapping[str, str]:
-        """Those that are the same on every node."""
-        return {}
-
-    @property
-    def needs_node(self) -> bool:
-        return False
+    def config(self) -> ConfigChange:
+        """What it changes in the image's config. A step with a task for the node needs `NODE_ENTRYPOINT`."""
+        return ConfigChange()
 
     def plan(self, image: Image) -> dict[str, Any] | None:
-        """Ask for changes to the image. With `needs_node`, returns the task for the node runtime."""
+        """Ask for changes to the image's files. Returns the step's task for the node runtime, if it has one."""
         return None
 
 
-def one_line(text: str) -> str:
+def _line(text: str) -> str:
     if not text.isprintable():
         raise Invalid(f"{text!r} holds a line break or a control character", "write it on one line")
     return text
 
 
 def _folder(text: str) -> str:
-    if not one_line(text).startswith("/") or set(text) & set(":;#="):
+    if not _line(text).startswith("/") or set(text) & set(":;#="):
         raise Invalid(f"{text!r} is not an absolute path, or holds one of : ; # =", "list each folder by itself")
     return tidy(text)
 
 
-LINES = Kind(one_line, TEXT.schema, "list")
+LINES = Kind(_line, TEXT.schema, "list")
 FOLDERS = Kind(_folder, {"type": "string", "pattern": "^/"}, "list")

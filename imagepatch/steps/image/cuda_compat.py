@@ -1,15 +1,20 @@
-import re
+"""The `cuda_compat` step."""
+
 from dataclasses import dataclass
 from typing import Any
 
+from imagepatch.changes.actions import HoldPackages
+from imagepatch.changes.config import ConfigChange
 from imagepatch.core.drift import Drift
 from imagepatch.core.fields import FLAG, key, one_of
+from imagepatch.fs.tree import Tree
 from imagepatch.loader.path import PathRule
 from imagepatch.node import layout
 from imagepatch.node.cuda import find_compat
-from imagepatch.steps.image.base import Image, ImageStep
+from imagepatch.steps.image.base import NODE_ENTRYPOINT, Image, ImageStep
 from imagepatch.steps.image.ldconfig import remove_folders
 
+_DPKG_STATUS = "/var/lib/dpkg/status"
 _DNF_LOCKS = ("/etc/dnf/plugins/versionlock.list", "/etc/dnf/versionlock.toml")
 
 
@@ -21,21 +26,14 @@ class CudaCompat(ImageStep):
     hold: bool = key(FLAG, "Pin the cuda-compat packages. That blocks their security fixes too.", False)
 
     @property
-    def path_rule(self) -> PathRule:
-        return PathRule(aliases=(layout.COMPAT_ALIAS,), remove=layout.COMPAT_FOLDERS)
-
-    @property
-    def needs_node(self) -> bool:
-        return True
+    def config(self) -> ConfigChange:
+        path = PathRule(aliases=(layout.COMPAT_ALIAS,), remove=layout.COMPAT_FOLDERS)
+        return ConfigChange(path=path, entrypoint=NODE_ENTRYPOINT)
 
     def plan(self, image: Image) -> dict[str, Any]:
         if self.mode == "always" and not find_compat(image.tree):
-            raise Drift(
-                "a compat library in /usr/local/cuda/compat",
-                "none",
-                fix="install cuda-compat, or use `auto`",
-                key="mode",
-            )
+            fix = "install cuda-compat, or use `auto`"
+            raise Drift("a compat library in /usr/local/cuda/compat", "none", fix=fix, key="mode")
         # On a node, the container toolkit may have made its own choice, which stays.
         if not image.tree.glob(layout.TOOLKIT_CHOICE):
             remove_folders(image, layout.COMPAT_FOLDERS)
@@ -46,15 +44,27 @@ class CudaCompat(ImageStep):
 
 def _hold(image: Image) -> None:
     tree = image.tree
-    if tree.is_file("/var/lib/dpkg/status"):
-        pattern = r"^Package: (cuda-compat\S*)\n(?:.+\n)*?Status: (\w+) ok installed$"
-        packages = re.findall(pattern, tree.text("/var/lib/dpkg/status"), re.MULTILINE)
-        if loose := [name for name, selection in packages if selection != "hold"]:
-            image.run(("apt-mark", "hold", *loose))
-        if packages:
-            return
-    elif tree.is_dir("/etc/dnf") and find_compat(tree):
+    if selections := _compat_selections(tree):
+        loose = tuple(name for name, selection in selections.items() if selection != "hold")
+        if loose:
+            image.request(HoldPackages("apt", loose))
+    elif not tree.is_file(_DPKG_STATUS) and tree.is_dir("/etc/dnf") and find_compat(tree):
         if not any("cuda-compat" in tree.text(path) for path in _DNF_LOCKS):
-            image.run(("dnf", "--disablerepo=*", "versionlock", "add", "cuda-compat-*"))
-        return
-    raise Drift("a cuda-compat package to hold, from apt or dnf", "none", fix="remove `hold`", key="hold")
+            image.request(HoldPackages("dnf", ("cuda-compat-*",)))
+    else:
+        raise Drift("a cuda-compat package to hold, from apt or dnf", "none", fix="remove `hold`", key="hold")
+
+
+def _compat_selections(tree: Tree) -> dict[str, str]:
+    """For each installed cuda-compat package, what dpkg is to do with it: `install`, `hold`, and so on."""
+    from email.parser import HeaderParser
+
+    selections = {}
+    for paragraph in tree.text(_DPKG_STATUS).split("\n\n"):
+        if "cuda-compat" not in paragraph:
+            continue
+        fields = HeaderParser().parsestr(paragraph.lstrip("\n"))
+        selection, _, status = fields.get("Status", "").partition(" ")
+        if fields.get("Package", "").startswith("cuda-compat") and status == "ok installed":
+            selections[fields["Package"]] = selection
+    return selections

@@ -1,10 +1,12 @@
-from collections.abc import Mapping
+"""The `env` step."""
+
 from dataclasses import dataclass
 from typing import Any
 
+from imagepatch.changes.config import ConfigChange
 from imagepatch.core.fields import Invalid, key
 from imagepatch.loader.path import VARIABLE
-from imagepatch.steps.image.base import FOLDERS, LINES, Image, ImageStep
+from imagepatch.steps.image.base import FOLDERS, LINES, NODE_ENTRYPOINT, Image, ImageStep
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,12 +25,12 @@ class Env(ImageStep):
             )
 
     @property
-    def variables(self) -> Mapping[str, str]:
-        return {} if self.if_exists else dict(self.set)
-
-    @property
-    def needs_node(self) -> bool:
-        return bool(self.if_exists)
+    def config(self) -> ConfigChange:
+        if self.if_exists:
+            return ConfigChange(entrypoint=NODE_ENTRYPOINT)
+        return ConfigChange(variables=dict(self.set))
 
     def plan(self, image: Image) -> dict[str, Any] | None:
-        return {"do": "env", "set": dict(self.set), "if_exists": self.if_exists} if self.if_exists else None
+        if not self.if_exists:
+            return None
+        return {"do": "env", "set": dict(self.set), "if_exists": self.if_exists}

@@ -1,16 +1,21 @@
+"""The `ldconfig` step."""
+
 import posixpath
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from imagepatch.changes.actions import RebuildLoaderCache
 from imagepatch.core.drift import Drift
 from imagepatch.core.fields import Invalid, key
 from imagepatch.fs.file import File, read_file
+from imagepatch.fs.tree import Tree
 from imagepatch.loader.cache import CONF, CacheError, read_cache, read_conf
 from imagepatch.loader.path import matches
 from imagepatch.loader.search import Search
 from imagepatch.steps.image.base import FOLDERS, Image, ImageStep
 
-LDCONFIG = ("ldconfig",)
+# ldconfig goes by the order of the files, so this name sorts before the usual "00-name" and "000_name".
+_OWN_CONF = CONF + ".d/00-00-imagepatch-{}.conf"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,25 +28,33 @@ class Ldconfig(ImageStep):
     def __post_init__(self) -> None:
         if not (self.add or self.remove):
             raise Invalid("needs `add` or `remove`")
-        for folder in (folder for folder in self.add if matches(folder, self.remove)):
-            raise Invalid(f"both adds and removes {folder}", "keep one")
+        for folder in self.add:
+            if matches(folder, self.remove):
+                raise Invalid(f"both adds and removes {folder}", "keep one")
 
     def plan(self, image: Image) -> None:
         remove_folders(image, self.remove)
-        if not self.add:
-            return
-        # ldconfig goes by the order of the files, so this name sorts before the usual "00-name" and "000_name".
-        path = image.tree.entry(f"{CONF}.d/00-00-imagepatch-{image.patch.replace('/', '_')}.conf")
-        lines = image.tree.text(path).splitlines()
-        image.put(path, File("".join(f"{line}\n" for line in dict.fromkeys([*lines, *self.add])).encode()))
-        if not any(line.file == path for line in read_conf(image.tree)):
-            raise Drift(f"{CONF} to include {CONF}.d/*.conf", "that it doesn't", fix="use `loader_path` in this image")
-        cached = {image.tree.real(folder) for folder in _cached_folders(image)}
-        search = Search(image.tree, {})
-        for folder in (folder for folder in self.add if image.tree.real(folder) not in cached):
-            libraries = (search.read(path, "").elf for path in image.tree.glob(f"{folder}/lib*.so*"))
-            if any(elf and elf.soname and elf.kind == search.kind for elf in libraries):
-                image.run(LDCONFIG)
+        if self.add:
+            _add_folders(image, self.add)
+
+
+def _add_folders(image: Image, folders: Sequence[str]) -> None:
+    tree = image.tree
+    path = image.own_path(_OWN_CONF)
+    lines = dict.fromkeys([*tree.text(path).splitlines(), *folders])
+    image.put(path, File("".join(f"{line}\n" for line in lines).encode()))
+    if not any(line.file == path for line in read_conf(tree)):
+        raise Drift(f"{CONF} to include {CONF}.d/*.conf", "that it doesn't", fix="use `loader_path` in this image")
+    cached = {tree.real(folder) for folder in _cached_folders(image)}
+    if any(tree.real(folder) not in cached and _has_libraries(tree, folder) for folder in folders):
+        image.request(RebuildLoaderCache())
+
+
+def _has_libraries(tree: Tree, folder: str) -> bool:
+    """Whether ldconfig would find anything there for the cache."""
+    search = Search(tree, {})
+    libraries = (search.read(path, "").elf for path in tree.glob(f"{folder}/lib*.so*"))
+    return any(elf and elf.soname and elf.kind == search.kind for elf in libraries)
 
 
 def remove_folders(image: Image, patterns: Sequence[str]) -> None:
@@ -52,18 +65,18 @@ def remove_folders(image: Image, patterns: Sequence[str]) -> None:
             file = read_file(tree, line.file)
             lines = (file.data or b"").split(b"\n")
             lines[line.number] = f"# imagepatch: removed by {image.patch}: ".encode() + lines[line.number]
-            image.put(tree.entry(line.file), file.holding(b"\n".join(lines)))
+            image.put(line.file, file.holding(b"\n".join(lines)))
     search = Search(tree, {})
-    always = {
-        tree.real(folder) for folder in (*search.default_folders(search.kind), *(c.folder for c in read_conf(tree)))
-    }
-    if any(matches(folder, patterns) and tree.real(folder) not in always for folder in _cached_folders(image)):
-        image.run(LDCONFIG)
+    configured = [*search.default_folders(search.kind), *(line.folder for line in read_conf(tree))]
+    staying = {tree.real(folder) for folder in configured}
+    if any(matches(folder, patterns) and tree.real(folder) not in staying for folder in _cached_folders(image)):
+        image.request(RebuildLoaderCache())
 
 
 def _cached_folders(image: Image) -> set[str]:
+    """A damaged cache has none, and is rebuilt."""
     try:
         return {posixpath.dirname(entry.path) for entry in read_cache(image.tree)}
     except CacheError:
-        image.run(LDCONFIG)
+        image.request(RebuildLoaderCache())
         return set()

@@ -1,5 +1,8 @@
+"""The `loader_path` step."""
+
 from dataclasses import dataclass
 
+from imagepatch.changes.config import ConfigChange
 from imagepatch.core.fields import Invalid, key
 from imagepatch.loader.path import PathRule
 from imagepatch.steps.image.base import FOLDERS, ImageStep
@@ -14,14 +17,13 @@ class LoaderPath(ImageStep):
     remove: tuple[str, ...] = key(FOLDERS, "Inherited folders to drop; globs work.", ())
 
     def __post_init__(self) -> None:
-        if not self.path_rule:
+        if not self.config.path:
             raise Invalid("needs `prepend`, `append` or `remove`")
         for folder in (*self.prepend, *self.append):
-            if (self.prepend + self.append + self.remove).count(folder) > max(
-                self.prepend.count(folder), self.append.count(folder)
-            ):
+            places = [folders for folders in (self.prepend, self.append, self.remove) if folder in folders]
+            if len(places) > 1:
                 raise Invalid(f"puts {folder} in two places", "keep one")
 
     @property
-    def path_rule(self) -> PathRule:
-        return PathRule(prepend=self.prepend, append=self.append, remove=self.remove)
+    def config(self) -> ConfigChange:
+        return ConfigChange(path=PathRule(prepend=self.prepend, append=self.append, remove=self.remove))

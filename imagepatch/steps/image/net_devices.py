@@ -1,8 +1,11 @@
+"""The `net_devices` step."""
+
 from dataclasses import dataclass
 from typing import Any
 
+from imagepatch.changes.config import ConfigChange
 from imagepatch.core.fields import key
-from imagepatch.steps.image.base import LINES, Image, ImageStep
+from imagepatch.steps.image.base import LINES, NODE_ENTRYPOINT, Image, ImageStep
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -12,8 +15,8 @@ class NetDevices(ImageStep):
     exclude: tuple[str, ...] = key(LINES, "Names or globs of interfaces and RDMA devices.")
 
     @property
-    def needs_node(self) -> bool:
-        return True
+    def config(self) -> ConfigChange:
+        return ConfigChange(entrypoint=NODE_ENTRYPOINT)
 
     def plan(self, image: Image) -> dict[str, Any]:
         return {"do": "net-devices", "exclude": self.exclude}

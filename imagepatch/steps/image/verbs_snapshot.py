@@ -1,16 +1,20 @@
+"""The `verbs_snapshot` step."""
+
 import posixpath
 from dataclasses import dataclass
 from typing import Any
 
+from imagepatch.changes.config import ConfigChange
 from imagepatch.core.drift import Drift
 from imagepatch.core.fields import key
 from imagepatch.fs.file import File, read_entry, read_file
+from imagepatch.fs.tree import Tree
 from imagepatch.loader.graph import Graph
 from imagepatch.loader.path import PathRule
 from imagepatch.loader.search import Search
 from imagepatch.node import layout
 from imagepatch.node.verbs import LIBRARIES
-from imagepatch.steps.image.base import LINES, Image, ImageStep
+from imagepatch.steps.image.base import LINES, NODE_ENTRYPOINT, Image, ImageStep
 
 _IN_PYTHON = ("mooncake/*.so",)
 _COMPLETE = "~complete"  # sorts last, so it is written last
@@ -25,12 +29,8 @@ class VerbsSnapshot(ImageStep):
     )
 
     @property
-    def path_rule(self) -> PathRule:
-        return PathRule(aliases=(layout.VERBS_ALIAS,))
-
-    @property
-    def needs_node(self) -> bool:
-        return True
+    def config(self) -> ConfigChange:
+        return ConfigChange(path=PathRule(aliases=(layout.VERBS_ALIAS,)), entrypoint=NODE_ENTRYPOINT)
 
     def plan(self, image: Image) -> dict[str, Any]:
         tree = image.tree
@@ -41,35 +41,51 @@ class VerbsSnapshot(ImageStep):
             files = _snapshot(image)
         for name, file in sorted(files.items()):
             image.share(f"{layout.SNAPSHOT}/{name}", file)
-        consumers = []
-        for consumer in (*self.consumers, *_IN_PYTHON):
-            in_python = "/" in consumer and not consumer.startswith("/")
-            roots = [root for root in image.import_roots() if tree.exists(f"{root}/{consumer.partition('/')[0]}")]
-            consumers += [f"{root}/{consumer}" for root in roots] if in_python else [consumer]
+        consumers = [path for consumer in (*self.consumers, *_IN_PYTHON) for path in _from_the_top(image, consumer)]
         return {"do": "verbs", "consumers": consumers}
+
+
+def _from_the_top(image: Image, consumer: str) -> list[str]:
+    """A glob that starts at an import root becomes one for each root that has its package."""
+    package, slash, _ = consumer.partition("/")
+    if not package or not slash:
+        return [consumer]
+    return [f"{root}/{consumer}" for root in image.import_roots() if image.tree.exists(f"{root}/{package}")]
 
 
 def _snapshot(image: Image) -> dict[str, File]:
     """One flat folder. Every name of a library links to one file, or two copies of it would load."""
-    tree = image.tree
-    search = Search(tree, {})
-    core = next(
-        iter(search.plain_copies(LIBRARIES[0]) or Search(tree, image.variables).plain_copies(LIBRARIES[0])), None
-    )
-    if not core:
-        raise Drift(f"{LIBRARIES[0]} in the image", "none", fix="install rdma-core first, or drop the patch")
-    folder = posixpath.dirname(core.path)
+    tree, folder = image.tree, _verbs_folder(image)
+    libraries = [f"{folder}/{name}" for name in LIBRARIES if tree.is_file(f"{folder}/{name}")]
     # Without every provider, libibverbs finds no device.
-    members = [f"{folder}/{name}" for name in LIBRARIES if tree.is_file(f"{folder}/{name}")]
-    members += tree.glob(f"{folder}/*-rdmav*.so") + tree.glob(f"{folder}/libibverbs/*-rdmav*.so")
-    own = Search(tree, {"LD_LIBRARY_PATH": folder})
-    for missing in (missing for member in members[: len(LIBRARIES)] for missing in Graph(own, member).missing_versions):
-        found = f"that {missing.required_by} needs {missing.version}, which {missing.library} lacks"
-        raise Drift("a matched set of verbs libraries", found, fix="apply this while the image is built, not on a node")
+    providers = tree.glob(f"{folder}/*-rdmav*.so") + tree.glob(f"{folder}/libibverbs/*-rdmav*.so")
+    members = libraries + providers
+    _check_matched(tree, folder, members[: len(LIBRARIES)])
     files = {_COMPLETE: File(b"")}
     for member in members:
         name, real_name = posixpath.basename(member), posixpath.basename(tree.real(member))
         files[real_name] = File(read_file(tree, member).data)
-        unversioned = [name.removesuffix(".1")] * (name in LIBRARIES)  # NCCL opens these first
-        files.update({alias: File.link_to(real_name) for alias in (name, *unversioned) if alias != real_name})
+        aliases = {name}
+        if name in LIBRARIES:
+            aliases.add(name.removesuffix(".1"))  # NCCL opens the unversioned name first
+        for alias in aliases - {real_name}:
+            files[alias] = File.link_to(real_name)
     return files
+
+
+def _verbs_folder(image: Image) -> str:
+    """Where the system's own libibverbs is, or else the one on the image's loader path."""
+    for variables in ({}, image.variables):
+        if copies := Search(image.tree, variables).plain_copies(LIBRARIES[0]):
+            return posixpath.dirname(copies[0].path)
+    raise Drift(f"{LIBRARIES[0]} in the image", "none", fix="install rdma-core first, or drop the patch")
+
+
+def _check_matched(tree: Tree, folder: str, libraries: list[str]) -> None:
+    search = Search(tree, {"LD_LIBRARY_PATH": folder})
+    for library in libraries:
+        if missing_versions := Graph(search, library).missing_versions:
+            missing = missing_versions[0]
+            found = f"that {missing.required_by} needs {missing.version}, which {missing.library} lacks"
+            fix = "apply this while the image is built, not on a node"
+            raise Drift("a matched set of verbs libraries", found, fix=fix)

@@ -1,0 +1,49 @@
+"""Reads a .dockerignore: patterns start at the top, the last match wins, and a folder's fate is its files' too."""
+
+import os
+import posixpath
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from imagepatch.core.errors import UsageError
+from imagepatch.core.text import decode_leniently
+
+_TOKEN = re.compile(r"\*\*/?|\[[^\]]+\]|\\.|.")
+_WILDCARDS = {"**/": "(.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+
+
+class _Rule(NamedTuple):
+    pattern: re.Pattern[str]
+    is_exception: bool
+
+
+class DockerIgnore:
+    def __init__(self, folder: str) -> None:
+        path = os.path.join(folder, ".dockerignore")
+        lines = decode_leniently(Path(path).read_bytes()).splitlines() if os.path.isfile(path) else []
+        self._rules = [_rule(line.strip(), path) for line in lines if line.strip() and not line.startswith("#")]
+        self.has_exceptions = any(rule.is_exception for rule in self._rules)
+
+    def ignores(self, relative: str) -> bool:
+        for rule in reversed(self._rules):
+            if rule.pattern.fullmatch(relative):
+                return not rule.is_exception
+        return False
+
+
+def _rule(line: str, path: str) -> _Rule:
+    pattern = posixpath.normpath(line.removeprefix("!").strip()).lstrip("/")
+    regex = "".join(_regex(token) for token in _TOKEN.findall(pattern))
+    try:
+        return _Rule(re.compile(f"{regex}(/.*)?", re.DOTALL), is_exception=line.startswith("!"))
+    except re.error:
+        raise UsageError(f"{path}: the pattern {line} is malformed") from None
+
+
+def _regex(token: str) -> str:
+    if token in _WILDCARDS:
+        return _WILDCARDS[token]
+    if token.startswith("[") and token.endswith("]"):
+        return token
+    return re.escape(token[-1])  # a character, perhaps behind a backslash

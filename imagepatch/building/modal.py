@@ -1,0 +1,69 @@
+"""Adds a spec to a Modal image."""
+
+import hashlib
+import shlex
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import PurePath
+from typing import Any, TypeVar
+
+from imagepatch.building.bundle import cached_bundle
+from imagepatch.building.context import copy_spec, spec_root
+from imagepatch.building.dockerfile import environment_lines
+from imagepatch.building.dockerignore import DockerIgnore
+from imagepatch.building.recipe import Recipe
+from imagepatch.core.errors import UsageError, machine_errors
+from imagepatch.spec.config import config_change
+from imagepatch.spec.model import Spec
+from imagepatch.targets.download import cache_folder
+
+_Image = TypeVar("_Image")
+
+
+def modal_image(
+    image: _Image,
+    spec: Spec,
+    *,
+    overlays: Mapping[str, str] | None = None,
+    entrypoint: Sequence[str] = (),
+    strict: bool = False,
+) -> _Image:
+    """A `modal.Image` with the patches, then the overlays (local folder to path in the image), then the patches again.
+
+    If the spec has steps for nodes, the node runtime becomes the entrypoint, followed by `entrypoint`.
+    """
+    change = config_change(spec.patches)
+    recipe = Recipe(spec=spec, change=change, spec_root=spec_root(spec), mounts=False, strict=strict)
+    command = recipe.apply_command
+    if not all(word.isprintable() for word in command):
+        message = "a param holds a line break, which Modal would read as a new instruction"
+        raise UsageError(message, "put its value in a spec file")
+    built: Any = image
+    with machine_errors():
+        built = built.add_local_dir(cached_bundle(), f"{recipe.home}/tool", copy=True)
+        if spec.files:
+            built = built.add_local_dir(_cached_spec(spec), f"{recipe.home}/spec", copy=True)
+    if lines := environment_lines(change, recipe.base):
+        built = built.dockerfile_commands(lines)
+    built = built.run_commands(shlex.join(command))
+    if overlays:
+        for source, destination in overlays.items():
+            built = built.add_local_dir(source, destination, copy=True, ignore=_left_out_of(source))
+        built = built.run_commands(shlex.join([*command, "--after-overlay"]))
+    built = built.run_commands(f"rm -rf {recipe.home}")
+    if change.entrypoint:
+        built = built.entrypoint(change.chained(entrypoint))
+    patched: _Image = built
+    return patched
+
+
+def _cached_spec(spec: Spec) -> str:
+    """Modal reads its files later, after we have returned."""
+    identity = repr((spec_root(spec), spec.files, spec.patches))
+    folder = cache_folder("specs", hashlib.sha256(identity.encode()).hexdigest()[:16])
+    copy_spec(spec, folder)
+    return folder
+
+
+def _left_out_of(overlay: str) -> Callable[[PurePath], bool]:
+    rules = DockerIgnore(overlay)
+    return lambda path: ".git" in path.parts or rules.ignores(str(path))

@@ -1,0 +1,73 @@
+"""What a build is made from, whichever builder runs it."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from imagepatch.changes.config import ConfigChange, ImageConfig
+from imagepatch.core.errors import UsageError
+from imagepatch.spec.find import find_specs
+from imagepatch.spec.model import Spec
+from imagepatch.spec.packs import pack_name
+
+DEFAULT_BUNDLE = ".imagepatch-bundle"
+_MOUNTED_AT = "/media"  # a mount on a folder that every image has leaves no trace in the layer
+_COPIED_TO = "/tmp/imagepatch"
+
+
+class Copy(NamedTuple):
+    """A file or folder that goes into the image, such as an overlay."""
+
+    source: str
+    destination: str
+
+
+def parse_overlay(text: str) -> Copy:
+    source, colon, destination = text.rpartition(":/")
+    if not colon or not source:
+        message = f"--overlay {text}: it needs a source and an absolute destination"
+        raise UsageError(message, "write it like ./miles:/root/miles")
+    return Copy(source, f"/{destination}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    """Sources start at the build context."""
+
+    spec: Spec
+    change: ConfigChange
+    spec_root: str  # the folder, on this machine, that the spec's files are laid out from
+    inputs: Sequence[Copy] = ()  # the spec's files, with their places under `spec/`
+    base: ImageConfig = field(default_factory=ImageConfig)
+    owner: str = ""  # of the overlays, if that is not just the base's user
+    bundle: str = DEFAULT_BUNDLE
+    overlays: Sequence[Copy] = ()
+    mounts: bool = True
+    strict: bool = False
+    pythons: Sequence[str] = ()
+    apply_flags: Sequence[str] = ()
+
+    @property
+    def home(self) -> str:
+        """Where in the image the tool and the spec are during the build."""
+        return _MOUNTED_AT if self.mounts else _COPIED_TO
+
+    @property
+    def apply_command(self) -> list[str]:
+        files = [path for source in self.spec.sources for path in find_specs(source)]
+        sources = [pack_name(path) or f"{self.home}/spec/{inside(path, self.spec_root)}" for path in files]
+        flags = [f"--set={name}={value}" for name, value in sorted(self.spec.params.items())]
+        flags += [f"--python={python}" for python in self.pythons]
+        if self.strict:
+            flags.append("--strict")
+        return ["/bin/sh", f"{self.home}/tool/imagepatch", "apply", *sources, *flags, *self.apply_flags]
+
+
+def inside(path: str, context: str) -> str:
+    """The path from the build context, which must hold it."""
+    relative = os.path.relpath(path, context)
+    if relative.split("/")[0] == "..":
+        message = f"{path} is outside the build context {os.path.abspath(context)}"
+        raise UsageError(message, "move it there, or give --context")
+    return relative

@@ -1,0 +1,54 @@
+"""An image's config, and the change that a spec makes to it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from imagepatch.loader.path import VARIABLE, PathRule
+
+
+class ImageConfig(NamedTuple):
+    """How an image starts its processes. None means that we don't know."""
+
+    variables: Mapping[str, str] | None = None
+    user: str = ""
+    entrypoint: Sequence[str] | None = None
+    command: Sequence[str] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConfigChange:
+    """Dockerfile lines, Modal and the launchers each render this one value, and `verify` checks it."""
+
+    path: PathRule = field(default_factory=PathRule)
+    variables: Mapping[str, str] = field(default_factory=dict)  # those that are the same on every node
+    entrypoint: tuple[str, ...] = ()  # goes ahead of the image's own
+    labels: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def sets_environment(self) -> bool:
+        return bool(self.path or self.variables)
+
+    def then(self, later: "ConfigChange") -> "ConfigChange":
+        """Both changes. Of two that set one variable, the later wins."""
+        return ConfigChange(
+            path=self.path.then(later.path),
+            variables={**self.variables, **later.variables},
+            entrypoint=later.entrypoint or self.entrypoint,
+            labels={**self.labels, **later.labels},
+        )
+
+    def environment(self, inherited: Mapping[str, str]) -> dict[str, str]:
+        """The variables that it sets. Values in `inherited` win, and its loader path is kept."""
+        result = {}
+        if self.path:
+            result[VARIABLE] = ":".join(self.path.ordered(inherited.get(VARIABLE)))
+        for name, value in self.variables.items():
+            result[name] = inherited.get(name, value)
+        return result
+
+    def chained(self, own: Sequence[str]) -> list[str]:
+        """The new entrypoint of an image that has this one. Patching an image twice doesn't chain twice."""
+        if tuple(own[: len(self.entrypoint)]) == self.entrypoint:
+            return list(own)
+        return [*self.entrypoint, *own]

@@ -1,0 +1,67 @@
+"""Whether a patch is meant for an environment: `requires`, `optional` and `if_present`."""
+
+import posixpath
+from typing import TYPE_CHECKING
+
+from imagepatch.planning.locate import alternatives
+from imagepatch.pyenv.distributions import installed_version
+from imagepatch.pyenv.modules import Modules
+from imagepatch.spec.model import Location, Patch
+
+if TYPE_CHECKING:
+    from packaging.specifiers import SpecifierSet
+
+
+def reason_to_skip(modules: Modules, patch: Patch) -> str | None:
+    for requirement in patch.requires:
+        version = installed_version(modules, requirement.name)
+        if version and not _in_range(version, requirement.specifier):
+            return f"requires {requirement}, and {version} is installed"
+    locations = [placed.location for placed in patch.file_steps]
+    if patch.if_present and locations:
+        first = locations[0]
+        if _has_package(modules, first) and not any(_has_file(modules, location) for location in locations):
+            return f"this version has no {(first.module or first.file)[0]}"
+    if patch.optional and locations:
+        if not any(_has_package(modules, location) for location in locations):
+            return f"optional, and {locations[0].package} is not installed"
+    elif patch.optional:
+        for requirement in patch.requires:
+            if not installed_version(modules, requirement.name):
+                return f"optional, and {requirement.name} is not installed"
+    return None
+
+
+def is_for(modules: Modules, patch: Patch) -> bool:
+    """Whether some package that the patch names is there."""
+    for placed in patch.file_steps:
+        relative = tuple(file for file in placed.location.file if not file.startswith("/"))
+        if _has_package(modules, Location(module=placed.location.module, file=relative)):
+            return True
+    return False
+
+
+def _in_range(version: str, specifier: "SpecifierSet") -> bool:
+    from packaging.version import InvalidVersion, Version
+
+    try:
+        return specifier.contains(Version(version), prereleases=True)
+    except InvalidVersion:
+        return True  # then the code itself decides
+
+
+def _has_package(modules: Modules, location: Location) -> bool:
+    if any(modules.is_installed(name.removesuffix(".**")) for name in location.module):
+        return True
+    return any(_has_folder_for(modules, file) for file in location.file)
+
+
+def _has_folder_for(modules: Modules, file: str) -> bool:
+    if file.startswith("/"):
+        return modules.tree.is_dir(posixpath.dirname(file))
+    return modules.root_for([file]) is not None
+
+
+def _has_file(modules: Modules, location: Location) -> bool:
+    groups = alternatives(modules, location)
+    return any(modules.tree.is_file(candidate.path) for group in groups for candidate in group)

@@ -1,0 +1,51 @@
+"""Pairs a step with one file, and with what it may know there."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from imagepatch.fs.file import read_file
+from imagepatch.planning.locate import Candidate, alternatives
+from imagepatch.planning.stack import Job
+from imagepatch.pyenv.modules import Modules
+from imagepatch.spec.model import Patch, PlacedStep
+from imagepatch.steps.base import Context, FileStep
+
+
+class Jobs:
+    """`patches` are all those of the run, in their order."""
+
+    def __init__(self, modules: Modules, patches: Sequence[Patch]) -> None:
+        self._modules, self._patches = modules, patches
+        self._positions = {patch.id: position for position, patch in enumerate(patches)}
+
+    def make(
+        self,
+        patch: Patch,
+        placed: PlacedStep[FileStep],
+        candidate: Candidate,
+        warn: Callable[[str], None] = lambda _: None,
+    ) -> Job:
+        context = Context(
+            patch=patch.id,
+            number=placed.number,
+            path=candidate.path,
+            module=candidate.module,
+            neighbours=lambda words: self._neighbours(candidate.module, words),
+            warn=warn,
+            read=lambda path: read_file(self._modules.tree, path),
+        )
+        return Job((self._positions[patch.id], placed.number), placed.step, context)
+
+    def everywhere(self, modules: Modules) -> Iterator[Job]:
+        """Each step of the run, on each of these modules' files that it might mean."""
+        for patch in self._patches:
+            for placed in patch.file_steps:
+                for group in alternatives(modules, placed.location):
+                    yield from (self.make(patch, placed, candidate) for candidate in group)
+
+    def _neighbours(self, name: str, words: Sequence[str]) -> Iterator[tuple[str, str, bytes]]:
+        tree = self._modules.tree
+        for module in self._modules.walk(name.partition(".")[0]):
+            if module.source and module.name != name and tree.is_file(module.source):
+                data = tree.read(module.source)
+                if all(word.encode() in data for word in words):
+                    yield module.name, module.package, data

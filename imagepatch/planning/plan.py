@@ -1,0 +1,22 @@
+"""What a planner returns."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from imagepatch.changes.changeset import ChangeSet
+from imagepatch.core.results import Change, Result
+from imagepatch.fs.file import FileChange
+from imagepatch.fs.tree import Tree
+
+
+class Plan(NamedTuple):
+    """`result` is for the report, and `changes` for a destination. If the result is not `ok`, they hold no patch."""
+
+    result: Result
+    changes: ChangeSet
+
+
+def shown_changes(tree: Tree, changes: Iterable[FileChange]) -> tuple[Change, ...]:
+    return tuple(
+        Change(tree.shown(path), before.data, after.data, before.mode, after.mode) for path, before, after in changes
+    )

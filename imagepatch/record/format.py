@@ -1,0 +1,110 @@
+"""The record as it is stored: JSON, in format 1.
+
+With a `base`, paths are stored relative to it, so that a checkout can move.
+"""
+
+import json
+import posixpath
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from imagepatch.record.model import Author, History, Record, Stage, Version
+
+FORMAT = 1
+_MODE_BITS = 0o177777
+
+
+class DamagedRecord(ValueError):
+    pass
+
+
+class NewerRecord(ValueError):
+    def __init__(self, format_: int) -> None:
+        super().__init__(format_)
+        self.format = format_
+
+
+def dump_record(record: Record, base: str) -> bytes:
+    stored = {
+        "version": FORMAT,
+        "files": _dump_histories(record.files, base),
+        "folders": sorted(_dump_path(folder, base) for folder in record.folders),
+    }
+    if record.intent:
+        stored["intent"] = _dump_histories(record.intent, base)
+    return json.dumps(stored, indent=1).encode() + b"\n"
+
+
+def _dump_histories(histories: Mapping[str, History], base: str) -> dict[str, Any]:
+    return {
+        _dump_path(path, base): {
+            "root": _dump_path(history.root, base),
+            "original": _dump_version(history.original),
+            "layers": [{**stage.author._asdict(), **_dump_version(stage.result)} for stage in history.stages],
+            "displaced": history.displaced,
+        }
+        for path, history in sorted(histories.items())
+    }
+
+
+def _dump_path(path: str, base: str) -> str:
+    return posixpath.relpath(path, base) if base and path else path
+
+
+def _dump_version(version: Version) -> dict[str, Any]:
+    return {"sha256": version.sha256, "mode": f"{version.mode:o}"}
+
+
+def parse_record(data: bytes, base: str) -> Record:
+    """Raises DamagedRecord or NewerRecord."""
+    try:
+        stored = json.loads(data)
+        format_ = stored["version"]
+        if format_ == FORMAT:
+            return Record(
+                files=_parse_histories(stored["files"], base),
+                folders=tuple(_parse_path(folder, base) for folder in stored["folders"]),
+                intent=_parse_histories(stored.get("intent", {}), base),
+            )
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
+        raise DamagedRecord from error
+    if isinstance(format_, int) and format_ > FORMAT:
+        raise NewerRecord(format_)
+    raise DamagedRecord
+
+
+def _parse_histories(stored: Any, base: str) -> dict[str, History]:
+    return {
+        _parse_path(path, base): History(
+            original=_parse_version(entry["original"]),
+            stages=tuple(_parse_stage(stage) for stage in entry["layers"]),
+            root=_parse_path(entry["root"], base),
+            displaced=tuple(_text(patch) for patch in entry["displaced"]),
+        )
+        for path, entry in stored.items()
+    }
+
+
+def _parse_stage(stored: Any) -> Stage:
+    author = Author(_text(stored["patch"]), _text(stored["fingerprint"]))
+    return Stage(author, _parse_version(stored))
+
+
+def _parse_path(stored: Any, base: str) -> str:
+    if not _text(stored):
+        return ""
+    return posixpath.normpath(posixpath.join(base or "/", stored))
+
+
+def _parse_version(stored: Any) -> Version:
+    digest = stored["sha256"]
+    if digest is not None and not re.fullmatch("[0-9a-f]{64}", digest):
+        raise ValueError("a hash is malformed")
+    return Version(digest, int(stored["mode"], 8) & _MODE_BITS)
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str) or "\0" in value:
+        raise TypeError("a name is not text")
+    return value

@@ -1,0 +1,16 @@
+"""What a spec asks of an image's config."""
+
+from collections.abc import Sequence
+
+from imagepatch.changes.config import ConfigChange
+from imagepatch.spec.model import Patch
+
+PATCHES_LABEL = "imagepatch.patches"
+
+
+def config_change(patches: Sequence[Patch]) -> ConfigChange:
+    change = ConfigChange(labels={PATCHES_LABEL: ",".join(patch.id for patch in patches)})
+    for patch in patches:
+        for placed in patch.image_steps:
+            change = change.then(placed.step.config)
+    return change

@@ -1,0 +1,15 @@
+"""Where a change set goes."""
+
+from typing import Protocol
+
+from imagepatch.changes.changeset import ChangeSet
+from imagepatch.core.errors import MachineError
+
+
+class Outdated(MachineError):
+    """The target has changed since it was planned on, so nothing was written."""
+
+
+class Destination(Protocol):
+    def write(self, changes: ChangeSet) -> None:
+        """Take all of the changes, or raise and take none. It decides nothing."""
