@@ -6,8 +6,6 @@ import re
 from collections.abc import Iterator
 
 from imagepatch.fs.tree import Tree
-from imagepatch.source.text import parse
-from imagepatch.source.walk import last_name
 
 
 def finder_mappings(tree: Tree, site: str, pth_line: str) -> Iterator[tuple[str, str]]:
@@ -19,8 +17,8 @@ def finder_mappings(tree: Tree, site: str, pth_line: str) -> Iterator[tuple[str,
     if "editable" not in text.lower():
         return
     try:
-        statements = parse(text).body
-    except SyntaxError:
+        statements = ast.parse(text).body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
         return
     for statement in statements:
         for name, path in _mapping_in(statement).items():
@@ -34,14 +32,18 @@ def _mapping_in(statement: ast.stmt) -> dict[object, object]:
     try:
         if isinstance(value, ast.Dict) and _assigns_to(statement, "MAPPING"):  # setuptools
             return dict(ast.literal_eval(value))
-        if isinstance(value, ast.Call) and last_name(value) == "map_module":  # hatchling, pdm
+        if isinstance(value, ast.Call) and _calls(value, "map_module"):  # hatchling, pdm
             name, path = value.args[:2]
             return {ast.literal_eval(name): ast.literal_eval(path)}
-        if isinstance(value, ast.Call) and last_name(value) == "install" and value.args:  # scikit-build-core
+        if isinstance(value, ast.Call) and _calls(value, "install") and value.args:  # scikit-build-core
             return dict(ast.literal_eval(value.args[0]))
     except (ValueError, TypeError):  # other arguments than these tools write
         pass
     return {}
+
+
+def _calls(call: ast.Call, name: str) -> bool:
+    return ast.unparse(call.func).rpartition(".")[2] == name
 
 
 def _assigns_to(statement: ast.stmt, name: str) -> bool:
