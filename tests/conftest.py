@@ -3,11 +3,9 @@
 import os
 import sys
 
-import pytest
 from hypothesis import HealthCheck, settings
-from support.project import Project
 
-pytest_plugins = ["support.containers", "support.native"]
+pytest_plugins = ["pytester", "support.markers", "support.project", "support.containers", "support.native"]
 
 settings.register_profile(
     "seeded",
@@ -21,16 +19,9 @@ settings.load_profile("seeded")
 os.environ["IMAGEPATCH_DEBUG"] = "1"  # a crash must show as one
 os.environ["PATH"] = f"{os.path.dirname(sys.executable)}:{os.environ['PATH']}"
 
-
-@pytest.fixture
-def project(tmp_path):
-    return Project(tmp_path)
-
-
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport():
-    report = yield
-    if report.skipped and os.environ.get("CI"):
-        report.outcome = "failed"
-        report.longrepr = f"Nothing may be skipped in CI. {report.longrepr[-1]}"
-    return report
+# Bytecode goes to __pycache__, whatever the caller has set. Without it, each command that a test starts would compile
+# imagepatch anew. A cache prefix would hide it from the tests of stale bytecode.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+os.environ.pop("PYTHONPYCACHEPREFIX", None)
+sys.dont_write_bytecode = False
+sys.pycache_prefix = None

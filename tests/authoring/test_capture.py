@@ -92,6 +92,7 @@ def test_a_broken_edit_writes_nothing(project):
     assert not project.spec_path.exists()
 
 
+@pytest.mark.downloads
 def test_edits_to_a_real_wheel_survive_reformatting_where_git_apply_fails(project):
     original, name = wheel("verl==0.9.1"), "verl/experimental/reward_loop/router/inner_sglang_router.py"
     run(sys.executable, "-m", "venv", "--without-pip", project.folder / "venv")

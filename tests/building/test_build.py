@@ -48,9 +48,8 @@ def test_an_overlay_loses_the_patch_and_the_build_restores_it(images, trainer, b
     nasty = "a\"b\\ $HOME ${X} $(id) `id` '"
     steps = f"- loader_path: {{prepend: [/a], append: ['/c $d']}}\n- env: {{set: {{NASTY: {json.dumps(nasty)}}}}}"
     write_files(tmp_path, {"env.yaml": "version: 1\npatches:\n" + patch(steps, "env", "")})
-    tag, _ = build(
-        images, SPEC, tmp_path / "env.yaml", "--from", trainer, "--overlay", f"{overlay}:/app", mounts, env=buildkit
-    )
+    flags = ["--from", trainer, "--overlay", f"{overlay}:/app", mounts]
+    tag, _ = build(images, SPEC, tmp_path / "env.yaml", *flags, env=buildkit)
     assert output_of(tag)[0] == WORKS
     before, after = config_of(trainer)["Config"], config_of(tag)["Config"]
     for kept in ("User", "Entrypoint", "Cmd", "WorkingDir"):
@@ -92,7 +91,9 @@ def test_the_layer_holds_only_patched_files_and_the_record(base, images, buildki
     verl = images.build(f"FROM {base}\nCOPY site {SITE}", tmp_path)
     shutil.copytree(bundle, tmp_path / ".imagepatch-bundle")
     dockerfile = f"FROM {verl}\n" + cli("dockerfile", "verl").stdout
-    first, second = (top_layer(images.build(dockerfile, tmp_path, buildkit, ["--no-cache"])) for _ in range(2))
+    first, second = (
+        top_layer(images.build(dockerfile, tmp_path, env=buildkit, flags=["--no-cache"])) for _ in range(2)
+    )
     assert first == second
     assert sorted(name for name in first if not name.startswith("var/lib/imagepatch/")) == [
         f"{SITE[1:]}/verl-0.9.1.dist-info/RECORD",
@@ -115,7 +116,7 @@ def test_the_example_dockerfile(base, images, buildkit, bundle, tmp_path):
     shutil.copytree(bundle, tmp_path / ".imagepatch-bundle")
     shutil.copytree(REPOSITORY / "examples", tmp_path / "examples")
     tag = images.build(
-        (REPOSITORY / "Dockerfile.example").read_text(), tmp_path, buildkit, ["--build-arg", f"BASE={base}"]
+        (REPOSITORY / "Dockerfile.example").read_text(), tmp_path, env=buildkit, flags=["--build-arg", f"BASE={base}"]
     )
     assert output_of(tag)[0] == WORKS
     assert "LD_LIBRARY_PATH=/opt/site/lib" in config_of(tag)["Config"]["Env"]

@@ -29,8 +29,8 @@ from support.project import cli, cli_json
 )
 def test_explain(tmp_path, line, code):
     (tmp_path / "log.gz").write_bytes(gzip.compress(b"\xff noise\n" + f"{line}\n".encode() * 8))
-    findings = cli_json("explain", tmp_path / "log.gz", code=int(bool(code)))["findings"]
-    assert [finding["code"] for finding in findings] == [code] * bool(code)
+    findings = cli_json("explain", tmp_path / "log.gz", code=1 if code else 0)["findings"]
+    assert [finding["code"] for finding in findings] == ([code] if code else [])
     assert all("Line 2 and 7 more" in finding["message"] for finding in findings)
 
 

@@ -1,7 +1,7 @@
 """Diffs that are refused when the spec loads."""
 
 import pytest
-from support.diffs import use
+from support.diffs import use_diff
 
 import imagepatch
 
@@ -22,6 +22,6 @@ HUNK = "@@ -1 +1 @@\n-a\n+b\n"
     ],
 )
 def test_refused_diffs(project, diff, words):
-    use(project, diff)
+    use_diff(project, diff)
     with pytest.raises(imagepatch.UsageError, match=rf"fix\.patch.*{words}"):
         project.load()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
-from support.diffs import git_diff, use
+from support.diffs import git_diff, use_diff
 from support.project import Project, contents, run
 
 LINES = st.lists(
@@ -34,7 +34,7 @@ def test_gives_the_bytes_that_git_apply_gives(lines, edits, tails, context):
     with tempfile.TemporaryDirectory() as folder:
         project = Project(Path(folder))
         project.write({"pkg/f.txt": before.encode()})
-        use(project, git_diff(project, {"pkg/f.txt": after}, command=("diff", context))[0])
+        use_diff(project, git_diff(project, {"pkg/f.txt": after}, command=("diff", context))[0])
         shutil.copytree(project.tree, project.folder / "theirs")
         run("git", "apply", "../fix.patch", cwd=project.folder / "theirs")
         assert project.settles() == contents(project.folder / "theirs")

@@ -22,9 +22,10 @@ with tempfile.TemporaryDirectory() as corpus:
         f"-max_total_time={seconds}",
         "-timeout=5",
         "-max_len=16384",
-        *["-only_ascii=1"] * (name == "pattern"),
         "-rss_limit_mb=1024",
         f"-artifact_prefix={found}/{name}-",
     ]
+    if name == "pattern":
+        flags.append("-only_ascii=1")
     atheris.Setup([sys.argv[0], corpus, *flags], targets.TARGETS[name])
     atheris.Fuzz()

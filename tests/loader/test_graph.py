@@ -8,7 +8,7 @@ import shutil
 
 import pytest
 from support.containers import output_of
-from support.downloads import need
+from support.markers import need_programs
 from support.native import library
 from support.project import cli, cli_json, run, write_files
 
@@ -41,7 +41,7 @@ def test_agrees_with_ldd_on_every_library_of_an_image(base, bundle):
 
 @pytest.mark.parametrize("seed", range(25))
 def test_agrees_with_ldd_on_generated_graphs(tmp_path, seed):
-    need("ldd")
+    need_programs("ldd")
     chance = random.Random(seed)
     folders = [tmp_path / name for name in ("a", "b", "c")]
     linked = {}
@@ -52,7 +52,8 @@ def test_agrees_with_ldd_on_generated_graphs(tmp_path, seed):
         linked[name] = library(tmp_path / "link" / name, versions=[f"g{number}_1", f"g{number}_2"])
         for folder in chance.sample([*folders, *folders[:1], tmp_path / "a/glibc-hwcaps/x86-64-v2"], 3):
             tag = chance.choice(["", "--disable-new-dtags", "--enable-new-dtags"])
-            flags = [f"-Wl,{tag},-rpath,{chance.choice(['$ORIGIN', '${ORIGIN}/../b', folders[2]])}"] * bool(tag)
+            rpath = chance.choice(["$ORIGIN", "${ORIGIN}/../b", folders[2]])
+            flags = [f"-Wl,{tag},-rpath,{rpath}"] if tag else []
             top = library(
                 folder / name,
                 versions=[f"g{number}_{v}" for v in (1, 2)[: chance.choice([1, 2, 2])]],

@@ -9,7 +9,7 @@ import uuid
 from pathlib import Path
 
 import pytest
-from support.downloads import need
+from support.markers import need_programs
 from support.native import library
 from support.project import patch, run
 
@@ -18,9 +18,7 @@ import imagepatch
 
 @pytest.fixture
 def namespace():
-    need("ip", "unshare")
-    if os.geteuid():
-        pytest.skip("needs root, for network namespaces")
+    need_programs("ip", "unshare")
     made = []
 
     def make():
@@ -67,7 +65,7 @@ def test_two_ray_nodes_share_a_runtime_env_and_load_their_own_copies(project, na
 
 
 def test_ucx_fails_on_docker0_and_connects_with_the_pack(tmp_path, namespace):
-    need("ucx_perftest")
+    need_programs("ucx_perftest")
     one, two = namespace(), namespace()
     run("ip", "-n", one, "link", "add", "eth0", "type", "veth", "peer", "eth0", "netns", two)
     for number, name in enumerate((one, two), 1):

@@ -1,5 +1,7 @@
 """NVIDIA's real compat libraries, on hosts whose driver version is given."""
 
+import shutil
+
 import pytest
 from support.containers import output_of
 from support.downloads import conda
@@ -10,10 +12,15 @@ from imagepatch.fs.folder import Folder
 from imagepatch.node.cuda_compat import decide_compat
 
 COMPAT = "/usr/local/cuda/compat"
+ON_CONDA_FORGE = ("575.57.08", "590.48.01", "595.45.04")
 
 
 def real_compat(version):
     return conda(f"cuda-compat-impl={version}", dependencies=False) / f"cuda-compat/libcuda.so.{version}"
+
+
+def with_real_compat(*case):
+    return pytest.param(*case, marks=pytest.mark.downloads)
 
 
 def node(root, compat, host):
@@ -21,7 +28,10 @@ def node(root, compat, host):
     folder.mkdir(parents=True)
     if compat:
         name = f"libcuda.so.{compat}"
-        (folder / name).write_bytes(real_compat(compat).read_bytes()) if compat > "57" else library(folder / name)
+        if compat in ON_CONDA_FORGE:
+            shutil.copyfile(real_compat(compat), folder / name)
+        else:
+            library(folder / name)
         (folder / "libcuda.so.1").symlink_to(name)
     line = (
         f"NVRM version: NVIDIA UNIX Open Kernel Module for x86_64  {host}  Release Build\nGCC version:  gcc "
@@ -34,13 +44,13 @@ def node(root, compat, host):
 @pytest.mark.parametrize(
     ("compat", "host", "cuda", "says"),
     [
-        ("595.45.04", "580.178.04", "13.2", "on:"),
-        ("590.48.01", "535.104.05", "13.1", "on:"),
-        ("595.45.04", "580.178.04", "13.0", "off: the host's driver 580.178.04 covers"),
-        ("575.57.08", "580.178.04", "13.2", "off: compat 575.57.08 is not newer"),
-        ("575.57.08", "575.105.01", "13.0", "off, and CUDA 13.0 can't work"),
-        ("595.45.04", "550.54.15", "12.8", "off: compat 595.45.04 doesn't support driver branch 550"),
-        ("595.45.04", None, "13.2", "off: this node shows no NVIDIA driver"),
+        with_real_compat("595.45.04", "580.178.04", "13.2", "on:"),
+        with_real_compat("590.48.01", "535.104.05", "13.1", "on:"),
+        with_real_compat("595.45.04", "580.178.04", "13.0", "off: the host's driver 580.178.04 covers"),
+        with_real_compat("575.57.08", "580.178.04", "13.2", "off: compat 575.57.08 is not newer"),
+        with_real_compat("575.57.08", "575.105.01", "13.0", "off, and CUDA 13.0 can't work"),
+        with_real_compat("595.45.04", "550.54.15", "12.8", "off: compat 595.45.04 doesn't support driver branch 550"),
+        with_real_compat("595.45.04", None, "13.2", "off: this node shows no NVIDIA driver"),
         (None, "470.82.01", "12.4", "off, and CUDA 12.4 can't work: it needs driver 525.60.13"),
         ("550.54.15", "535.104.05", "12.4", "on:"),
         ("550.90.07", "550.54.15", "12.5", "off: compat 550.90.07 doesn't support"),
@@ -64,6 +74,7 @@ def test_the_gpu_the_platform_and_the_mode_have_their_say(tmp_path):
         (tmp_path / marker).unlink()
 
 
+@pytest.mark.downloads
 def test_doctor_sees_compat_shadow_a_newer_driver(tmp_path):
     node(tmp_path, "575.57.08", "580.178.04")
     (finding,) = cli_json("doctor", "--root", tmp_path, "--env", f"LD_LIBRARY_PATH={COMPAT}", code=1)["findings"]

@@ -45,9 +45,13 @@ NET = {
 )
 def test_findings(tmp_path, code, files, variables):
     for name, content in files.items():
-        library(tmp_path / name) if content is ELF else write_files(tmp_path, {name: content})
-    findings = cli_json("doctor", "--root", tmp_path, *["--env", variables] * bool(variables), code=None)["findings"]
-    assert [finding["code"] for finding in findings] == [code] * bool(code)
+        if content is ELF:
+            library(tmp_path / name)
+        else:
+            write_files(tmp_path, {name: content})
+    flags = ["--env", variables] if variables else []
+    findings = cli_json("doctor", "--root", tmp_path, *flags, code=None)["findings"]
+    assert [finding["code"] for finding in findings] == ([code] if code else [])
 
 
 def test_a_dangling_driver_link_and_a_folder_that_ldconfig_would_drop(tmp_path):

@@ -109,7 +109,8 @@ def test_each_kind_of_efa_host(image, host_stack, in_efa, over_system, path, plu
         host_stack, SYSTEM, *over_system.split()
     )
     mounts[PLUGIN] = host_stack / "libnccl-net-ofi.so"
-    out, err = output_of(image, "sh", "-c", f"export LD_LIBRARY_PATH={path}\n" * bool(path) + BOTH, mounts=mounts)
+    script = f"export LD_LIBRARY_PATH={path}\n{BOTH}" if path else BOTH
+    out, err = output_of(image, "sh", "-c", script, mounts=mounts)
     assert plugin in out.splitlines()[0] and mooncake in out.splitlines()[1]
     assert not decision or f"verbs: {decision}" in err
 

@@ -7,7 +7,7 @@ import sys
 import zipfile
 
 import pytest
-from support.downloads import fetch, wheel
+from support.downloads import UV_PROBE, fetch, wheel
 from support.project import block, cli_json, contents, run, states, write_files
 
 import imagepatch
@@ -49,6 +49,7 @@ def verl(verb, tmp_path, *flags, code=0):
     return report["patches"][0]
 
 
+@pytest.mark.downloads
 @pytest.mark.parametrize("version", ["0.7.1", "0.9.1"])
 def test_verl_installed_by_pip(tmp_path, version):
     site = make_venv(tmp_path / "venv")
@@ -79,6 +80,7 @@ def test_verl_installed_by_pip(tmp_path, version):
     assert contents(site) == before
 
 
+@pytest.mark.downloads
 @pytest.mark.parametrize("link_mode", ["hardlink", "symlink"])
 def test_verl_linked_from_the_cache_of_uv(tmp_path, link_mode):
     site, cache = make_venv(tmp_path / "venv"), tmp_path / "cache"
@@ -91,6 +93,7 @@ def test_verl_linked_from_the_cache_of_uv(tmp_path, link_mode):
     assert contents(cache) == before
 
 
+@pytest.mark.downloads
 def test_verl_as_an_editable_checkout_that_is_overlaid(tmp_path):
     make_venv(tmp_path / "venv")
     checkout = tmp_path / "checkout"
@@ -101,7 +104,7 @@ def test_verl_as_an_editable_checkout_that_is_overlaid(tmp_path):
 
     copy_in("0.7.1")
     write_files(checkout, {"pyproject.toml": "[project]\nname = 'verl'\nversion = '0.7.1'\n"})
-    fetch("uv", "pip", "install", "--python", tmp_path / "venv", "-e", checkout)
+    fetch("uv", "pip", "install", "--python", tmp_path / "venv", "-e", checkout, probe=UV_PROBE)
     assert verl("apply", tmp_path)["files"] == [str(checkout / ENGINE)]
     copy_in("0.9.1")
     assert "lost to an overlay" in verl("verify", tmp_path, code=1)["message"]

@@ -4,7 +4,7 @@ import os
 import sys
 
 import pytest
-from support.downloads import fetch
+from support.downloads import UV_PROBE, fetch
 from support.project import cli, cli_json, patch, run, write_files
 
 SOURCE = "def wait(timeout): return timeout\nVALUE = wait(timeout=30)\n"
@@ -32,6 +32,7 @@ HATCH = "[build-system]\nrequires = ['hatchling', 'editables']\nbuild-backend = 
 PROJECT = "[project]\nname = 'pkg'\nversion = '1'\n"
 
 
+@pytest.mark.downloads
 @pytest.mark.parametrize(
     ("installer", "folder", "settings", "hook"),
     [
@@ -54,7 +55,7 @@ def test_editable_installs(project, venv, installer, folder, settings, hook):
     if installer == "pip":
         fetch(sys.executable, "-m", "pip", "--python", venv / "bin/python", "install", "-e", checkout)
     else:
-        fetch("uv", "pip", "install", "--python", venv / "bin/python", "-e", checkout, "editables")
+        fetch("uv", "pip", "install", "--python", venv / "bin/python", "-e", checkout, "editables", probe=UV_PROBE)
     assert bool(list((venv / SITE).glob("_*editable*.py"))) == hook
     assert apply_and_import(project, venv)["files"] == [str(checkout / folder / "mod.py")]
 

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from support.downloads import cached, exclusive, fetch
+from support.markers import require_marker
 from support.project import run
 
 os.environ["TESTCONTAINERS_RYUK_DISABLED"] = "true"  # it would have to be pulled
@@ -26,32 +27,42 @@ def exists(image):
 @pytest.fixture(scope="session")
 def base():
     """Debian 12 with Python, and Debian's old libfabric and verbs."""
-    if not shutil.which("docker") or run("docker", "version", code=None).returncode:
-        pytest.skip("needs a Docker engine")
     with exclusive("base-image"):
-        if exists(BASE):
-            return BASE
-        if shutil.which("mmdebstrap") and os.geteuid() == 0:  # works without a registry
-            options = ["--variant=apt", f"--include={','.join(PACKAGES)}", "bookworm"]
-            folder = cached(BASE.replace(":", "-"), lambda folder: fetch("mmdebstrap", *options, folder / "root.tar"))
-            run("docker", "import", folder / "root.tar", BASE)
-        else:
-            install = f"apt-get update && apt-get install -y --no-install-recommends {' '.join(PACKAGES)}"
-            fetch("docker", "build", "-t", BASE, "-", input=f"FROM debian:bookworm-slim\nRUN {install}\n")
+        if not exists(BASE):
+            _make_base()
     return BASE
+
+
+def _make_base():
+    if shutil.which("mmdebstrap") and os.geteuid() == 0:  # works without a registry
+        folder = cached(BASE.replace(":", "-"), _bootstrap)
+        run("docker", "import", folder / "root.tar", BASE)
+    else:
+        install = f"apt-get update && apt-get install -y --no-install-recommends {' '.join(PACKAGES)}"
+        fetch("docker", "build", "-t", BASE, "-", input=f"FROM debian:bookworm-slim\nRUN {install}\n", probe=None)
+
+
+def _bootstrap(folder):
+    flags = ["--variant=apt", f"--include={','.join(PACKAGES)}"]
+    fetch("mmdebstrap", *flags, "bookworm", folder / "root.tar", probe=None)
 
 
 @pytest.fixture(scope="session")
 def buildkit(base):
-    """An environment whose `docker` can run BuildKit: a new client needs buildx for that, and Debian's doesn't."""
+    """An environment whose `docker` can run BuildKit."""
     for folder in os.environ["PATH"].split(":"):
-        client = Path(folder, "docker")
-        if client.is_file() and (
-            "version 20." in run(client, "--version").stdout
-            or not run(client, "buildx", "version", code=None).returncode
-        ):
+        if _runs_buildkit(Path(folder, "docker")):
             return {**os.environ, "PATH": f"{folder}:{os.environ['PATH']}", "DOCKER_BUILDKIT": "1"}
     pytest.skip("needs a Docker client with BuildKit")
+
+
+def _runs_buildkit(client):
+    """Debian 12's client, of version 20, has BuildKit built in. Newer ones need buildx."""
+    if not client.is_file():
+        return False
+    if "version 20." in run(client, "--version").stdout:
+        return True
+    return run(client, "buildx", "version", code=None).returncode == 0
 
 
 class Images:
@@ -64,23 +75,11 @@ class Images:
         self._tags.append(f"imagepatch-test:{uuid.uuid4().hex[:12]}")
         return self._tags[-1]
 
-    def build(self, dockerfile, context, env=None, flags=()):
+    def build(self, dockerfile, context, *, env=None, flags=()):
         tag = self.tag()
         environment = env or {**os.environ, "DOCKER_BUILDKIT": "0"}
-        run(
-            "docker",
-            "build",
-            "--network",
-            "none",
-            "-t",
-            tag,
-            *flags,
-            "-f",
-            "-",
-            context,
-            input=dockerfile,
-            env=environment,
-        )
+        command = ["docker", "build", "--network=none", "--tag", tag, *flags, "--file=-", context]
+        run(*command, input=dockerfile, env=environment)
         return tag
 
     def remove(self):
@@ -89,7 +88,8 @@ class Images:
 
 
 @pytest.fixture(scope="module")
-def images(base):
+def images(base, bundle):
+    """Making the bundle has downloaded what `imagepatch build` needs."""
     made = Images()
     yield made
     made.remove()
@@ -99,6 +99,7 @@ def container(image, *command, mounts=None, **options):
     """A testcontainers container, to use in `with`. `mounts` maps paths inside it to paths here."""
     from testcontainers.core.container import DockerContainer
 
+    require_marker("docker", "container()")
     made = DockerContainer(image, command=[*command] or None).with_kwargs(network_mode="none", **options)
     for inside, here in (mounts or {}).items():
         made.with_volume_mapping(str(here), inside, "ro")
@@ -117,6 +118,7 @@ def output_of(image, *command, code=0, **options):
 def config_of(image):
     import docker
 
+    require_marker("docker", "config_of()")
     client = docker.from_env()
     try:
         return client.api.inspect_image(image)

@@ -5,30 +5,30 @@ import shutil
 from support.project import commit_all, contents, git, patch, write_files
 
 
-def use(project, diff, fields=""):
+def use_diff(project, diff, fields=""):
     write_files(project.folder, {"fix.patch": diff})
     project.spec(patch(f"- diff: {{path: fix.patch{fields}}}", target=""))
 
 
 def git_diff(project, *commits, command=("diff", "-M")):
-    """Commit each set of changes (None deletes, a number is a mode) to a copy of the tree, and diff that."""
-    copy = project.folder / "copy"
+    """Commit each set of changes to a copy of the tree. Returns the diff, and the contents of the copy."""
+    copy, output = project.folder / "copy", project.folder / "made.patch"
     shutil.copytree(project.tree, copy)
     base = commit_all(copy)
-    for files in commits:
-        for name, content in files.items():
-            if isinstance(content, int):
-                (copy / name).chmod(content)
-            else:
-                (copy / name).unlink() if content is None else write_files(copy, {name: content})
+    for changes in commits:
+        _change(copy, changes)
         commit_all(copy)
-    git(
-        copy,
-        command[0],
-        f"--output={project.folder}/made.patch",
-        *command[1:],
-        base,
-        *["HEAD"] * (command[0] == "diff"),
-    )
+    git(copy, *command, f"--output={output}", f"{base}..HEAD")
     shutil.rmtree(copy / ".git")
-    return (project.folder / "made.patch").read_bytes(), contents(copy)
+    return output.read_bytes(), contents(copy)
+
+
+def _change(folder, changes):
+    """None deletes a file, a number is its new mode, and anything else is its new content."""
+    for name, change in changes.items():
+        if change is None:
+            (folder / name).unlink()
+        elif isinstance(change, int):
+            (folder / name).chmod(change)
+        else:
+            write_files(folder, {name: change})

@@ -7,26 +7,41 @@ import sys
 
 from imagepatch.__main__ import run
 
-how, countdown = sys.argv.pop(1), int(sys.argv.pop(1))
 NEED_SPACE = ("open", "fsync", "mkdir", "symlink")
+CALLS_THAT_FAIL = {"full": (*NEED_SPACE, "replace"), "kill": (*NEED_SPACE, "replace", "unlink", "rmdir")}
 
 
-def failing(name, real):
-    def call(*arguments, **options):
-        global countdown
-        if name != "open" or arguments[1] & os.O_CREAT:
-            countdown -= 1
-            if countdown == 0:
-                print("FAULT", file=sys.stderr, flush=True)
-            if countdown == 0 and how == "kill":
+class Fault:
+    def __init__(self, how, at_write):
+        self.how = how
+        self.at_write = at_write
+        self.writes = 0
+
+    def before_write(self, name):
+        self.writes += 1
+        if self.writes == self.at_write:
+            print("FAULT", file=sys.stderr, flush=True)
+            if self.how == "kill":
                 os.kill(os.getpid(), signal.SIGKILL)
-            if countdown == 0 or (countdown < 0 and how == "full" and name in NEED_SPACE):  # and it stays full
-                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-        return real(*arguments, **options)
+        stays_full = self.writes > self.at_write and name in NEED_SPACE
+        if self.writes == self.at_write or stays_full:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
-    return call
+    def wrap(self, name, real):
+        def call(*arguments, **options):
+            if name != "open" or _creates(*arguments):
+                self.before_write(name)
+            return real(*arguments, **options)
+
+        return call
 
 
-for name in (*NEED_SPACE, "replace") if how == "full" else (*NEED_SPACE, "replace", "unlink", "rmdir"):
-    setattr(os, name, failing(name, getattr(os, name)))
-run()
+def _creates(_path, flags, *_mode):
+    return bool(flags & os.O_CREAT)
+
+
+if __name__ == "__main__":
+    fault = Fault(how=sys.argv.pop(1), at_write=int(sys.argv.pop(1)))
+    for name in CALLS_THAT_FAIL[fault.how]:
+        setattr(os, name, fault.wrap(name, getattr(os, name)))
+    run()

@@ -8,15 +8,29 @@ import sys
 from pathlib import Path
 from textwrap import dedent, indent
 
+import pytest
+
 import imagepatch
+from support.markers import require_marker
 
 REPOSITORY = Path(__file__).parents[2]
+MARKER_OF_PROGRAM = {"docker": "docker", "chroot": "root", "ip": "root", "mount": "root", "unshare": "root"}
 
 
 def run(*command, code=0, **options):
-    done = subprocess.run([*map(str, command)], capture_output=True, text=True, **options)
-    assert code is None or done.returncode == code, f"exit {done.returncode}\n{done.stdout}\n{done.stderr}"
+    """Run a command, and check its exit code unless `code` is None."""
+    words = [str(word) for word in command]
+    program = os.path.basename(words[0])
+    if program in MARKER_OF_PROGRAM:
+        require_marker(MARKER_OF_PROGRAM[program], f"`{program}`")
+    done = subprocess.run(words, capture_output=True, text=True, **options)
+    if code is not None:
+        assert_exit_code(done, code)
     return done
+
+
+def assert_exit_code(done, code):
+    assert done.returncode == code, f"exit {done.returncode}\n{done.stdout}\n{done.stderr}"
 
 
 def cli(*arguments, code=0, **options):
@@ -30,9 +44,8 @@ def cli_json(*arguments, **options):
 
 
 def git(folder, *arguments, **options):
-    return run(
-        "git", "-C", folder, "-c", "user.name=Tests", "-c", "user.email=tests@example.org", *arguments, **options
-    ).stdout
+    author = ["-c", "user.name=Tests", "-c", "user.email=tests@example.org"]
+    return run("git", "-C", folder, *author, *arguments, **options).stdout
 
 
 def commit_all(folder):
@@ -50,6 +63,7 @@ def write_files(folder, files):
 
 
 def contents(folder):
+    """The bytes of each file but bytecode, by its relative path."""
     paths = (path for path in Path(folder).rglob("*") if path.is_file() and "__pycache__" not in path.parts)
     return {str(path.relative_to(folder)): path.read_bytes() for path in paths}
 
@@ -69,14 +83,19 @@ def block(text):
 
 
 def patch(steps, id="case", target="module: pkg.mod", extra=""):
+    """One entry of a spec's `patches`, as YAML."""
     head = "".join(f"    {line}\n" for line in ["why: A test.", target, *extra.splitlines()])
     return f"  - id: {id}\n{head}    steps:\n{indent(block(steps).rstrip(), ' ' * 6)}\n"
 
 
 class Project:
+    """The package `pkg` in `tree`, with a spec and a record beside it."""
+
     def __init__(self, folder):
         self.folder = folder
-        self.tree, self.state, self.spec_path = folder / "tree", folder / "state", folder / "imagepatch.yaml"
+        self.tree = folder / "tree"
+        self.state = folder / "state"
+        self.spec_path = folder / "imagepatch.yaml"
         self.module = self.tree / "pkg/mod.py"
         self.target = imagepatch.Target(paths=[self.tree], state=self.state)
         self.write({"pkg/__init__.py": ""})
@@ -94,7 +113,7 @@ class Project:
         return imagepatch.load(self.spec_path, params=params)
 
     def apply(self, params=None, **policy):
-        return imagepatch.apply(self.load(**params or {}), self.target, **policy)
+        return imagepatch.apply(self.load(**(params or {})), self.target, **policy)
 
     def verify(self):
         return imagepatch.verify(self.load(), self.target)
@@ -139,10 +158,17 @@ class Project:
         return result
 
     def drift(self, source, steps):
+        """What is said about one patch that must drift."""
         result = self.outcome(source, steps)
         assert result.state == "drifted"
         return f"line {result.line}: {result.message}; {result.hint}"
 
     def python(self, code, **variables):
+        """What the code prints, with the tree on its import path."""
         environment = {**os.environ, "PYTHONPATH": str(self.tree), **variables}
         return run(sys.executable, "-c", block(code), env=environment, cwd=self.folder).stdout.strip()
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path)

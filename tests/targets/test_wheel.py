@@ -1,15 +1,17 @@
 """Wheels as targets, from a file or by name."""
 
+import json
 import zipfile
 
 import pytest
-from support.downloads import wheel
+from support.downloads import fetch, wheel
 from support.project import cli, cli_json, patch
 
 RUNNER = "sglang.srt.model_executor.model_runner"
 TIMEOUT = "- set_argument: {call: wait, name: timeout, from: 30, to: 600}"
 
 
+@pytest.mark.downloads
 def test_three_releases_of_sglang(project):
     step = "- set_value: {name: UNBALANCED_MODEL_LOADING_TIMEOUT_S, at_least: 480}"
     project.spec(patch(step, target=f"module: {RUNNER}"), rest="use: [verl]")
@@ -26,11 +28,15 @@ def test_three_releases_of_sglang(project):
     ]
 
 
+@pytest.mark.downloads
 def test_a_release_by_name_and_a_wheel_of_the_wrong_project():
-    wheel("verl==0.7.1")  # skips if nothing can be downloaded
-    assert cli_json("check", "verl", "--pypi", "verl==0.7.1")["patches"][0]["state"] == "pending"
-    assert "no package nemo_rl" in cli("check", "nemo-rl", "--pypi", "verl==0.7.1", code=1).stdout
-    assert "no wheel" in cli("check", "verl", "--pypi", "verl==0.0.0.1", code=2).stderr
+    def check(pack, release, *flags, code):
+        return fetch("imagepatch", "check", pack, "--pypi", release, *flags, code=code)
+
+    report = json.loads(check("verl", "verl==0.7.1", "--format=json", code=0).stdout)
+    assert report["patches"][0]["state"] == "pending"
+    assert "no package nemo_rl" in check("nemo-rl", "verl==0.7.1", code=1).stdout
+    assert "no wheel" in check("verl", "verl==0.0.0.1", code=2).stderr
 
 
 def test_a_wheel_past_the_limit_or_damaged(project, monkeypatch):

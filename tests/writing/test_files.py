@@ -15,9 +15,8 @@ def spec(project):
     project.spec(patch("- set_argument: {call: wait, name: timeout, to: 60}"))
 
 
+@pytest.mark.root
 def test_mode_and_owner_stay(project):
-    if os.geteuid():
-        pytest.skip("needs root")
     os.chown(project.module, 1234, 4321)
     project.module.chmod(0o750)
     project.apply()

@@ -1,17 +1,17 @@
 """Real read-only, full and single-file mounts, in a mount namespace of our own."""
 
-import os
-import shutil
 import sys
 
 import pytest
+from support.markers import need_programs
 from support.project import contents, run, write_files
 from support.two_patches import SOURCE, lay_out
 
+pytestmark = pytest.mark.root
+
 
 def with_mounts(project, mounts, code):
-    if os.geteuid() or not shutil.which("unshare"):
-        pytest.skip("needs root, for a mount namespace")
+    need_programs("unshare", "mount")
     script = f"{mounts} && exec {sys.executable} -m imagepatch apply --path tree --state state"
     done = run("unshare", "--mount", "sh", "-c", script, cwd=project.folder, code=code)
     return done.stdout + done.stderr

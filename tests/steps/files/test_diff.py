@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from support.diffs import git_diff, use
+from support.diffs import git_diff, use_diff
 from support.project import contents, git, states
 
 NUMBERS = "".join(f"N{n} = {n}\n" for n in range(30))
@@ -22,7 +22,7 @@ def test_new_deleted_renamed_and_executable_files(project):
         "top.txt": "new\n",
     }
     diff, wanted = git_diff(project, changes)
-    use(project, diff)
+    use_diff(project, diff)
     project.apply()
     assert (project.tree / "pkg/run it.sh").stat().st_mode & 0o777 == 0o755
     project.revert()
@@ -42,7 +42,7 @@ def test_a_mailed_series_stacked_on_one_file(project):
         {"pkg/new.py": second.replace("N6 = 6\n", "")},
     ]
     diff, wanted = git_diff(project, *series, command=("format-patch", "-M"))
-    use(project, diff)
+    use_diff(project, diff)
     assert project.settles() == wanted
 
 
@@ -52,7 +52,7 @@ def test_offsets_and_line_endings(project, crlf_diff, ending):
     project.source(NUMBERS)
     edited = NUMBERS.replace("N1 = 1\n", "N1 = 1\nA = 1\n").replace("N20 = 20\n", "") + "B = 2\n"
     diff, _ = git_diff(project, {"pkg/mod.py": edited})
-    use(project, diff.replace(b"\n", b"\r\n") if crlf_diff else diff)
+    use_diff(project, diff.replace(b"\n", b"\r\n") if crlf_diff else diff)
     project.source(f"# new\n{NUMBERS}# last\n".replace("\n", ending))
     assert project.settles()["pkg/mod.py"].decode() == f"# new\n{edited}# last\n".replace("\n", ending)
 
@@ -68,7 +68,7 @@ def test_offsets_and_line_endings(project, crlf_diff, ending):
 def test_plain_diffs_inside_a_git_repository(project, old, new, fields):
     project.source("A = 1\n\nB = 2\n\n")
     git(project.folder, "init", "-q")
-    use(project, f"--- {old}\n+++ {new}\n@@ -1,4 +1,4 @@\n-A = 1\n+A = 3\n\n B = 2", fields)
+    use_diff(project, f"--- {old}\n+++ {new}\n@@ -1,4 +1,4 @@\n-A = 1\n+A = 3\n\n B = 2", fields)
     assert project.settles()["pkg/mod.py"] == b"A = 3\n\nB = 2\n\n"
 
 
@@ -76,7 +76,7 @@ def test_partly_applied_and_changed_context_are_drift(project):
     project.write({"pkg/mod.py": NUMBERS, "pkg/b.py": "B = 1\n"})
     half = NUMBERS.replace("= 5", "= 50")
     diff, wanted = git_diff(project, {"pkg/mod.py": half.replace("= 25", "= 250"), "pkg/b.py": "B = 2\n"})
-    use(project, diff)
+    use_diff(project, diff)
     for source, words in [
         (half, "partly applied: of 2 hunks, only 1"),
         (NUMBERS.replace("= 23", "= 0"), "hunk 2 of 2 to find `N23 = 23`; found `N23 = 0`"),
