@@ -1,19 +1,20 @@
-"""The manual's examples are run."""
+"""The manual's examples are run, and its command lines are parsed."""
 
 import re
-import shlex
 import shutil
 import sys
 
 import pytest
+from support.manual import PAGES, code_blocks, dockerfile_problems, help_problems, markdown_problems, session_problems
 from support.project import REPOSITORY, cli, patch, run, write_files
 
-from imagepatch.cli.main import COMMANDS, main
+from imagepatch.cli.main import COMMANDS
+from imagepatch.node.main import USAGE as NODE_USAGE
 from imagepatch.steps.base import FileStep
 from imagepatch.steps.registry import STEPS, step_class
 
-PAGES = {path: path.read_text() for path in [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]}
-EXAMPLES = [pair for text in PAGES.values() for pair in re.findall(r"```yaml\n(- [^`]*)```\n```diff\n([^`]*)```", text)]
+STEP_AND_DIFF = re.compile(r"```yaml\n(- [^`]*)```\n```diff\n([^`]*)```")
+EXAMPLES = [pair for page in PAGES for pair in STEP_AND_DIFF.findall(page.read_text())]
 
 
 def side(diff, mark):
@@ -37,13 +38,13 @@ def test_every_step_on_files_has_an_example():
     assert shown == {name for name in STEPS if issubclass(step_class(name), FileStep)} | {"diff"}
 
 
-def blocks(language, start=""):
-    found = (
-        (path, code)
-        for path, text in PAGES.items()
-        for code in re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
-    )
-    return [pytest.param(code, id=path.name) for path, code in found if code.startswith(start)]
+def blocks(wanted_language, start=""):
+    found = []
+    for page in PAGES:
+        for language, code in code_blocks(page.read_text()):
+            if language == wanted_language and code.startswith(start):
+                found.append(pytest.param(code, id=page.name))
+    return found
 
 
 @pytest.fixture
@@ -68,30 +69,52 @@ def test_python_examples_run(demo, code):
 
 @pytest.mark.parametrize("session", blocks("console"))
 def test_console_examples_print_what_they_show(demo, session):
-    for command, output in re.findall(r"^\$ imagepatch (.*)\n((?:[^$].*\n)*)", session, re.MULTILINE):
-        assert cli(*command.split(), cwd=demo, code=None).stdout == output
+    assert session_problems(session, demo) == []
 
 
-@pytest.mark.parametrize("lines", blocks("sh", "imagepatch"))
-def test_shell_examples_use_flags_that_exist(lines):
-    for name, *arguments in (
-        shlex.split(line, comments=True)[1:] for line in lines.splitlines() if line.startswith("imagepatch ")
-    ):
-        assert main.get_command(None, name).make_context(name, arguments).params
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_command_lines_of_each_page(page):
+    assert markdown_problems(page.read_text()) == []
 
 
-def test_each_command_has_help_with_an_example_that_parses():
-    for name in COMMANDS:
-        (example,) = re.findall(rf"Example:\n.*imagepatch {name}\b([^\n&>)]*)", cli(name, "--help").stdout)
-        assert not main.get_command(None, name).make_context(name, shlex.split(example), resilient_parsing=True).args
+def test_the_command_lines_of_the_example_dockerfile():
+    assert dockerfile_problems((REPOSITORY / "Dockerfile.example").read_text()) == []
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_each_command_has_help_with_an_example_that_parses(name):
+    text = cli(name, "--help").stdout
+    assert re.search(rf"Example:\n.*imagepatch {name}\b", text)
+    assert help_problems(text) == []
+
+
+def test_the_help_of_the_node_runtime():
+    assert help_problems(NODE_USAGE) == []
+
+
+def test_the_stated_exit_codes_are_the_real_ones(demo):
+    page = (REPOSITORY / "docs/commands.md").read_text()
+    in_table = dict(re.findall(r"^\| (\d+) \| (.*) \|$", page, re.MULTILINE))
+    in_help = dict(re.findall(r"(\d+)\s+([^;]+)", cli("--help").stdout.partition("Exit codes:")[2]))
+    (demo / "loop/trainer").mkdir(parents=True)
+    (demo / "loop/trainer/server.py").symlink_to("server.py")
+    situations = {
+        "fine": ["--path", "checkout"],
+        "drift": ["--path", "diverged"],
+        "a bad spec": ["missing.yaml"],
+        "the machine": ["--path", "loop"],
+    }
+    assert len(in_table) == len(situations)
+    for meaning, arguments in situations.items():
+        code = str(cli("check", *arguments, cwd=demo, code=None).returncode)
+        assert in_table[code].lower().startswith(meaning)
+        assert " ".join(in_help[code].split()).startswith(meaning)
 
 
 def test_links_lead_somewhere():
-    for path, text in PAGES.items():
-        for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", text):
-            page = (path.parent / target) if target else path
-            headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
-            assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings], (
-                path.name,
-                anchor,
-            )
+    for page in PAGES:
+        for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
+            linked = page.parent / (target or page.name)
+            headings = re.findall(r"^#+ (.*)", linked.read_text(), re.MULTILINE)
+            anchors = [heading.lower().replace(" ", "-") for heading in headings]
+            assert not anchor or anchor in anchors, (page.name, anchor)
