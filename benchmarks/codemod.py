@@ -17,9 +17,9 @@ class SetArgument(VisitorBasedCodemodCommand):
             return updated_node
         new = cst.parse_expression(value)
         named = m.Arg(keyword=m.Name(keyword))
-        return updated_node.with_changes(
-            args=[a.with_changes(value=new) if m.matches(a, named) else a for a in updated_node.args]
-        )
+        arguments = [arg.with_changes(value=new) if m.matches(arg, named) else arg for arg in updated_node.args]
+        return updated_node.with_changes(args=arguments)
 
 
-Path(file).write_bytes(SetArgument(CodemodContext()).transform_module(cst.parse_module(Path(file).read_bytes())).bytes)
+module = cst.parse_module(Path(file).read_bytes())
+Path(file).write_bytes(SetArgument(CodemodContext()).transform_module(module).bytes)

@@ -1,44 +1,67 @@
-"""Times commands from outside, as a user feels them."""
+"""Times commands from outside, as a user feels them, and prints the table."""
 
 import os
 import statistics
 import subprocess
+import sys
 import time
+from pathlib import Path
+from typing import NamedTuple
 
-ROUNDS = 11
+BIN = Path(sys.executable).parent
+TOOL = BIN / "imagepatch"
+MEMORY_LIMIT_MB = 200
 # Bytecode is cached, as on a user's machine.
 ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
 
 
-def once(commands, **options):
-    """Seconds for the commands one after another, and the largest memory peak in MB."""
-    start, peak = time.perf_counter(), 0
+class Cost(NamedTuple):
+    seconds: float
+    peak_mb: float
+
+
+def once(commands, *, cwd=None, codes=(0,)):
+    """The cost of the commands, one after another. Each must exit with one of `codes`."""
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    peak_mb = 0
+    start = time.perf_counter()
     for command in commands:
-        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "env": ENVIRONMENT}
-        process = subprocess.Popen([*map(str, command)], **quiet, cwd=options.get("cwd"))
+        process = subprocess.Popen([str(word) for word in command], env=ENVIRONMENT, cwd=cwd, **quiet)
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode not in options.get("codes", (0,)):
+        if process.returncode not in codes:
             raise SystemExit(f"exit {process.returncode}: {command}")
-        peak = max(peak, usage.ru_maxrss / 1024)
-    return time.perf_counter() - start, peak
+        peak_mb = max(peak_mb, usage.ru_maxrss / 1024)
+    return Cost(time.perf_counter() - start, peak_mb)
 
 
-def compare(*rivals, reset=lambda: None, rounds=ROUNDS, **options):
-    """The median seconds and peak memory of each. They take turns, so that a busy moment hits all alike."""
+def compare(*rivals, reset=lambda: None, rounds=11, **options):
+    """The cost of each list of commands. They take turns, so that a busy moment hits all alike."""
     samples = [[] for _ in rivals]
-    for _ in range(rounds + 1):
-        for commands, taken in zip(rivals, samples, strict=True):
+    for _ in range(1 + rounds):  # the first only warms up
+        for commands, costs in zip(rivals, samples, strict=True):
             reset()
-            taken.append(once(commands, **options))
-    return [(statistics.median(s for s, _ in taken[1:]), max(mb for _, mb in taken)) for taken in samples]
+            costs.append(once(commands, **options))
+    return [_typical(costs) for costs in samples]
 
 
-def row(work, ours, beside, theirs, limit=None):
-    ratio = ours[0] / theirs[0]
-    target = "" if limit is None else f"at most {limit}" + ("" if ratio <= limit and ours[1] < 200 else ": **missed**")
-    print(
-        f"| {work} | {ours[0] * 1000:,.0f} ms, {ours[1]:.0f} MB | {beside} | {theirs[0] * 1000:,.0f} ms | "
-        f"{ratio:.2f} | {target} |",
-        flush=True,
-    )
+def _typical(costs):
+    _warm_up, *timed = costs
+    return Cost(statistics.median(cost.seconds for cost in timed), max(cost.peak_mb for cost in costs))
+
+
+def print_heading():
+    print("| Work | imagepatch | Beside | Its time | Ratio | Target |\n|---|---|---|---|---|---|", flush=True)
+
+
+def print_row(work, ours, *, beside, theirs, limit=None):
+    """`limit` is the largest ratio of our time to theirs that meets the target."""
+    ratio = ours.seconds / theirs.seconds
+    if limit is None:
+        target = ""
+    elif ratio <= limit and ours.peak_mb < MEMORY_LIMIT_MB:
+        target = f"at most {limit}"
+    else:
+        target = f"at most {limit}: **missed**"
+    our_cost = f"{ours.seconds * 1000:,.0f} ms, {ours.peak_mb:.0f} MB"
+    print(f"| {work} | {our_cost} | {beside} | {theirs.seconds * 1000:,.0f} ms | {ratio:.2f} | {target} |", flush=True)

@@ -1,9 +1,6 @@
 """Prints the table of docs/speed.md. Run it with `make bench`, on an idle machine."""
 
-import ast
-import collections
 import difflib
-import json
 import shutil
 import subprocess
 import sys
@@ -11,169 +8,121 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-from measure import compare, once, row
+from measure import BIN, TOOL, compare, once, print_heading, print_row
+from workload import NEW_VALUE, Workload, first_site
 
 from imagepatch.targets.download import download_wheel
 
-BIN = Path(sys.executable).parent
-TOOL = BIN / "imagepatch"
-REPLACE = (
-    "import sys\npath, old, new = sys.argv[1:]\ntext = open(path).read()\nassert old in text or new in text\nif "
-    "new not in text:\n    open(path, 'w').write(text.replace(old, new))\n"
-)
+HERE = Path(__file__).resolve().parent
+LONG_FILE_LINES = 5000
+LONG_FILE_LEAST_BYTES = 120_000  # spares us parsing the others
+LIBRARY_COUNT = 800
 
 
-def sites(path):
-    """Calls with a numeric keyword, whose callee and text are each unique in the file."""
-    text = path.read_text()
-    calls = [node for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, ast.Call)]
-    uses = collections.Counter(ast.unparse(call.func) for call in calls)
-    for call in calls:
-        callee = ast.unparse(call.func)
-        for keyword in call.keywords if uses[callee] == 1 and callee.replace(".", "").isidentifier() else ():
-            if keyword.arg and isinstance(keyword.value, ast.Constant) and text.count(ast.unparse(keyword)) == 1:
-                yield callee, keyword.arg, ast.unparse(keyword.value), call
+def unpack_sglang(version, scratch):
+    with zipfile.ZipFile(download_wheel("sglang", version, ["3.11"])) as wheel:
+        wheel.extractall(scratch / version)
+    return scratch / version
 
 
-class Work:
-    """Patches on the files of a real wheel, as a spec and as scripts."""
-
-    def __init__(self, tree, files, name, mixed=True):
-        self.tree, self.state = tree, tree.parent / f"{name}-state"
-        self.originals = {path: path.read_bytes() for path in files}
-        patches, self.scripts = [], []
-        for number, path in enumerate(files):
-            callee, keyword, value, _ = next(sites(path))
-            step = {"set_argument": {"call": callee, "name": keyword, "from": value, "to": 98765}}
-            if mixed and number % 2:  # half are insertions, as in real image builds; these need libcst
-                step = {"insert": {"before": f"{callee}($$$_)", "code": "if __debug__:\n    print(98765)"}}
-            module = ".".join(path.relative_to(tree).with_suffix("").parts).removesuffix(".__init__")
-            patches.append({"id": f"p{number}", "why": "A benchmark.", "module": module, "steps": [step]})
-            self.scripts.append(
-                [sys.executable, tree.parent / "replace.py", path, f"{keyword}={value}", f"{keyword}=98765"]
-            )
-        spec = tree.parent / f"{name}.yaml"
-        spec.write_text(json.dumps({"version": 1, "patches": patches}, indent=1))
-        self.apply = [[TOOL, "apply", spec, "--path", tree, "--state", self.state]]
-
-    def reset(self):
-        shutil.rmtree(self.state, ignore_errors=True)
-        for path, data in self.originals.items():
-            path.write_bytes(data)
+def patchable_files(tree, count):
+    """Modules with a site to patch, spread evenly over the package."""
+    modules = [path for path in sorted(tree.glob("sglang/**/*.py")) if "-" not in str(path.relative_to(tree))]
+    files = [path for path in modules if first_site(path)]
+    return files[:: len(files) // count][:count]
 
 
-def patches(tree):
-    files = [
-        path
-        for path in sorted(tree.glob("sglang/**/*.py"))
-        if "-" not in str(path.relative_to(tree)) and any(sites(path))
-    ]
-    many = files[:: len(files) // 200][:200]
-    work, large = Work(tree, many[::10], "twenty"), Work(tree, many, "many")
-    lines = sum(data.count(b"\n") for data in work.originals.values())
-    ours, theirs = compare(work.apply, work.scripts, reset=work.reset)
-    row(f"20 patches on 20 files ({lines:,} lines), first run", ours, "20 replace scripts", theirs, 2.5)
-    once(work.scripts)
-    once([["cp", "-a", tree, copy := tree.parent / "patched"]])  # the scripts' result, for them to run on again
-    work.reset()
-    idle = [
-        [copy / part.relative_to(tree) if part in work.originals else part for part in script]
-        for script in work.scripts
-    ]
-    ours_idle, theirs_idle = compare(work.apply, idle)
-    row("The same, with nothing to do", ours_idle, "the same", theirs_idle, 0.5)
-    forgetful, theirs_idle = compare(work.apply, idle, reset=lambda: shutil.rmtree(work.state, ignore_errors=True))
-    row("The same, without the record", forgetful, "the same", theirs_idle)
-    row("200 patches on 200 files", *compare(large.apply, reset=large.reset, rounds=3), "20 on 20", ours, 12)
+def many_patches(tree):
+    files = patchable_files(tree, 200)
+    twenty, two_hundred = Workload(tree, files[::10], "twenty"), Workload(tree, files, "many")
+    lines = sum(data.count(b"\n") for data in twenty.originals.values())
+    first_run, theirs = compare(twenty.apply(), twenty.scripts(tree), reset=twenty.reset)
+    title = f"20 patches on 20 files ({lines:,} lines), first run"
+    print_row(title, first_run, beside="20 replace scripts", theirs=theirs, limit=2.5)
+
+    # The scripts get a tree of their own, so that each side runs again on its own result.
+    twenty.reset()
+    idle_scripts = twenty.scripts(shutil.copytree(tree, tree.parent / "patched"))
+    once(idle_scripts)
+    ours, theirs = compare(twenty.apply(), idle_scripts)
+    print_row("The same, with nothing to do", ours, beside="the same", theirs=theirs, limit=0.5)
+    ours, theirs = compare(twenty.apply(), idle_scripts, reset=twenty.drop_record)
+    print_row("The same, without the record", ours, beside="the same", theirs=theirs)
+
+    (ours,) = compare(two_hundred.apply(), reset=two_hundred.reset, rounds=3)
+    print_row("200 patches on 200 files", ours, beside="20 on 20", theirs=first_run, limit=12)
+
+
+def long_file(tree):
+    large = [path for path in tree.glob("sglang/**/*.py") if path.stat().st_size > LONG_FILE_LEAST_BYTES]
+    return min(filter(first_site, large), key=lambda path: abs(path.read_text().count("\n") - LONG_FILE_LINES))
 
 
 def one_edit(tree):
-    files = [path for path in tree.glob("sglang/**/*.py") if path.stat().st_size > 120_000 and any(sites(path))]
-    path = min(files, key=lambda path: abs(path.read_text().count("\n") - 5000))
-    work, (callee, keyword, value, _), text = Work(tree, [path], "one"), next(sites(path)), path.read_text()
-    old, new, name = f"{keyword}={value}", f"{keyword}=98765", path.relative_to(tree)
-    diff = difflib.unified_diff(
-        text.splitlines(True), text.replace(old, new).splitlines(True), f"a/{name}", f"b/{name}"
-    )
+    path = long_file(tree)
+    name, site = path.relative_to(tree), first_site(path)
+    work = Workload(tree, [path], "one")
+    before = path.read_text()
+    after = before.replace(site.old_text, site.new_text)
+    diff = difflib.unified_diff(before.splitlines(True), after.splitlines(True), f"a/{name}", f"b/{name}")
     (tree.parent / "one.patch").write_text("".join(diff))
-    peers = {
-        "a whole-file libcst codemod": [
-            sys.executable,
-            Path(__file__).with_name("codemod.py").resolve(),
-            path,
-            callee,
-            keyword,
-            98765,
-        ],
-        "ast-grep": [
-            BIN / "ast-grep",
-            "run",
-            "-l",
-            "python",
-            "-p",
-            f"f({old})",
-            "--selector",
-            "keyword_argument",
-            "-r",
-            new,
-            "-U",
-            path,
-        ],
-        "`git apply`": ["git", "apply", "../one.patch"],
-    }
-    for command in (*peers.values(), *work.apply):  # all of them must really make the edit
+
+    codemod = [sys.executable, HERE / "codemod.py", path, site.callee, site.keyword, NEW_VALUE]
+    pattern = ["--lang=python", f"--pattern=f({site.old_text})", "--selector=keyword_argument"]
+    ast_grep = [BIN / "ast-grep", "run", *pattern, f"--rewrite={site.new_text}", "--update-all", path]
+    rivals = [work.apply(), [codemod], [ast_grep], [["git", "apply", "../one.patch"]]]
+    for commands in rivals:  # all of them must really make the edit
         work.reset()
-        once([command], cwd=tree)
-        assert path.read_text() == text.replace(old, new), command
-    ours, *theirs = compare(work.apply, *([command] for command in peers.values()), reset=work.reset, cwd=tree)
-    for peer, measured, limit in zip(peers, theirs, (0.25, None, None), strict=True):
-        row(f"One edit in a file of {text.count(chr(10)):,} lines", ours, peer, measured, limit)
+        once(commands, cwd=tree)
+        assert path.read_text() == after, commands
+
+    ours, by_codemod, by_ast_grep, by_git = compare(*rivals, reset=work.reset, cwd=tree)
+    lines = before.count("\n")
+    title = f"One edit in a file of {lines:,} lines"
+    print_row(title, ours, beside="a whole-file libcst codemod", theirs=by_codemod, limit=0.25)
+    print_row(title, ours, beside="ast-grep", theirs=by_ast_grep)
+    print_row(title, ours, beside="`git apply`", theirs=by_git)
 
 
-def is_elf(path):
+def is_elf_file(path):
+    if path.is_symlink() or not path.is_file():
+        return False
     with path.open("rb") as file:
         return file.read(4) == b"\x7fELF"
 
 
 def libraries():
-    found = (path for path in sorted(Path("/usr/lib").rglob("*.so*")) if path.is_file() and not path.is_symlink())
-    files = [path for path in found if is_elf(path)][:800]
-    ours, few, theirs = compare(
-        [[TOOL, "libs", *files]],
-        [[TOOL, "libs", *files[::10]]],
-        [["ldd", file] for file in files],
-        codes=(0, 1),
-        rounds=3,
-    )
-    row(f"`libs` on {len(files)} libraries", ours, "`ldd` on each", theirs, 0.1)
-    row(f"`libs` on {len(files)} libraries", ours, "a tenth of them", few, 12)
+    files = [path for path in sorted(Path("/usr/lib").rglob("*.so*")) if is_elf_file(path)][:LIBRARY_COUNT]
+    on_all, on_a_tenth = [[TOOL, "libs", *files]], [[TOOL, "libs", *files[::10]]]
+    ldd = [["ldd", file] for file in files]
+    ours, a_tenth, by_ldd = compare(on_all, on_a_tenth, ldd, codes=(0, 1), rounds=3)
+    title = f"`libs` on {len(files)} libraries"
+    print_row(title, ours, beside="`ldd` on each", theirs=by_ldd, limit=0.1)
+    print_row(title, ours, beside="a tenth of them", theirs=a_tenth, limit=12)
 
 
-def node(folder):
+def node_start(scratch):
     """All packs, installed to a private /opt. Needs root, and this machine's libibverbs."""
     for name in ("opt", "state"):
-        (folder / name).mkdir()
-    inside = (
-        f"mount --bind {folder}/opt /opt && {TOOL} apply efa verbs cuda-compat ucx-devices ucx-direct-nic "
-        f"--python /usr/bin/python3 --state {folder}/state >/dev/null"
-    )
-    subprocess.run(
-        ["unshare", "--mount", "sh", "-c", f"{inside} && exec {sys.executable} {__file__} node"], check=False
-    )
+        (scratch / name).mkdir()
+    packs = "efa verbs cuda-compat ucx-devices ucx-direct-nic"
+    steps = [
+        f"mount --bind {scratch}/opt /opt",
+        f"{TOOL} apply {packs} --python /usr/bin/python3 --state {scratch}/state >/dev/null",
+        f"exec {sys.executable} {HERE}/node_start.py",
+    ]
+    subprocess.run(["unshare", "--mount", "sh", "-c", " && ".join(steps)], check=False)
 
 
-if sys.argv[1:] == ["node"]:
-    ours, theirs = compare(
-        [["/opt/imagepatch/bin/imagepatch-node", "exec", "--", "true"]], [["/usr/bin/python3", "-c", "pass"]], rounds=31
-    )
-    row("`imagepatch-node exec -- true`, all packs", ours, "`python3 -c pass`", theirs, 8)
-else:
-    print("| Work | imagepatch | Beside | Its time | Ratio | Target |\n|---|---|---|---|---|---|", flush=True)
-    with tempfile.TemporaryDirectory() as scratch:
-        for version in ("0.5.9", "0.5.18"):  # only the second has a file of 5,000 lines to edit
-            zipfile.ZipFile(download_wheel("sglang", version, ["3.11"])).extractall(Path(scratch, version))
-        Path(scratch, "replace.py").write_text(REPLACE)
-        patches(Path(scratch, "0.5.9"))
-        one_edit(Path(scratch, "0.5.18"))
+def main():
+    print_heading()
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        many_patches(unpack_sglang("0.5.9", scratch))
+        one_edit(unpack_sglang("0.5.18", scratch))  # the older release has no file that is long enough
         libraries()
-        node(Path(scratch))
+        node_start(scratch)
+
+
+if __name__ == "__main__":
+    main()
