@@ -9,7 +9,7 @@ from support.manual import PAGES, code_blocks, dockerfile_problems, help_problem
 from support.project import REPOSITORY, cli, patch, run, write_files
 
 from imagepatch.cli.main import COMMANDS
-from imagepatch.node.main import USAGE as NODE_USAGE
+from imagepatch.node.commands import USAGE as NODE_USAGE
 from imagepatch.steps.base import FileStep
 from imagepatch.steps.registry import STEPS, step_class
 

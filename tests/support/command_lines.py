@@ -8,7 +8,7 @@ import shlex
 import click
 
 from imagepatch.cli.main import COMMANDS, main
-from imagepatch.node.main import USAGE as NODE_USAGE
+from imagepatch.node.commands import USAGE as NODE_USAGE
 
 PROGRAMS = ("imagepatch", "imagepatch-node")
 NODE_COMMANDS = re.findall(r"^  (\w+) ", NODE_USAGE, re.MULTILINE)
