@@ -12,7 +12,7 @@ import zlib
 from typing import Any
 
 from imagepatch.core.errors import ImagepatchError
-from imagepatch.core.results import GoalResult, Origin, PatchResult, Result
+from imagepatch.core.results import Conflict, GoalResult, Origin, PatchResult, Result
 
 FLAG = "--report-to-build"
 _MARK = "imagepatch-report:"
@@ -55,4 +55,6 @@ def _arguments(fields: dict[str, Any]) -> dict[str, Any]:
     arguments = {name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()}
     if arguments["origin"]:
         arguments["origin"] = Origin(*arguments["origin"])
+    if "other_conflicts" in arguments:
+        arguments["other_conflicts"] = tuple(Conflict(*conflict) for conflict in arguments["other_conflicts"])
     return arguments

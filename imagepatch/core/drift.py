@@ -6,6 +6,7 @@ class Drift(Exception):
 
     `key` is the step's field to look at. `sites` is set when only the number of sites is wrong.
     `guess` is a value for `key` that might mend it, and `renamed` a name of the pattern with its likely new spelling.
+    `others` are further conflicts of the same step, so that one run names them all.
     """
 
     def __init__(
@@ -29,6 +30,7 @@ class Drift(Exception):
         self.guess = guess
         self.renamed: tuple[str, str] | None = None
         self.path: str | None = None
+        self.others: list[Drift] = []
 
 
 class Absent(Drift):

@@ -17,6 +17,19 @@ class Origin(NamedTuple):
         return f"{self.file}:{self.line}" if self.line else self.file
 
 
+class Conflict(NamedTuple):
+    """One place where the code is not what a patch expects."""
+
+    file: str
+    line: int | None
+    expected: str
+    found: str
+
+    def __str__(self) -> str:
+        place = f"{self.file}:{self.line}" if self.line else self.file
+        return f"{place}: expected {self.expected}; found {self.found}".removeprefix(": ")
+
+
 @dataclass(frozen=True)
 class PatchResult:
     """One patch's outcome. `hint` is general advice, unless `hint_tried` says that it was seen to work."""
@@ -34,6 +47,7 @@ class PatchResult:
     hint_tried: bool = False
     warnings: tuple[str, ...] = ()
     origin: Origin | None = None
+    other_conflicts: tuple[Conflict, ...] = ()  # besides the one in `expected` and `found`
 
 
 @dataclass(frozen=True)

@@ -105,8 +105,12 @@ class PatchPlanner:
         wrote = set()
         for placed in patch.file_steps:
             outcome.failed_step = placed
-            if planner.plan(placed, outcome):
-                wrote.add(placed.number)
+            try:
+                if planner.plan(placed, outcome):
+                    wrote.add(placed.number)
+            except Drift as drift:
+                drift.others += _conflicts_in_other_parts(planner, patch, placed)
+                raise
         for batch in _batches(patch):
             done = [placed for placed in batch if placed.number not in wrote]
             todo = [placed for placed in batch if placed.number in wrote]
@@ -158,11 +162,29 @@ class PatchPlanner:
                 self.ledger.share(self.overlay, path, author)
 
 
+def _conflicts_in_other_parts(planner: FilePlanner, patch: Patch, failed: Placed) -> list[Drift]:
+    """For a step that names its own files. A later part on a file that has failed would only fail because of that."""
+    conflicts: list[Drift] = []
+    failed_files = {failed.location.file}
+    for placed in patch.file_steps:
+        is_later_part = placed.entry == failed.entry and placed.number > failed.number
+        if not is_later_part or placed.location.file in failed_files:
+            continue
+        try:
+            planner.plan(placed, Outcome(patch))
+        except Drift as drift:
+            failed_files.add(placed.location.file)
+            for conflict in (drift, *drift.others):
+                conflict.path = conflict.path or drift.path
+                conflicts.append(conflict)
+    return conflicts
+
+
 def _batches(patch: Patch) -> list[list[Placed]]:
     """The steps that belong together. A file that several steps change tells nothing of any one of them."""
     uses = Counter(placed.location.file for placed in patch.file_steps)
     batches = defaultdict(list)
     for placed in patch.file_steps:
         if placed.step.batch is not None and uses[placed.location.file] == 1:
-            batches[placed.origin, placed.step.batch].append(placed)
+            batches[placed.entry, placed.step.batch].append(placed)
     return list(batches.values())

@@ -4,7 +4,7 @@ from collections.abc import Set
 from dataclasses import replace
 
 from imagepatch.core.drift import Drift
-from imagepatch.core.results import PatchResult
+from imagepatch.core.results import Conflict, PatchResult
 from imagepatch.planning.outcome import Outcome
 from imagepatch.planning.policy import Policy
 from imagepatch.planning.view import View
@@ -90,17 +90,23 @@ class Judge:
         patch, step, advice = outcome.patch, outcome.failed_step, outcome.advice
         found = f"{drift.found}; {advice.news}" if advice and advice.news else drift.found
         key = advice.key if advice else drift.key
+        others = tuple(self._conflict(other, drift.path) for other in drift.others)
         return PatchResult(
             patch.id,
             "drifted",
             severity=self._policy.of_drift(patch.on_drift),
             files=(self._view.tree.shown(drift.path),) if drift.path else (),
             line=drift.line,
-            message=f"expected {drift.expected}; found {found}",
+            message="; also ".join([f"expected {drift.expected}; found {found}", *map(str, others)]),
             expected=drift.expected,
             found=found,
             impact=patch.impact,
             hint=advice.words if advice else drift.fix,
             hint_tried=bool(advice),
             origin=step.keys.get(key, step.origin) if step else patch.origin,
+            other_conflicts=others,
         )
+
+    def _conflict(self, drift: Drift, default_path: str | None) -> Conflict:
+        path = drift.path or default_path
+        return Conflict(self._view.tree.shown(path) if path else "", drift.line, drift.expected, drift.found)

@@ -46,6 +46,7 @@ def _result_fields(result: Result) -> dict[str, Any]:
                 "line": patch.line,
                 "impact": patch.impact,
                 "warnings": patch.warnings,
+                "other_conflicts": [conflict._asdict() for conflict in patch.other_conflicts],
                 "spec": patch.origin._asdict() if patch.origin else None,
             }
             for patch in result.patches

@@ -45,4 +45,4 @@ def _notable_lines(result: Result) -> list[str]:
     for goal in result.goals:
         if not goal.ok:
             lines += goal_lines(goal)
-    return lines
+    return lines + [f"note: {printable(note)}" for note in result.notes]

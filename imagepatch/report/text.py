@@ -48,6 +48,8 @@ def details(patch: PatchResult) -> Iterator[tuple[str, str]]:
     if patch.expected:
         yield "expected", patch.expected
         yield "found", patch.found
+        for conflict in patch.other_conflicts:
+            yield "also", short_path(str(conflict))
     elif patch.message and patch.state != "skipped":
         yield "note", patch.message
     if patch.impact:

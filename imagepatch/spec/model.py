@@ -60,6 +60,7 @@ class PlacedStep(Generic[_Step]):
     """A step, what it works on, and the line of each of its keys."""
 
     number: int  # in its patch, from 1
+    entry: int  # the number of the first step that the same entry of `steps` stands for
     kind: str  # its name in a spec
     step: _Step
     location: Location = field(default_factory=Location)

@@ -49,7 +49,7 @@ def _read_step(reader: Reader, node: Node, *, patch: Table, location: Location, 
         raise spec_error(origin, f"`{name}` has nothing to work on", "give the patch a `module` or a `file`")
     inherited = {key: patch.keys[key] for key in names_of(Location) if key in patch.keys}
     keys = {**inherited, **table.keys}
-    return [PlacedStep(number=number, kind=name, step=step, location=location, origin=origin, keys=keys)]
+    return [PlacedStep(number=number, entry=number, kind=name, step=step, location=location, origin=origin, keys=keys)]
 
 
 def place_parts(
@@ -60,6 +60,7 @@ def place_parts(
     return [
         PlacedStep(
             number=number,
+            entry=first_number,
             kind=part.kind,
             step=part.step,
             location=Location(file=(part.path,), beside=beside),
