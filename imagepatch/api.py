@@ -5,8 +5,9 @@ import dataclasses
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from imagepatch.core.errors import machine_errors
+from imagepatch.core.errors import MachineError, machine_errors
 from imagepatch.core.results import PatchResult, Result, State
 from imagepatch.planning.plan import Plan
 from imagepatch.planning.policy import Policy
@@ -17,6 +18,9 @@ from imagepatch.spec.model import Spec
 from imagepatch.targets.folder import state_folder
 from imagepatch.targets.open import open_view
 from imagepatch.targets.reference import Reference
+
+if TYPE_CHECKING:
+    from imagepatch.writing.state import StateWriter
 
 StrPath = str | os.PathLike[str]
 _Planner = Callable[[View], Plan]
@@ -119,12 +123,9 @@ def _plan_and_write(reference: Reference, planner: _Planner) -> Result:
     from imagepatch.writing.state import StateWriter
 
     state = StateWriter(state_folder(reference))
-    planned = None
-    if not state.exists():
-        planned = _plan(reference, planner)
-        # If the folder has appeared meanwhile, another run was writing while we read.
-        if not planned.changes.record and not state.exists():
-            return planned.result
+    planned = _plan_without_lock(reference, planner, state)
+    if planned and not planned.changes.record:
+        return planned.result
     with state.locked():
         if not planned or not state.is_empty():
             planned = _plan(reference, planner)
@@ -133,6 +134,19 @@ def _plan_and_write(reference: Reference, planner: _Planner) -> Result:
 
             FolderDestination(reference.name, state).write(planned.changes)
     return planned.result
+
+
+def _plan_without_lock(reference: Reference, planner: _Planner, state: "StateWriter") -> Plan | None:
+    """None if there is a state folder, or one appears meanwhile: then another run may have written while we read."""
+    if state.exists():
+        return None
+    try:
+        planned = _plan(reference, planner)
+    except MachineError:
+        if state.exists():
+            return None
+        raise
+    return None if state.exists() else planned
 
 
 def _as_done(result: Result, done: State) -> Result:
