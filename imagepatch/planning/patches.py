@@ -1,22 +1,20 @@
 """Plans patches one after another. Each is put in place whole, or not at all."""
 
-import sys
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
 from imagepatch.core.drift import Drift
-from imagepatch.fs.file import LINK, FileChange
+from imagepatch.fs.file import FileChange
 from imagepatch.fs.overlay import Overlay
 from imagepatch.planning.conditions import is_for, reason_to_skip
 from imagepatch.planning.file_steps import FilePlanner, Placed
 from imagepatch.planning.outcome import Outcome
+from imagepatch.planning.proof import prove_file
 from imagepatch.planning.view import View
 from imagepatch.record.ledger import Ledger
 from imagepatch.record.store import Store
 from imagepatch.spec.model import Patch
-
-_OLDEST_GRAMMAR = (3, 7)  # that `ast` can be asked to hold code to
 
 
 class PatchPlanner:
@@ -58,7 +56,7 @@ class PatchPlanner:
             self._plan_steps(outcome)
             changes = self.overlay.changes(since=mark)
             for change in changes:
-                self._prove(change)
+                prove_file(self.view, change)
         except Drift as drift:
             self.overlay.roll_back(mark)
             outcome.drift = drift
@@ -126,26 +124,6 @@ class PatchPlanner:
     def _explains_half(self, patch: Patch) -> bool:
         """Half of a batch was taken upstream, unless an overlay or a crash left it so."""
         return self._after_overlay or any(patch.id in history.patches for history in self.ledger.histories.values())
-
-    def _prove(self, change: FileChange) -> None:
-        before, after = change.before, change.after
-        if not change.path.endswith(".py") or after.data in (None, before.data) or after.mode == LINK:
-            return
-        from imagepatch.source.proof import prove
-
-        try:
-            prove(before.data, after.data or b"", self._older_python)
-        except Drift as drift:
-            drift.path = change.path
-            raise
-
-    @cached_property
-    def _older_python(self) -> tuple[int, int] | None:
-        """The target's oldest Python, if that can't read all that ours can."""
-        oldest = min((env.version for env in self.view.environments if env.version), default=None)
-        if oldest and _OLDEST_GRAMMAR <= oldest < sys.version_info[:2]:
-            return oldest
-        return None
 
     def _record(self, changes: Sequence[FileChange], outcome: Outcome) -> None:
         author = outcome.patch.author
