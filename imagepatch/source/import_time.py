@@ -6,17 +6,25 @@ from collections.abc import Iterator
 from imagepatch.source.imports import Import, bound_object, full_name, imported_from
 from imagepatch.source.scopes import bound_name, is_type_checking
 from imagepatch.source.text import parse
-from imagepatch.source.walk import Definition, Function, blocks_of, dotted_name, last_name, own_statements
+from imagepatch.source.walk import Definition, Function, blocks_of, dotted_name, last_name, own_statements, targets_of
 
 _CONSTRUCTORS = ("__new__", "__init__", "__post_init__")
 
 
 def is_main_guard(statement: ast.AST) -> bool:
-    test = statement.test if isinstance(statement, ast.If) else None
+    """Whether it is `if __name__ == "__main__":`, either way round."""
+    if not isinstance(statement, ast.If):
+        return False
+    test = statement.test
     if not isinstance(test, ast.Compare) or not isinstance(test.ops[0], ast.Eq):
         return False
-    sides = [test.left, test.comparators[0]]
-    return {getattr(side, "id", None) or getattr(side, "value", None) for side in sides} == {"__name__", "__main__"}
+    sides: set[object] = set()
+    for side in (test.left, test.comparators[0]):
+        if isinstance(side, ast.Name):
+            sides.add(side.id)
+        elif isinstance(side, ast.Constant):
+            sides.add(side.value)
+    return sides == {"__name__", "__main__"}
 
 
 def _executed(body: list[ast.stmt]) -> Iterator[ast.AST]:
@@ -47,10 +55,14 @@ def _certain(body: list[ast.stmt]) -> Iterator[ast.stmt]:
             yield from _certain(statement.body)
         elif not blocks_of(statement):
             yield statement
-        if not isinstance(statement, Definition) and any(
-            isinstance(s, ast.Return) for s in [statement, *own_statements(statement)]
-        ):
+        if _may_return(statement):
             return
+
+
+def _may_return(statement: ast.stmt) -> bool:
+    if isinstance(statement, Definition):
+        return False
+    return any(isinstance(inner, ast.Return) for inner in [statement, *own_statements(statement)])
 
 
 class ImportTime:
@@ -84,7 +96,7 @@ class ImportTime:
             if isinstance(statement, Definition):
                 self._defined.setdefault(statement.name, []).append(statement)
             elif isinstance(statement, ast.Assign | ast.AnnAssign) and isinstance(statement.value, ast.Call):
-                for target in statement.targets if isinstance(statement, ast.Assign) else [statement.target]:
+                for target in targets_of(statement):
                     self._instances[dotted_name(target) or ""] = last_name(statement.value)
 
     def _set_off_by(self, node: ast.AST, class_name: str) -> Iterator[tuple[str, Function]]:
@@ -130,11 +142,13 @@ class ImportTime:
     def foreign_calls(self, package: str) -> Iterator[tuple[str, int]]:
         """The full name of each imported thing that is called, with the line."""
         origins = {}
-        for statement in (s for s in (*own_statements(self._tree), *self.nodes) if isinstance(s, Import)):
-            for alias in statement.names:
-                origins[bound_name(alias)] = bound_object(statement, alias, package)
+        for statement in [*own_statements(self._tree), *self.nodes]:
+            if isinstance(statement, Import):
+                for alias in statement.names:
+                    origins[bound_name(alias)] = bound_object(statement, alias, package)
         for node in self.nodes:
-            for callee in [node.func] if isinstance(node, ast.Call) else getattr(node, "decorator_list", ()):
+            callees = [node.func] if isinstance(node, ast.Call) else getattr(node, "decorator_list", [])
+            for callee in callees:
                 root, dot, rest = (dotted_name(callee) or "").partition(".")
                 if root in origins:
                     yield origins[root] + dot + rest, callee.lineno

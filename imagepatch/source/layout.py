@@ -2,15 +2,19 @@
 
 import ast
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from imagepatch.source.text import NEWLINE, Edit, Source
-from imagepatch.source.walk import Block, ancestors, block_holding, blocks_in, position
+from imagepatch.source.walk import Block, ancestors, block_holding, blocks_in, last_line, position
 
 PLACEHOLDER = "_imagepatch_"
-_GAP = re.compile(r"(?:[ \t\f]|\\\r?\n)*")
-_SEMICOLON = re.compile(rf"{_GAP.pattern};{_GAP.pattern}")
+_DEFAULT_INDENT = "    "
+_GAP = r"(?:[ \t\f]|\\\r?\n)*"  # spaces and line continuations
+_SEMICOLON = re.compile(rf"{_GAP};(?P<after>{_GAP})")
+# A shebang or an encoding declaration. They work only in a file's first lines.
 _MUST_LEAD = re.compile(r"#!|[ \t\f]*#.*?coding[:=]")
+_LEADING_LINES = (1, 2)
+_SPANS_LINES = r"'''|\"\"\"|\\\r?\n"  # a string does so by triple quotes or a backslash
 
 
 def _gap_before(source: Source, statement: ast.stmt) -> int:
@@ -18,11 +22,14 @@ def _gap_before(source: Source, statement: ast.stmt) -> int:
     offset = source.start(statement)
     while True:
         line_start = source.line_start(offset)
-        offset = line_start + len(source.text[line_start:offset].rstrip(" \t\f"))
-        above = source.line(source.line_of(offset) - 1) if 0 < offset == line_start else ""
+        code_before = source.text[line_start:offset].rstrip(" \t\f")
+        if code_before or line_start == 0:
+            return line_start + len(code_before)
+        number_above = source.line_of(offset) - 1
+        above = source.line(number_above)
         if not above.endswith("\\") or "#" in above:
-            return offset
-        offset = source.line_end(source.offset(source.line_of(offset) - 1)) - 1
+            return line_start
+        offset = source.line_end(source.offset(number_above)) - len("\\")
 
 
 def begins_line(source: Source, statement: ast.stmt) -> bool:
@@ -33,10 +40,10 @@ def begins_line(source: Source, statement: ast.stmt) -> bool:
 def indent_unit(source: Source) -> str:
     """One level of indentation, as this file writes it."""
     for statement in source.tree.body:
-        for inner in getattr(statement, "body", ())[:1]:
-            if begins_line(source, inner):
-                return source.indent_at(source.start(inner)) or "    "
-    return "    "
+        body = getattr(statement, "body", None)
+        if body and begins_line(source, body[0]):
+            return source.indent_at(source.start(body[0])) or _DEFAULT_INDENT
+    return _DEFAULT_INDENT
 
 
 def indent_of(source: Source, statement: ast.stmt) -> str:
@@ -45,24 +52,41 @@ def indent_of(source: Source, statement: ast.stmt) -> str:
 
 def unfold(source: Source, statements: Iterable[ast.stmt]) -> Source:
     """Give statements that share a line (`if x: a`, `a; b`) their own. Returns `source` itself if they have."""
-    edits = set()
+    edits: set[Edit] = set()  # neighbours ask for the same edit
     for statement in statements:
-        if begins_line(source, statement) and not _SEMICOLON.match(source.text, source.end(statement)):
-            continue
-        block = block_holding(source.tree, statement)
-        index = block.index(statement)
-        leader = next((s for s in block[index::-1] if begins_line(source, s)), None)
-        if leader:
-            indent = indent_of(source, leader)
-        else:
-            indent = _header_indent(source, block) + indent_unit(source)
-            edits.add(Edit(_gap_before(source, block[0]), source.start(block[0]), "\n" + indent))
-        for at in range(max(index - 1, 0), index + 1):
-            if semicolon := _SEMICOLON.match(source.text, source.end(block[at])):
-                joined = at + 1 < len(block) and source.start(block[at + 1]) == semicolon.end()
-                kept = source.text[semicolon.start() : semicolon.end()].partition(";")[2]
-                edits.add(Edit(*semicolon.span(), "\n" + indent if joined else kept))
+        if not begins_line(source, statement) or _SEMICOLON.match(source.text, source.end(statement)):
+            edits.update(_unfolding_edits(source, statement))
     return source.edited(edits)
+
+
+def _unfolding_edits(source: Source, statement: ast.stmt) -> Iterator[Edit]:
+    block = block_holding(source.tree, statement)
+    index = block.index(statement)
+    indent = _indent_of_last_line(source, block[: index + 1])
+    if indent is None:  # the whole block is on its header's line
+        indent = _header_indent(source, block) + indent_unit(source)
+        yield Edit(_gap_before(source, block[0]), source.start(block[0]), "\n" + indent)
+    if index > 0:
+        yield from _drop_semicolon(source, block, index - 1, indent)
+    yield from _drop_semicolon(source, block, index, indent)
+
+
+def _indent_of_last_line(source: Source, statements: Block) -> str | None:
+    """The indentation of the last of the statements that begins a line, if one does."""
+    for statement in reversed(statements):
+        if begins_line(source, statement):
+            return indent_of(source, statement)
+    return None
+
+
+def _drop_semicolon(source: Source, block: Block, index: int, indent: str) -> list[Edit]:
+    """Remove the semicolon after `block[index]`, if it has one. A statement behind it moves to a new line."""
+    semicolon = _SEMICOLON.match(source.text, source.end(block[index]))
+    if not semicolon:
+        return []
+    joins_next = index + 1 < len(block) and source.start(block[index + 1]) == semicolon.end()
+    replacement = "\n" + indent if joins_next else semicolon["after"]
+    return [Edit(semicolon.start(), semicolon.end(), replacement)]
 
 
 def _header_indent(source: Source, block: Block) -> str:
@@ -78,7 +102,8 @@ def _header_indent(source: Source, block: Block) -> str:
 
 def lay_out(source: Source, code: str, indent: str) -> str:
     """`code` as this file would write it at `indent`, without a last line ending."""
-    if "\n" not in code and not re.search(rf":\s*{PLACEHOLDER}", code):
+    hole_may_be_a_body = re.search(rf":\s*{PLACEHOLDER}", code)
+    if "\n" not in code and not hole_may_be_a_body:
         return indent + code
     from imagepatch.source import cst
 
@@ -88,37 +113,59 @@ def lay_out(source: Source, code: str, indent: str) -> str:
 def moved(source: Source, start: int, end: int, nodes: Sequence[ast.AST], indent: str) -> str:
     """The text of a span, with its later lines shifted from its present indentation to `indent`."""
     first, *rest = NEWLINE.split(source.text[start:end])
-    old = source.indent_at(start)
+    if not rest:
+        return first
+    old_indent = source.indent_at(start)
     if nodes and isinstance(nodes[0], ast.stmt):
-        old = indent_of(source, nodes[0])
-    in_strings = {
-        line
-        for node in (nodes if rest else ())
-        for inner in ast.walk(node)
-        if isinstance(inner, ast.Constant | ast.JoinedStr) and re.search(r"'''|\"\"\"|\\\r?\n", source.segment(inner))
-        for line in range(inner.lineno + 1, (inner.end_lineno or 0) + 1)
-    }
+        old_indent = indent_of(source, nodes[0])
+    in_strings = _lines_in_strings(source, nodes)
     lines = [first]
     for number, line in enumerate(rest, source.line_of(start) + 1):
-        last = number == source.line_of(end)
-        shift = number not in in_strings and line.lstrip("\f").startswith(old) and (line.strip() or last)
-        lines.append(indent + line.lstrip("\f")[len(old) :] if shift else line)
+        unpaged = line.lstrip("\f")
+        is_blank = not line.strip() and number != source.line_of(end)  # the last line goes on after the span
+        if number in in_strings or is_blank or not unpaged.startswith(old_indent):
+            lines.append(line)
+        else:
+            lines.append(indent + unpaged.removeprefix(old_indent))
     return "\n".join(lines)
+
+
+def _lines_in_strings(source: Source, nodes: Sequence[ast.AST]) -> set[int]:
+    """The lines that begin inside a string, so that their indentation is a part of its value."""
+    lines: set[int] = set()
+    for node in nodes:
+        for inner in ast.walk(node):
+            if isinstance(inner, ast.Constant | ast.JoinedStr) and re.search(_SPANS_LINES, source.segment(inner)):
+                lines.update(range(inner.lineno + 1, last_line(inner) + 1))
+    return lines
 
 
 def above_comments(source: Source, statement: ast.stmt) -> int:
     """The start of the statement's line, or of the comment lines that introduce it."""
     block = block_holding(source.tree, statement)
     index = block.index(statement)
-    floor = block[index - 1].end_lineno or 0 if index else 0
-    own = line = source.line_of(_gap_before(source, statement))
-    while line - 1 > floor and source.line(line - 1).lstrip().startswith("#"):
-        if source.indent_at(source.offset(line - 1)) != indent_of(source, statement):
-            break
-        line -= 1
+    end_of_previous = last_line(block[index - 1]) if index > 0 else 0
+    indent = indent_of(source, statement)
+    own_line = source.line_of(_gap_before(source, statement))
+    top = own_line
+    while top - 1 > end_of_previous and _is_comment(source, top - 1, indent):
+        top -= 1
     # Comments at the very top are the file's header.
-    is_header = line == 1 or any(_MUST_LEAD.match(source.line(n)) for n in range(line, min(own, 3)))
-    return source.offset(own if is_header else line)
+    leading = [source.line(number) for number in _LEADING_LINES if top <= number < own_line]
+    is_header = top == 1 or any(_MUST_LEAD.match(line) for line in leading)
+    return source.offset(own_line if is_header else top)
+
+
+def _is_comment(source: Source, line: int, indent: str) -> bool:
+    return source.line(line).lstrip().startswith("#") and source.indent_at(source.offset(line)) == indent
+
+
+def start_with_comments(source: Source, statement: ast.stmt) -> int:
+    """Where the comments that introduce the statement begin, or else the statement itself."""
+    start = source.start(statement)
+    if not begins_line(source, statement):
+        return start
+    return min(start, above_comments(source, statement) + len(indent_of(source, statement)))
 
 
 def insert_before(source: Source, statement: ast.stmt, lines: str) -> Edit:
@@ -134,11 +181,9 @@ def insert_at(source: Source, block: Block, index: int, lines: str, *, leans_up:
     """Put lines before `block[index]`: right under the statement above, or else right over that one's comments."""
     if not block:
         return _insert_at_line(source, len(source.text), lines)
-    return (
-        insert_after(source, block[index - 1], lines)
-        if leans_up and index
-        else insert_before(source, block[index], lines)
-    )
+    if leans_up and index > 0:
+        return insert_after(source, block[index - 1], lines)
+    return insert_before(source, block[index], lines)
 
 
 def _insert_at_line(source: Source, offset: int, lines: str) -> Edit:

@@ -8,6 +8,7 @@ from imagepatch.source.pattern import ANONYMOUS, UNKNOWN, Pattern, arguments_of,
 from imagepatch.source.text import Source
 from imagepatch.source.walk import Block, Region, blocks_of, nodes_on
 
+# Fields that say nothing about what the code does.
 _IGNORED = frozenset({"ctx", "kind", "type_comment", "type_ignores"})
 
 
@@ -16,6 +17,10 @@ class Capture(NamedTuple):
 
     items: Sequence[Any]
     owner: ast.AST | None = None
+
+    @property
+    def holds_statements(self) -> bool:
+        return bool(self.items) and isinstance(self.items[0], ast.stmt)
 
 
 Captures = dict[str, Capture]
@@ -50,11 +55,10 @@ def _match(pattern: Any, node: Any, captures: Captures | None, owner: ast.AST | 
     """With `captures`, holes are filled into it. Without, they are names like any other."""
     if isinstance(pattern, list):
         return isinstance(node, list) and _match_items(pattern, node, captures, owner, whole=True) is not None
-    if captures is not None and (name := hole_name(pattern)):
-        wanted = str if isinstance(pattern, str) else ast.stmt if isinstance(pattern, ast.Expr) else ast.expr
-        if not isinstance(node, wanted) or isinstance(node, ast.Starred):
-            return False
-        return _bind(captures, name, Capture([node]))
+    if captures is not None:
+        name = hole_name(pattern)
+        if name:
+            return _fits_hole(pattern, node) and _bind(captures, name, Capture([node]))
     if isinstance(pattern, ast.expr) and is_unknown(node):
         return True
     if type(pattern) is not type(node):
@@ -65,26 +69,42 @@ def _match(pattern: Any, node: Any, captures: Captures | None, owner: ast.AST | 
         return bool(pattern == node)
     if isinstance(pattern, ast.Call):
         return _match(pattern.func, node.func, captures, node) and _match_arguments(pattern, node, captures)
+    # The loop stays in this function: a call for each level of the tree would halve the depth that can be compared.
     for field in pattern._fields:
+        if field in _IGNORED:
+            continue
         ours, theirs = getattr(pattern, field, None), getattr(node, field, None)
-        if field == "args" and captures is not None and (name := parameters_name(pattern)):
-            if not _bind(captures, name, Capture([theirs], node)):
-                return False
-        elif field == "names" and isinstance(pattern, ast.Import | ast.ImportFrom):
-            if not _match(_by_name(pattern.names), _by_name(node.names), captures, node):
-                return False
-        elif field not in _IGNORED and not _match(ours, theirs, captures, node):
+        if field == "names" and isinstance(pattern, ast.Import | ast.ImportFrom):
+            ours, theirs = _by_name(pattern.names), _by_name(node.names)
+        parameters_hole = parameters_name(pattern) if field == "args" else None
+        if parameters_hole and captures is not None:
+            matched = _bind(captures, parameters_hole, Capture([theirs], node))
+        else:
+            matched = _match(ours, theirs, captures, node)
+        if not matched:
             return False
     return True
+
+
+def _fits_hole(hole: object, node: object) -> bool:
+    """A `$X` stands for one identifier, statement or expression, according to its place."""
+    if isinstance(hole, str):
+        return isinstance(node, str)
+    if isinstance(hole, ast.Expr):
+        return isinstance(node, ast.stmt)
+    return isinstance(node, ast.expr) and not isinstance(node, ast.Starred)
 
 
 def _match_arguments(pattern: ast.Call, call: ast.Call, captures: Captures | None) -> bool:
     wanted, given = arguments_of(pattern), arguments_of(call)
     if _match(wanted, given, captures, call):
         return True
-    # An undone keyword may not have been there at all, and an undone run may have been any arguments.
+    # An undone keyword may not have been there at all.
     certain = [argument for argument in given if not (isinstance(argument, ast.keyword) and is_unknown(argument.value))]
-    return (certain != given and _match(wanted, certain, captures, call)) or (len(given) == 1 and is_unknown(given[0]))
+    if certain != given and _match(wanted, certain, captures, call):
+        return True
+    # An undone run may have been any arguments.
+    return len(given) == 1 and is_unknown(given[0])
 
 
 def _by_name(aliases: list[ast.alias]) -> list[ast.alias]:
@@ -93,6 +113,7 @@ def _by_name(aliases: list[ast.alias]) -> list[ast.alias]:
 
 
 def _bind(captures: Captures, name: str, capture: Capture) -> bool:
+    """Record a capture. False if the same hole has already stood for other code."""
     if name == ANONYMOUS:
         return True
     earlier = captures.setdefault(name, capture)
@@ -104,19 +125,33 @@ def _match_items(
 ) -> int | None:
     """How many leading items the patterns match. With `whole`, it must be all of them."""
     for index, pattern in enumerate(patterns):
-        if captures is not None and (name := run_name(pattern)):
-            rest = patterns[index + 1 :]
-            for end in range(index if rest else len(items), len(items) + 1):
-                attempt = dict(captures)
-                if _bind(attempt, name, Capture(items[index:end], owner)):
-                    length = _match_items(rest, items[end:], attempt, owner, whole=whole)
-                    if length is not None:
-                        captures.update(attempt)
-                        return end + length
-            return None
+        if captures is not None and run_name(pattern):
+            length = _match_run(patterns[index:], items[index:], captures, owner, whole=whole)
+            return None if length is None else index + length
         if index >= len(items) or not _match(pattern, items[index], captures, owner):
             return None
-    return None if whole and len(items) != len(patterns) else len(patterns)
+    if whole and len(items) != len(patterns):
+        return None
+    return len(patterns)
+
+
+def _match_run(
+    patterns: Sequence[Any], items: Sequence[Any], captures: Captures, owner: ast.AST | None, *, whole: bool
+) -> int | None:
+    """`_match_items` for patterns that start with `$$$X`. That takes as few items as it can, or all if it is last."""
+    run, *rest = patterns
+    name = run_name(run)
+    assert name
+    fewest = 0 if rest else len(items)
+    for taken in range(fewest, len(items) + 1):
+        attempt = dict(captures)
+        if not _bind(attempt, name, Capture(items[:taken], owner)):
+            continue
+        length = _match_items(rest, items[taken:], attempt, owner, whole=whole)
+        if length is not None:
+            captures.update(attempt)
+            return taken + length
+    return None
 
 
 def matches(pattern: Pattern, node: ast.expr) -> bool:
@@ -139,46 +174,70 @@ def is_elif(source: Source, statement: ast.AST) -> bool:
 
 def find(source: Source, pattern: Pattern, regions: Iterable[Region], *, statements: bool) -> list[Match]:
     """Every match in the regions, in source order. With `statements`, an expression must stand as a statement."""
-    words = pattern.words
-    lines = source.lines_with(words[0]) if words and UNKNOWN not in source.text else None
-    found = {}
+    lines = _lines_to_search(source, pattern)
+    found = {}  # by first node, since one region may lie inside another
     for region in regions:
-        for node in nodes_on(region, lines):
-            if pattern.expression and not statements:
-                captures: Captures = {}
-                if (
-                    isinstance(node, ast.expr)
-                    and not is_unknown(node)
-                    and _match(pattern.expression, node, captures, None)
-                ):
-                    found[node] = Match([node], captures, source.start(node), source.end(node))
-            elif isinstance(node, ast.Module | ast.stmt):
-                for block in blocks_of(node):
-                    found.update({match.nodes[0]: match for match in _in_block(source, pattern, block)})
-    return sorted(found.values(), key=lambda match: (match.start, -match.end))
+        nodes = nodes_on(region, lines)
+        if pattern.expression and not statements:
+            in_region = _among_expressions(source, pattern.expression, nodes)
+        else:
+            in_region = _among_statements(source, pattern, nodes)
+        for match in in_region:
+            found[match.nodes[0]] = match
+    return sorted(found.values(), key=_outer_first)
+
+
+def _lines_to_search(source: Source, pattern: Pattern) -> list[int] | None:
+    """The lines with the pattern's longest word, or None if a match could be on any line."""
+    words = pattern.words
+    if not words or UNKNOWN in source.text:
+        return None
+    return source.lines_with(words[0])
+
+
+def _outer_first(match: Match) -> tuple[int, int]:
+    return match.start, -match.end
+
+
+def _among_expressions(source: Source, pattern: ast.expr, nodes: Iterable[ast.AST]) -> Iterator[Match]:
+    for node in nodes:
+        if isinstance(node, ast.expr) and not is_unknown(node):
+            captures: Captures = {}
+            if _match(pattern, node, captures, None):
+                yield Match([node], captures, source.start(node), source.end(node))
+
+
+def _among_statements(source: Source, pattern: Pattern, nodes: Iterable[ast.AST]) -> Iterator[Match]:
+    for node in nodes:
+        if isinstance(node, ast.Module | ast.stmt):
+            for block in blocks_of(node):
+                yield from _in_block(source, pattern, block)
 
 
 def _in_block(source: Source, pattern: Pattern, block: Block) -> Iterator[Match]:
     first = pattern.body[0]
-    open_start = run_name(first) is not None
-    any_type = open_start or hole_name(first) is not None
-    index = int(is_elif(source, block[0]))  # half of an `if` is not a statement that can be moved
+    starts_with_run = run_name(first) is not None
+    starts_with_hole = starts_with_run or hole_name(first) is not None
+    index = 1 if is_elif(source, block[0]) else 0  # half of an `if` is not a statement that can be moved
     while index < len(block):
         captures: Captures = {}
         length = None
-        if any_type or type(block[index]) is type(first):
+        if starts_with_hole or type(block[index]) is type(first):
             length = _match_items(pattern.body, block[index:], captures, None, whole=False)
         if length:
             nodes = block[index : index + length]
             yield Match(nodes, captures, source.start(nodes[0]), source.end(nodes[-1]))
-        elif open_start:
-            return
-        index += length or 1
+            index += length
+        elif starts_with_run:
+            return  # the run has already tried every later start
+        else:
+            index += 1
 
 
 def outermost(matches: Iterable[Match]) -> list[Match]:
+    """The matches that lie inside no other."""
     kept: list[Match] = []
-    for match in sorted(matches, key=lambda match: (match.start, -match.end)):
+    for match in sorted(matches, key=_outer_first):
         if not kept or not kept[-1].covers(match):
             kept.append(match)
     return kept
@@ -192,7 +251,8 @@ def could_be(undone: bytes, wanted: bytes) -> bool:
     *middle, last = pieces
     done = len(first)
     for piece in middle:
-        if (done := wanted.find(piece, done)) < 0:
+        start = wanted.find(piece, done)
+        if start < 0:
             return False
-        done += len(piece)
+        done = start + len(piece)
     return wanted.startswith(first) and wanted[done:].endswith(last)

@@ -10,30 +10,56 @@ from imagepatch.source.pattern import HOLE, Pattern
 from imagepatch.source.text import Source
 from imagepatch.source.walk import Region, blocks_in
 
-_SHORTLIST = 40
+_WORD = re.compile(r"[^\W_]+")  # `_` parts words too, so that `wait_ready` is like `wait_tcp_ready`
+_SHORTLIST = 40  # difflib is slow, so it sees only the candidates that share the most words
+_COMPARED_CHARACTERS = 500
+_EXTRA_WORD_COST = 0.1
+_LEAST_LIKENESS = 0.7  # out of about 2
 
 
 def nearest_code(source: Source, pattern: Pattern, regions: Iterable[Region], *, statements: bool) -> list[Any]:
     """The likest expression or run of statements, or nothing if none is much alike."""
-    candidates: list[list[Any]] = []
+    candidates = []
     for region in regions:
-        if pattern.expression and not statements:
-            candidates += [[node] for node in ast.walk(region) if type(node) is type(pattern.expression)]
-        else:
-            size = len(pattern.body)
-            candidates += [block[i : i + size] for block in blocks_in(region) for i in range(len(block))]
-    wanted = " ".join(HOLE.sub("", pattern.code).split())
-    words = set(re.findall(r"[^\W_]+", wanted))
+        candidates += _candidates(region, pattern, statements=statements)
+    scorer = _Scorer(source, pattern)
+    shortlist = sorted(candidates, key=scorer.shared_words, reverse=True)[:_SHORTLIST]
+    if not shortlist:
+        return []
+    best = max(shortlist, key=scorer.likeness)
+    return best if scorer.likeness(best) >= _LEAST_LIKENESS else []
 
-    def text(nodes: list[Any]) -> str:
-        return " ".join(source.text[source.start(nodes[0]) : source.end(nodes[-1])][: 4 * len(wanted) + 200].split())
 
-    def shared_words(nodes: list[Any]) -> float:
-        theirs = set(re.findall(r"[^\W_]+", text(nodes)))
-        return len(words & theirs) / (len(words) + 0.1 * len(theirs) + 0.1)
+def _candidates(region: Region, pattern: Pattern, *, statements: bool) -> list[list[Any]]:
+    """Every expression of the pattern's type, or every run of as many statements as it has."""
+    if pattern.expression and not statements:
+        return [[node] for node in ast.walk(region) if type(node) is type(pattern.expression)]
+    runs = []
+    for block in blocks_in(region):
+        runs += [block[start : start + len(pattern.body)] for start in range(len(block))]
+    return runs
 
-    def likeness(nodes: list[Any]) -> float:
-        return difflib.SequenceMatcher(None, wanted[:500], text(nodes)[:500]).ratio() + shared_words(nodes)
 
-    best = max(sorted(candidates, key=shared_words, reverse=True)[:_SHORTLIST], key=likeness, default=[])
-    return best if best and likeness(best) >= 0.7 else []
+class _Scorer:
+    """Says how much some nodes look like a pattern. Higher is more alike."""
+
+    def __init__(self, source: Source, pattern: Pattern) -> None:
+        self._source = source
+        self._wanted = " ".join(HOLE.sub("", pattern.code).split())
+        self._words = set(_WORD.findall(self._wanted))
+        self._longest_text = 4 * len(self._wanted) + 200  # a candidate may be a whole class; its start is enough
+
+    def shared_words(self, nodes: list[Any]) -> float:
+        theirs = set(_WORD.findall(self._text(nodes)))
+        # The cost is added once more, so that two texts without words don't divide by zero.
+        weight = len(self._words) + _EXTRA_WORD_COST * len(theirs) + _EXTRA_WORD_COST
+        return len(self._words & theirs) / weight
+
+    def likeness(self, nodes: list[Any]) -> float:
+        ours = self._wanted[:_COMPARED_CHARACTERS]
+        theirs = self._text(nodes)[:_COMPARED_CHARACTERS]
+        return difflib.SequenceMatcher(None, ours, theirs).ratio() + self.shared_words(nodes)
+
+    def _text(self, nodes: list[Any]) -> str:
+        start = self._source.text_of(nodes)[: self._longest_text]
+        return " ".join(start.split())

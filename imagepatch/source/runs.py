@@ -2,82 +2,135 @@
 
 import ast
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 from imagepatch.source.layout import moved
 from imagepatch.source.match import Capture, Captures
 from imagepatch.source.pattern import HOLE, arguments_of
 from imagepatch.source.text import COMMENT_AFTER, INERT, Edit, Source
+from imagepatch.source.walk import Function
 
+_OPENING = ("(", "[", "{")
+_CLOSING = (")", "]", "}")
+# Brackets and commas. Strings and comments are matched only to step over those that they hold.
 _PUNCTUATION = re.compile(rf"{INERT}|[(),\[\]{{}}]", re.DOTALL)
+_COMMENT = r"[ \t]*#[^\r\n]*"
+_COMMA_BEFORE_AN_ITEM = r"\s*,\s*(?![\s)\]}])"
+
+
+class _Span(NamedTuple):
+    """A run's text in the source, with its parentheses and comments."""
+
+    start: int
+    end: int
+    last_comma: int  # `end`, if no comma follows the last item
 
 
 def fill_run(source: Source, captures: Captures, template: Source, hole: re.Match[str]) -> Edit | None:
     """None if what was captured can't stand there."""
-    capture, text, (start, end) = captures[hole[2]], template.text, hole.span()
-    start -= 2 * text.endswith("**", 0, start)
+    capture = captures[hole["name"]]
+    text = template.text
+    start, end = hole.span()
+    if text.endswith("**", 0, start):  # a hole after a keyword was given these
+        start -= len("**")
     if not capture.items:
-        return _nothing(text, start, end, captures)
-    alone = text[start - 1] in "([{" and text[end] in ")]}"
-    if isinstance(capture.items[0], ast.stmt) or (isinstance(capture.items[0], ast.arguments) and not alone):
+        return _remove_hole(text, start, end, captures)
+    fills_the_brackets = text[start - 1] in _OPENING and text[end] in _CLOSING
+    holds_parameters = isinstance(capture.items[0], ast.arguments)
+    if capture.holds_statements or (holds_parameters and not fills_the_brackets):
         return None
-    begin, finish, comma_at = _span(source, capture)
+    span = _span(source, capture)
     indent = template.indent_at(start)
-    if alone:
-        return Edit(start, end, moved(source, begin, finish, capture.items, indent))
-    code, last = moved(source, begin, comma_at, capture.items, indent).lstrip(" \t"), capture.items[-1]
-    if comment := re.search(r"[ \t]*#[^\r\n]*", source.text[comma_at:finish]):  # the comma must come before it
-        rest = text[end:].lstrip().removeprefix(",").lstrip()
-        inner = indent + source.indent_at(source.start(last))[len(source.indent_at(begin)) :]
-        return Edit(start, len(text) - len(rest), f"{code},{comment.group()}\n{inner}")
-    return Edit(start, end, code if "#" in source.text[source.end(last) : comma_at] else code.rstrip())
+    if fills_the_brackets:
+        return Edit(start, end, moved(source, span.start, span.end, capture.items, indent))
+
+    last_item = capture.items[-1]
+    code = moved(source, span.start, span.last_comma, capture.items, indent).lstrip(" \t")
+    comment = re.search(_COMMENT, source.text[span.last_comma : span.end])
+    if comment:
+        # The template's comma must come before the comment, and what follows it goes on a new line.
+        following = text[end:].lstrip().removeprefix(",").lstrip()
+        extra_indent = source.indent_at(source.start(last_item))[len(source.indent_at(span.start)) :]
+        return Edit(start, len(text) - len(following), f"{code},{comment.group()}\n{indent}{extra_indent}")
+    ends_in_comment = "#" in source.text[source.end(last_item) : span.last_comma]
+    return Edit(start, end, code if ends_in_comment else code.rstrip())
 
 
-def _nothing(text: str, start: int, end: int, captures: Captures) -> Edit:
+def _remove_hole(text: str, start: int, end: int, captures: Captures) -> Edit:
     """An empty run takes one comma with it."""
-    if comma := re.match(r"\s*,\s*(?![\s)\]}])", text[end:]):
+    if comma := re.match(_COMMA_BEFORE_AN_ITEM, text[end:]):
         return Edit(start, end + comma.end(), "")
     before = text[:start].rstrip()
-    neighbour = re.search(rf"{HOLE.pattern}\s*,$", before)
-    taken = neighbour and neighbour[2] in captures and not captures[neighbour[2]].items
-    if before.endswith(",") and not taken:
-        return Edit(len(before) - 1, end, "")
-    comma = re.match(r"\s*,", text[end:])
-    return Edit(start, end + (comma.end() if comma else 0), "")
+    if before.endswith(",") and not _ends_with_empty_run(before, captures):
+        return Edit(len(before) - len(","), end, "")
+    if trailing_comma := re.match(r"\s*,", text[end:]):
+        return Edit(start, end + trailing_comma.end(), "")
+    return Edit(start, end, "")
 
 
-def _span(source: Source, capture: Capture) -> tuple[int, int, int]:
-    """Where a run's text begins and ends, with its parentheses and comments, and where its last comma is."""
+def _ends_with_empty_run(text: str, captures: Captures) -> bool:
+    """If so, that run takes the comma at the end of the text."""
+    hole = re.search(rf"{HOLE.pattern}\s*,$", text)
+    if not hole or hole["name"] not in captures:
+        return False
+    return not captures[hole["name"]].items
+
+
+def _span(source: Source, capture: Capture) -> _Span:
     owner: Any = capture.owner
-    if isinstance(owner, ast.FunctionDef | ast.AsyncFunctionDef):
-        opening = source.text.index("(", source.offset(owner.lineno, owner.col_offset))
-        closing = _closing_bracket(source, opening)
-        return opening + 1, closing, closing
+    if isinstance(owner, Function):
+        return _parameters_span(source, owner)
     siblings = arguments_of(owner) if isinstance(owner, ast.Call) else owner.elts
-    first, last = siblings.index(capture.items[0]), siblings.index(capture.items[-1])
-    if isinstance(owner, ast.Call):
-        opening = _next_mark(source, "(", source.end(owner.func), source.end(owner))
-    else:
-        opening = source.start(owner) if source.start(owner) < source.start(siblings[0]) else -1
-    if opening < 0 or opening == source.start(siblings[0]):  # a bare tuple, or a generator as the only argument
-        return source.start(siblings[first]), source.end(siblings[last]), source.end(siblings[last])
+    first, last = capture.items[0], capture.items[-1]
+    opening = _opening_bracket(source, owner, siblings[0])
+    if opening is None:
+        return _Span(source.start(first), source.end(last), last_comma=source.end(last))
     closing = source.end(owner) - 1
-    begin = _next_mark(source, ",", source.end(siblings[first - 1]), closing) if first else opening
-    comma = _next_mark(source, ",", source.end(siblings[last]), closing)
-    if last + 1 == len(siblings):
-        return begin + 1, closing, comma if comma >= 0 else closing
-    comment = COMMENT_AFTER.match(source.text, comma)
-    return begin + 1, source.next_line(comma) if comment else comma, comma
+
+    if first is siblings[0]:
+        mark_before = opening
+    else:
+        previous = siblings[siblings.index(first) - 1]
+        mark_before = _find_mark(source, ",", source.end(previous), closing)
+    start = mark_before + 1
+    comma = _find_mark(source, ",", source.end(last), closing)
+    if last is siblings[-1]:
+        return _Span(start, closing, last_comma=comma)
+    if COMMENT_AFTER.match(source.text, comma):
+        return _Span(start, source.next_line(comma), last_comma=comma)
+    return _Span(start, comma, last_comma=comma)
 
 
-def _next_mark(source: Source, mark: str, start: int, end: int) -> int:
-    return next((m.start() for m in _PUNCTUATION.finditer(source.text, start, end) if m.group() == mark), -1)
+def _parameters_span(source: Source, function: Function) -> _Span:
+    opening = source.text.index("(", source.offset(function.lineno, function.col_offset))
+    closing = _closing_bracket(source, opening)
+    return _Span(opening + 1, closing, last_comma=closing)
+
+
+def _opening_bracket(source: Source, owner: ast.AST, first_item: ast.AST) -> int | None:
+    """None if the items have no brackets of their own: in a bare tuple, or a generator as the only argument."""
+    if isinstance(owner, ast.Call):
+        opening = _find_mark(source, "(", source.end(owner.func), source.end(owner))
+    else:
+        opening = source.start(owner)
+    return opening if opening < source.start(first_item) else None
+
+
+def _find_mark(source: Source, mark: str, start: int, end: int) -> int:
+    """Where the first such bracket or comma is, or `end` if there is none."""
+    for token in _PUNCTUATION.finditer(source.text, start, end):
+        if token.group() == mark:
+            return token.start()
+    return end
 
 
 def _closing_bracket(source: Source, opening: int) -> int:
     depth = 0
     for token in _PUNCTUATION.finditer(source.text, opening):
-        depth += (token.group() in ("(", "[", "{")) - (token.group() in (")", "]", "}"))
+        if token.group() in _OPENING:
+            depth += 1
+        elif token.group() in _CLOSING:
+            depth -= 1
         if depth == 0:
             return token.start()
     raise AssertionError("parsed code has balanced brackets")

@@ -1,10 +1,11 @@
 """Writes a pattern out as code, with each hole filled by the text that was captured."""
 
 import ast
+import re
 from typing import Any
 
 from imagepatch.core.drift import Drift
-from imagepatch.source.layout import PLACEHOLDER, above_comments, begins_line, indent_of, lay_out, moved
+from imagepatch.source.layout import PLACEHOLDER, begins_line, indent_of, lay_out, moved, start_with_comments
 from imagepatch.source.match import Capture, Captures, Match, find, is_elif, same
 from imagepatch.source.parentheses import swap_expression
 from imagepatch.source.pattern import HOLE, UNKNOWN, Pattern
@@ -12,7 +13,7 @@ from imagepatch.source.runs import fill_run
 from imagepatch.source.text import COMMENT_AFTER, Edit, Source, brief
 from imagepatch.source.walk import block_holding
 
-_WHOLE = "imagepatchWhole"
+_WHOLE = "imagepatchWhole"  # the name of a hole that stands for all of a match
 
 
 def fill(source: Source, pattern: Pattern, captures: Captures, indent: str, limit: int = 0) -> str:
@@ -20,32 +21,11 @@ def fill(source: Source, pattern: Pattern, captures: Captures, indent: str, limi
     code = lay_out(source, pattern.code, indent)
     if not pattern.holes:
         return code
-    header = "if 1:\n" if indent else ""
+    header = "if 1:\n" if indent else ""  # indented code doesn't parse by itself
     template = Source(header + code + "\n")
-    nodes = list(ast.walk(template.tree))
-    names = {template.start(node): node for node in nodes if isinstance(node, ast.Name)}
-    statements = {template.start(n): n for n in nodes if isinstance(n, ast.Expr) and isinstance(n.value, ast.Name)}
-    edits = []
-    for hole in HOLE.finditer(template.text):
-        capture, at = captures.get(hole[2]), hole.start()
-        if capture is None:  # only when undoing
-            edits.append(Edit(*hole.span(), UNKNOWN))
-            continue
-        item = capture.items[0] if capture.items else None
-        if at in statements and (item is None or isinstance(item, ast.stmt)):
-            edits.append(_statements(source, capture, template, statements[at], limit))
-        elif hole[1] == "run":
-            if not (edit := fill_run(source, captures, template, hole)):
-                raise _misfit(source, f"$${hole[2]}", capture)
-            edits.append(edit)
-        elif isinstance(item, str) or (at not in names and isinstance(item, ast.Name)):
-            edits.append(Edit(*hole.span(), item if isinstance(item, str) else item.id))
-        elif at in names and isinstance(item, ast.expr | ast.Expr):
-            node = item.value if isinstance(item, ast.Expr) else item
-            edits.append(_expression(source, node, template, names[at], limit))
-        else:
-            raise _misfit(source, hole[2], capture)
-    return template.edited(edits).text[len(header) :].rstrip("\n")
+    filler = _Filler(source, template, captures, limit)
+    filled = template.edited([filler.edit_for(hole) for hole in HOLE.finditer(template.text)])
+    return filled.text[len(header) :].rstrip("\n")
 
 
 def expression_code(source: Source, pattern: Pattern, captures: Captures, at: int, limit: int = 0) -> str:
@@ -54,66 +34,137 @@ def expression_code(source: Source, pattern: Pattern, captures: Captures, at: in
     return fill(source, bare, captures, source.indent_at(at), limit).lstrip()
 
 
-def _misfit(source: Source, name: str, capture: Capture) -> Drift:
-    item: Any = capture.items[0] if hasattr(capture.items[0], "lineno") else capture.owner
-    return Drift(f"${name} to fit where the new code uses it", brief(source.segment(item)), line=item.lineno)
+class _Filler:
+    """Makes the edits that put text from `source` into the holes of `template`."""
 
+    def __init__(self, source: Source, template: Source, captures: Captures, limit: int) -> None:
+        self._source = source
+        self._template = template
+        self._captures = captures
+        self._limit = limit
+        # By their offsets: the template's names, and those of them that stand alone as statements.
+        self._names: dict[int, ast.Name] = {}
+        self._statements: dict[int, ast.Expr] = {}
+        for node in ast.walk(template.tree):
+            if isinstance(node, ast.Name):
+                self._names[template.start(node)] = node
+            elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Name):
+                self._statements[template.start(node)] = node
 
-def _expression(source: Source, node: ast.expr, template: Source, hole: ast.Name, limit: int) -> Edit:
-    indent = template.indent_at(template.start(hole))
-    code = moved(source, source.start(node), source.end(node), [node], indent)
-    comment = COMMENT_AFTER.match(source.text, source.end(node))
-    if comment and comment.end() < limit:
-        code = f"({code}{comment[1]}\n{indent})"
-    return swap_expression(template, hole, code)
+    def edit_for(self, hole: re.Match[str]) -> Edit:
+        name = hole["name"]
+        capture = self._captures.get(name)
+        if capture is None:  # only when undoing
+            return Edit(hole.start(), hole.end(), UNKNOWN)
+        statement = self._statements.get(hole.start())
+        if statement and not capture.items:
+            return self._no_statements(statement)
+        if statement and capture.holds_statements:
+            return self._some_statements(capture, statement)
+        if hole["size"] == "run":
+            edit = fill_run(self._source, self._captures, self._template, hole)
+            written = f"$$${name}"
+        else:
+            edit = self._one_item(capture.items[0], hole)
+            written = f"${name}"
+        if edit is None:
+            raise self._misfit(written, capture)
+        return edit
 
+    def _one_item(self, item: object, hole: re.Match[str]) -> Edit | None:
+        """None if the item can't stand there."""
+        if isinstance(item, str):
+            return Edit(hole.start(), hole.end(), item)
+        place = self._names.get(hole.start())
+        if place is None:  # only an identifier fits, as after a dot
+            return Edit(hole.start(), hole.end(), item.id) if isinstance(item, ast.Name) else None
+        if isinstance(item, ast.Expr):
+            return self._expression(item.value, place)
+        if isinstance(item, ast.expr):
+            return self._expression(item, place)
+        return None
 
-def _statements(source: Source, capture: Capture, template: Source, hole: ast.Expr, limit: int) -> Edit:
-    start, end = template.start(hole), template.end(hole)
-    if not capture.items:
-        if len(block_holding(template.tree, hole)) == 1 or not begins_line(template, hole):
+    def _expression(self, node: ast.expr, hole: ast.Name) -> Edit:
+        source, template = self._source, self._template
+        indent = template.indent_at(template.start(hole))
+        code = moved(source, source.start(node), source.end(node), [node], indent)
+        comment = COMMENT_AFTER.match(source.text, source.end(node))
+        if comment and comment.end() < self._limit:
+            code = f"({code}{comment['comment']}\n{indent})"
+        return swap_expression(template, hole, code)
+
+    def _no_statements(self, hole: ast.Expr) -> Edit:
+        template = self._template
+        start, end = template.start(hole), template.end(hole)
+        is_whole_block = len(block_holding(template.tree, hole)) == 1
+        if is_whole_block or not begins_line(template, hole):
             return Edit(start, end, "pass")
         return Edit(template.line_start(start), template.next_line(end), "")
-    first, last = capture.items[0], capture.items[-1]
-    begin, finish = source.start(first), source.end(last)
-    if begins_line(source, first) and capture.owner is not first:
-        begin = min(begin, above_comments(source, first) + len(indent_of(source, first)))
-    comment = COMMENT_AFTER.match(source.text, finish)
-    if comment and comment.end() <= limit:
-        finish = comment.end()
-    code = moved(source, begin, finish, capture.items, template.indent_at(start))
-    return Edit(start, end, code.replace("elif", "if", 1) if is_elif(source, first) else code)
 
+    def _some_statements(self, capture: Capture, hole: ast.Expr) -> Edit:
+        source, template = self._source, self._template
+        first, last = capture.items[0], capture.items[-1]
+        opens_the_match = capture.owner is first  # see `_leaving_comments_above`
+        start = source.start(first) if opens_the_match else start_with_comments(source, first)
+        end = source.end(last)
+        comment = COMMENT_AFTER.match(source.text, end)
+        if comment and comment.end() <= self._limit:
+            end = comment.end()
+        code = moved(source, start, end, capture.items, template.indent_at(template.start(hole)))
+        if is_elif(source, first):
+            code = code.replace("elif", "if", 1)
+        return Edit(template.start(hole), template.end(hole), code)
 
-def _wrapping(old: Pattern, new: Pattern, statements: bool) -> Pattern | None:
-    """`new` with its copy of `old` made one hole, so that wrapped code keeps its own layout and comments."""
-    template = Source(new.code)
-    wanted = old.body if statements or not old.expression else [old.expression]
-    for match in find(template, old, [template.tree], statements=statements):
-        if same(list(match.nodes), wanted) and all(
-            not isinstance(n, ast.stmt) or begins_line(template, n) for n in match.nodes[:1]
-        ):
-            hole = f"{PLACEHOLDER}{'run' if statements else 'one'}_{_WHOLE}"
-            return Pattern(template.edited([Edit(match.start, match.end, hole)]).text)
-    return None
+    def _misfit(self, written_hole: str, capture: Capture) -> Drift:
+        node: Any = capture.items[0]
+        if not hasattr(node, "lineno"):  # a parameter list has no position of its own
+            node = capture.owner
+        found = brief(self._source.segment(node))
+        return Drift(f"{written_hole} to fit where the new code uses it", found, line=node.lineno)
 
 
 def rewrite(source: Source, match: Match, old: Pattern, new: Pattern) -> Edit:
     """The edit that turns a match of `old` into `new`. Matched statements must have their lines to themselves."""
     first = match.nodes[0]
     statements = isinstance(first, ast.stmt)
-    captures, end = match.captures, match.end
-    if wrapping := _wrapping(old, new, statements):
-        new, captures = wrapping, {**captures, _WHOLE: Capture(match.nodes)}
+    captures = match.captures
+    if wrapping := _wrapping(old, new, statements=statements):
+        new = wrapping
+        captures = {**captures, _WHOLE: Capture(match.nodes)}
     if not statements:
-        return swap_expression(source, first, expression_code(source, new, captures, match.start, end))
-    captured = [
-        capture.items for capture in captures.values() if capture.items and isinstance(capture.items[0], ast.stmt)
-    ]
-    used = [items for name in new.holes if (items := captures.get(name, Capture([])).items) in captured]
-    if any(source.end(items[-1]) == end for items in used):
+        code = expression_code(source, new, captures, at=match.start, limit=match.end)
+        return swap_expression(source, first, code)
+
+    end = match.end
+    used = [captures[name] for name in new.holes if name in captures]
+    if any(capture.holds_statements and source.end(capture.items[-1]) == end for capture in used):
         end = source.line_end(end)  # the last comment moves with its statement
     indent = indent_of(source, first)
-    # Comments above the match stay where they are, so a capture that opens it must not bring them along.
-    captures = {n: Capture(c.items, first) if c.items and c.items[0] is first else c for n, c in captures.items()}
-    return Edit(match.start, end, fill(source, new, captures, indent, end).removeprefix(indent) or "pass")
+    code = fill(source, new, _leaving_comments_above(first, captures), indent, limit=end)
+    return Edit(match.start, end, code.removeprefix(indent) or "pass")
+
+
+def _leaving_comments_above(first: ast.stmt, captures: Captures) -> Captures:
+    """Comments above a match stay where they are, so a capture that opens it must not bring them along.
+
+    Such a capture is marked by having its first statement as its owner.
+    """
+    marked = dict(captures)
+    for name, capture in captures.items():
+        if capture.items and capture.items[0] is first:
+            marked[name] = Capture(capture.items, owner=first)
+    return marked
+
+
+def _wrapping(old: Pattern, new: Pattern, *, statements: bool) -> Pattern | None:
+    """`new` with its copy of `old` made one hole, so that wrapped code keeps its own layout and comments."""
+    template = Source(new.code)
+    wanted = old.body if statements or not old.expression else [old.expression]
+    size = "run" if statements else "one"
+    for match in find(template, old, [template.tree], statements=statements):
+        first = match.nodes[0]
+        shares_a_line = isinstance(first, ast.stmt) and not begins_line(template, first)
+        if same(list(match.nodes), wanted) and not shares_a_line:
+            hole = Edit(match.start, match.end, f"{PLACEHOLDER}{size}_{_WHOLE}")
+            return Pattern(template.edited([hole]).text)
+    return None

@@ -5,9 +5,10 @@ import bisect
 import io
 import os
 import re
+import sys
 import tokenize
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
@@ -15,9 +16,18 @@ from imagepatch.core import limits
 from imagepatch.core.drift import Drift
 
 NEWLINE = re.compile(r"\r\n|\r|\n")
-COMMENT_AFTER = re.compile(r"(?:[ \t]*,)?([ \t]*#[^\r\n]*)")
+# A comment that ends the line, perhaps after a comma. The group is the comment with the spaces before it.
+COMMENT_AFTER = re.compile(r"(?:[ \t]*,)?(?P<comment>[ \t]*#[^\r\n]*)")
 # Comments and string literals: the places where brackets, commas and `$` mean nothing.
-INERT = r"""\#[^\r\n]*|"{3}(?:\\.|[^\\])*?"{3}|'{3}(?:\\.|[^\\])*?'{3}|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
+INERT = (
+    r"\#[^\r\n]*"
+    r'|"{3}(?:\\.|[^\\])*?"{3}'  # in triple quotes
+    r"|'{3}(?:\\.|[^\\])*?'{3}"
+    r'|"(?:\\.|[^"\\\n])*"'  # in single ones
+    r"|'(?:\\.|[^'\\\n])*'"
+)
+_QUOTES_IN_A_LITERAL = {'"': '\\"', "'": "'"}
+_SEARCHED_CHARACTERS = 500  # of a line that doesn't parse; a generated one can be huge
 
 
 class Edit(NamedTuple):
@@ -28,12 +38,16 @@ class Edit(NamedTuple):
     text: str
 
 
+def with_plain_newlines(text: str) -> str:
+    return NEWLINE.sub("\n", text) if "\r" in text else text
+
+
 def parse(text: str, version: tuple[int, int] | None = None) -> ast.Module:
     """Parse quietly. Every way in which that can fail is a SyntaxError."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         try:
-            return ast.parse(NEWLINE.sub("\n", text) if "\r" in text else text, feature_version=version)
+            return ast.parse(with_plain_newlines(text), feature_version=version)
         except (RecursionError, MemoryError):
             raise SyntaxError("it is nested too deeply") from None
         except ValueError as error:
@@ -43,15 +57,46 @@ def parse(text: str, version: tuple[int, int] | None = None) -> ast.Module:
 def brief(code: str, width: int = 100) -> str:
     """Code on one short line, for a message."""
     line = " ".join(code.split())
-    return line if len(line) <= width else line[: width - 3] + "..."
+    if len(line) <= width:
+        return line
+    return line[: width - len("...")] + "..."
 
 
 def string_literal(text: str, encoding: str = "utf-8") -> str:
     """A double-quoted literal on one line, in characters that the encoding can hold."""
-    escaped = "".join(
-        '\\"' if character == '"' else "'" if character == "'" else repr(character)[1:-1] for character in text
-    )
+    escaped = "".join(_escape(character) for character in text)
     return '"' + escaped.encode(encoding, "backslashreplace").decode(encoding) + '"'
+
+
+def _escape(character: str) -> str:
+    if character in _QUOTES_IN_A_LITERAL:
+        return _QUOTES_IN_A_LITERAL[character]
+    return repr(character).strip("'")
+
+
+def _explain_syntax_error(text: str, error: SyntaxError) -> Drift:
+    from imagepatch.source.newer_syntax import newer_feature
+
+    lines = NEWLINE.split(text)
+    line = ""
+    if error.lineno and error.lineno <= len(lines):
+        line = lines[error.lineno - 1][:_SEARCHED_CHARACTERS]
+    running = f"{sys.version_info.major}.{sys.version_info.minor}"
+    if feature := newer_feature(line):
+        major, minor = feature.version
+        needed = f"Python {major}.{minor}"
+        return Drift(
+            f"code that Python {running}, which runs imagepatch, can parse",
+            f"{feature.name}, which needs {needed}: {brief(line)}",
+            line=error.lineno,
+            fix=f"run imagepatch on {needed} or newer",
+        )
+    return Drift(
+        f"code that Python {running} can parse",
+        f"{error.msg}: {brief(line)}" if line.strip() else error.msg,
+        line=error.lineno,
+        fix="mend the file; if it is written for a newer Python, run imagepatch on that",
+    )
 
 
 class Source:
@@ -78,17 +123,18 @@ class Source:
         try:
             return parse(self.text)
         except SyntaxError as error:
-            from imagepatch.source.newer_syntax import explain_syntax_error
-
-            raise explain_syntax_error(self.text, error) from None
+            raise _explain_syntax_error(self.text, error) from None
 
     @cached_property
     def _line_starts(self) -> list[int]:
         return [0, *(match.end() for match in NEWLINE.finditer(self.text))]
 
     def _newline_at(self, offset: int) -> str:
-        """A file may mix line endings."""
-        ending = NEWLINE.search(self.text, offset) or NEWLINE.search(self.text, max(self.line_start(offset) - 2, 0))
+        """The ending of this line, or else of the one above. A file may mix line endings."""
+        ending = NEWLINE.search(self.text, offset)
+        if not ending:
+            end_of_line_above = max(self.line_start(offset) - len("\r\n"), 0)
+            ending = NEWLINE.search(self.text, end_of_line_above)
         return ending.group() if ending else "\n"
 
     def offset(self, line: int, column: int = 0) -> int:
@@ -97,10 +143,14 @@ class Source:
             return len(self.text)
         start = self._line_starts[line - 1]
         head = self.text[start : start + column]
-        return start + (column if head.isascii() else len(head.encode()[:column].decode(errors="ignore")))
+        if head.isascii():
+            return start + column
+        return start + len(head.encode()[:column].decode(errors="ignore"))
 
     def start(self, node: Any) -> int:
-        if not (decorators := getattr(node, "decorator_list", None)):
+        """Where the node's text begins. For a decorated definition, that is the first `@`."""
+        decorators = getattr(node, "decorator_list", None)
+        if not decorators:
             return self.offset(node.lineno, node.col_offset)
         line = decorators[0].lineno
         while not self.line(line).lstrip().startswith("@"):
@@ -112,6 +162,10 @@ class Source:
 
     def segment(self, node: ast.AST) -> str:
         return self.text[self.start(node) : self.end(node)]
+
+    def text_of(self, nodes: Sequence[ast.AST]) -> str:
+        """The text from the first of some neighbouring nodes to the last."""
+        return self.text[self.start(nodes[0]) : self.end(nodes[-1])]
 
     def line_of(self, offset: int) -> int:
         return bisect.bisect_right(self._line_starts, offset)
@@ -132,31 +186,39 @@ class Source:
 
     def indent_at(self, offset: int) -> str:
         line = self.line(self.line_of(offset))
-        return line[: len(line) - len(line.lstrip(" \t\f"))].rpartition("\f")[2]
+        width = len(line) - len(line.lstrip(" \t\f"))
+        _, _, indent = line[:width].rpartition("\f")  # Python counts from the last form feed
+        return indent
 
     def lines_with(self, word: str) -> list[int]:
         return [self.line_of(match.start()) for match in re.finditer(re.escape(word), self.text)]
 
     def edited(self, edits: Iterable[Edit]) -> "Source":
         """Apply edits that don't overlap. Their text takes the line ending of its place."""
-        pieces, done = [], 0
-        for edit in sorted(edits, key=lambda edit: edit[:2]):
+        pieces = []
+        done = 0
+        for edit in sorted(edits, key=lambda edit: (edit.start, edit.end)):
             if edit.start < done:
                 raise Drift("sites that don't overlap", "one inside another", line=self.line_of(edit.start))
-            pieces += [self.text[done : edit.start], NEWLINE.sub(self._newline_at(edit.start), edit.text)]
+            pieces.append(self.text[done : edit.start])
+            pieces.append(NEWLINE.sub(self._newline_at(edit.start), edit.text))
             done = edit.end
-        return Source("".join(pieces) + self.text[done:], self.encoding) if pieces else self
+        if not pieces:
+            return self
+        return Source("".join(pieces) + self.text[done:], self.encoding)
 
 
 def least_edit(source: Source, start: int, end: int, new: str) -> Edit:
     """Replace a span with `new`, but touch only the part that differs."""
     old = source.text[start:end]
-    pieces = re.findall(r"\r\n|.", old, re.DOTALL)
-    plain = NEWLINE.sub("\n", old)
-    head = len(os.path.commonprefix([plain, new]))
-    tail = len(os.path.commonprefix([plain[head:][::-1], new[head:][::-1]]))
-    skipped, left = len("".join(pieces[:head])), len("".join(pieces[len(pieces) - tail :]))
-    return Edit(start + skipped, end - left, new[head : len(new) - tail])
+    plain = with_plain_newlines(old)
+    same_at_start = len(os.path.commonprefix([plain, new]))
+    same_at_end = len(os.path.commonprefix([plain[same_at_start:][::-1], new[same_at_start:][::-1]]))
+    # Those count a line ending as one character, but in the file it may be two.
+    characters = re.findall(r"\r\n|.", old, re.DOTALL)
+    kept_head = "".join(characters[:same_at_start])
+    kept_tail = "".join(characters[len(characters) - same_at_end :])
+    return Edit(start + len(kept_head), end - len(kept_tail), new[same_at_start : len(new) - same_at_end])
 
 
 @lru_cache(maxsize=4)

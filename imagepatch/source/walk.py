@@ -2,6 +2,7 @@
 
 import ast
 import bisect
+import itertools
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -13,17 +14,24 @@ Function = ast.FunctionDef | ast.AsyncFunctionDef
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 Region = ast.Module | Definition
 Block = list[ast.stmt]
+Position = tuple[int, int]  # line and column
 
 
 def blocks_of(node: ast.AST) -> list[Block]:
     """The node's own statement lists, in source order."""
     clauses = [*getattr(node, "handlers", ()), *getattr(node, "cases", ())]
-    lists = [getattr(node, "body", None), *(clause.body for clause in clauses)]
-    lists += [getattr(node, "orelse", None), getattr(node, "finalbody", None)]
-    return [block for block in lists if isinstance(block, list) and block]
+    candidates = [
+        getattr(node, "body", None),
+        *[clause.body for clause in clauses],
+        getattr(node, "orelse", None),
+        getattr(node, "finalbody", None),
+    ]
+    # In a lambda or a conditional expression, the fields of these names hold expressions.
+    return [block for block in candidates if isinstance(block, list) and block]
 
 
 def blocks_in(node: ast.AST, *, into_definitions: bool = True) -> Iterator[Block]:
+    """The statement lists at every depth, each before those inside it."""
     todo = blocks_of(node)[::-1]
     while todo:
         block = todo.pop()
@@ -36,18 +44,24 @@ def blocks_in(node: ast.AST, *, into_definitions: bool = True) -> Iterator[Block
 
 def own_statements(node: ast.AST) -> list[ast.stmt]:
     """The statements that run in the node's own scope, in source order."""
-    return sorted((s for block in blocks_in(node, into_definitions=False) for s in block), key=position)
+    blocks = blocks_in(node, into_definitions=False)
+    return sorted(itertools.chain.from_iterable(blocks), key=position)
 
 
-def position(node: Any) -> tuple[int, int]:
+def position(node: Any) -> Position:
     return node.lineno, node.col_offset
 
 
-def end_position(node: Any) -> tuple[int, int]:
+def end_position(node: Any) -> Position:
     return node.end_lineno, node.end_col_offset
 
 
+def last_line(node: Any) -> int:
+    return int(node.end_lineno)
+
+
 def first_line(node: Any) -> int:
+    """Decorators count."""
     decorators = getattr(node, "decorator_list", None)
     return int(decorators[0].lineno if decorators else node.lineno)
 
@@ -59,7 +73,7 @@ def nodes_on(region: ast.AST, lines: Sequence[int] | None) -> Iterator[ast.AST]:
         node = todo.pop()
         if lines is not None and isinstance(node, ast.stmt):
             index = bisect.bisect_left(lines, first_line(node))
-            if index == len(lines) or lines[index] > end_position(node)[0]:
+            if index == len(lines) or lines[index] > last_line(node):
                 continue
         yield node
         todo += reversed(list(ast.iter_child_nodes(node)))
@@ -73,7 +87,8 @@ def ancestors(tree: ast.AST, node: Any) -> list[ast.AST]:
             break
         parents.update(dict.fromkeys(ast.iter_child_nodes(candidate), candidate))
     chain = []
-    while node := parents.get(node):
+    while node in parents:
+        node = parents[node]
         chain.append(node)
     return chain[::-1]
 
@@ -89,10 +104,12 @@ def definitions(tree: ast.AST) -> Iterator[tuple[str, Definition]]:
     while todo:
         prefix, node = todo.pop()
         for statement in own_statements(node):
-            if isinstance(statement, Definition):
-                if not any(last_name(decorator) == "overload" for decorator in statement.decorator_list):
-                    yield prefix + statement.name, statement
-                todo.append((f"{prefix}{statement.name}.", statement))
+            if not isinstance(statement, Definition):
+                continue
+            is_stub = any(last_name(decorator) == "overload" for decorator in statement.decorator_list)
+            if not is_stub:
+                yield prefix + statement.name, statement
+            todo.append((f"{prefix}{statement.name}.", statement))
 
 
 def regions(source: Source, names: Sequence[str]) -> list[Region]:
@@ -101,12 +118,17 @@ def regions(source: Source, names: Sequence[str]) -> list[Region]:
         return [source.tree]
     defined = list(definitions(source.tree))
     found: list[Region] = [node for name, node in defined if name in names]
-    if found:
-        return sorted(found, key=position)
-    lines = {name: node.lineno for name, node in defined}
-    same_ending = [name for name in lines if name.rpartition(".")[2] == names[0].rpartition(".")[2]]
-    close = nearest(names[0], same_ending, 0) or nearest(names[0], lines, 0.5)
-    raise Absent(
+    if not found:
+        raise _no_such_region(names, lines={name: node.lineno for name, node in defined})
+    return sorted(found, key=position)
+
+
+def _no_such_region(names: Sequence[str], lines: dict[str, int]) -> Absent:
+    """`lines` has the line of each definition that there is."""
+    wanted = names[0]
+    same_ending = [name for name in lines if last_part(name) == last_part(wanted)]
+    close = nearest(wanted, same_ending, cutoff=0) or nearest(wanted, lines, cutoff=0.5)
+    return Absent(
         f"a function or class {' or '.join(names)}",
         f"none; the nearest is {close}" if close else "none",
         line=lines[close] if close else None,
@@ -116,24 +138,45 @@ def regions(source: Source, names: Sequence[str]) -> list[Region]:
     )
 
 
+def first_part(dotted: str) -> str:
+    """`a` for `a.b.c`."""
+    return dotted.partition(".")[0]
+
+
+def last_part(dotted: str) -> str:
+    """`c` for `a.b.c`."""
+    return dotted.rpartition(".")[2]
+
+
 def dotted_name(node: ast.AST) -> str | None:
+    """The text of a name, or of a chain of attributes on one. None for any other node."""
     parts = []
     while isinstance(node, ast.Attribute):
         parts.append(node.attr)
         node = node.value
-    return ".".join([node.id, *reversed(parts)]) if isinstance(node, ast.Name) else None
+    if not isinstance(node, ast.Name):
+        return None
+    return ".".join([node.id, *reversed(parts)])
 
 
 def last_name(node: ast.AST) -> str:
     """`cache` for each of `cache`, `functools.cache`, `cache(...)` and `cache[...]`."""
     while isinstance(node, ast.Call | ast.Subscript):
         node = node.func if isinstance(node, ast.Call) else node.value
-    return node.attr if isinstance(node, ast.Attribute) else getattr(node, "id", "")
+    if isinstance(node, ast.Attribute):
+        return node.attr
+    return node.id if isinstance(node, ast.Name) else ""
+
+
+def targets_of(assignment: ast.Assign | ast.AnnAssign) -> list[ast.expr]:
+    if isinstance(assignment, ast.Assign):
+        return assignment.targets
+    return [assignment.target]
 
 
 def preamble_length(region: Region) -> int:
     """How many statements must stay first: the docstring and `__future__` imports."""
-    length = int(ast.get_docstring(region, clean=False) is not None)
+    length = 0 if ast.get_docstring(region, clean=False) is None else 1
     for statement in region.body[length:]:
         if not (isinstance(statement, ast.ImportFrom) and statement.module == "__future__"):
             break
@@ -142,7 +185,10 @@ def preamble_length(region: Region) -> int:
 
 
 def depth(node: ast.AST) -> int:
-    levels, level = 0, [node]
+    """How many levels the node's tree has."""
+    levels = 0
+    level = [node]
     while level:
-        levels, level = levels + 1, [child for parent in level for child in ast.iter_child_nodes(parent)]
+        levels += 1
+        level = [child for parent in level for child in ast.iter_child_nodes(parent)]
     return levels
