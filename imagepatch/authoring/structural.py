@@ -9,6 +9,7 @@ from imagepatch.core.drift import Drift
 from imagepatch.core.fields import Invalid, keys_of
 from imagepatch.fs.file import MISSING
 from imagepatch.source.imports import Import, imported_from
+from imagepatch.source.index.index import Index
 from imagepatch.source.layout import above_comments, begins_line, indent_of, moved
 from imagepatch.source.match import same
 from imagepatch.source.text import Source, parse
@@ -22,7 +23,7 @@ _MOST_STEPS = 60  # past that, a diff is easier to review
 
 def structural_steps(old: Source, new: Source, path: str, module: str) -> list[Written] | None:
     """None if some edit has no structural form."""
-    context = Context("captured", 1, f"/{path}", module, lambda _: iter(()), _refuse, lambda _: MISSING)
+    context = Context("captured", 1, f"/{path}", module, lambda _: iter(()), _refuse, lambda _: MISSING, Index.empty())
     steps: list[Written] = []
     for written in _lazy_imports(old, new, context):
         result = _tried(written, old, context)

@@ -6,6 +6,7 @@ from imagepatch.fs.file import read_file
 from imagepatch.planning.locate import Candidate, alternatives
 from imagepatch.planning.stack import Job
 from imagepatch.pyenv.modules import Modules
+from imagepatch.source.index.index import Index
 from imagepatch.spec.model import Patch, PlacedStep
 from imagepatch.steps.base import Context, FileStep
 
@@ -15,6 +16,7 @@ class Jobs:
 
     def __init__(self, modules: Modules, patches: Sequence[Patch]) -> None:
         self._modules, self._patches = modules, patches
+        self.index = Index(modules)
         self._positions = {patch.id: position for position, patch in enumerate(patches)}
 
     def make(
@@ -32,6 +34,7 @@ class Jobs:
             neighbours=lambda words: self._neighbours(candidate.module, words),
             warn=warn,
             read=lambda path: read_file(self._modules.tree, path),
+            index=self.index,
         )
         return Job((self._positions[patch.id], placed.number), placed.step, context)
 

@@ -1,12 +1,16 @@
 """The interface between the planner and the steps. The planner knows no step by name."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import ClassVar, NamedTuple
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from imagepatch.core.drift import Drift
 from imagepatch.fs.file import File
 from imagepatch.source.imports import package_of
+from imagepatch.source.index.index import Index
 from imagepatch.source.text import Source, read_source
+
+if TYPE_CHECKING:
+    from imagepatch.source.index.code import Code
 
 
 class Context(NamedTuple):
@@ -20,10 +24,18 @@ class Context(NamedTuple):
     neighbours: Callable[[Sequence[str]], Iterator[tuple[str, str, bytes]]]
     warn: Callable[[str], None]
     read: Callable[[str], File]  # another file, by its absolute path
+    # The environment's code, with the edits that are planned so far.
+    index: Index  # type: ignore[assignment]  # it hides tuple.index
 
     @property
     def package(self) -> str:
         return package_of(self.module, self.path)
+
+    def code(self, source: Source) -> "Code":
+        """The step's own module, for `index.resolver`."""
+        from imagepatch.source.index.code import Code
+
+        return Code(self.module, self.path, source)
 
     def silenced(self) -> "Context":
         """For a trial, whose warnings are of no interest."""

@@ -8,12 +8,13 @@ from imagepatch.core.fields import Attachment, Invalid
 from imagepatch.fs.file import MISSING, File
 from imagepatch.loader.cache import CacheError, parse_cache
 from imagepatch.loader.elf import ElfError, parse_elf, parse_notes
+from imagepatch.source.index.index import Index
 from imagepatch.source.pattern import Pattern, PatternError
 from imagepatch.steps.base import Context
 from imagepatch.steps.files.diff import Diff
 from imagepatch.steps.files.replace import Replace
 
-CONTEXT = Context("fuzz", 1, "/x.py", "x", lambda _: iter(()), lambda _: None, lambda _: MISSING)
+CONTEXT = Context("fuzz", 1, "/x.py", "x", lambda _: iter(()), lambda _: None, lambda _: MISSING, Index.empty())
 
 
 def exercise(step, data):
