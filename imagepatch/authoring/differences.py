@@ -3,13 +3,15 @@
 import ast
 import copy
 import difflib
+import itertools
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from imagepatch.source.match import same
 from imagepatch.source.walk import Block, Definition, blocks_of
 
-_BLOCKS = ("body", "orelse", "finalbody")
+_COMPOUND_FIELDS = ("body", "handlers", "cases", "orelse", "finalbody")  # in source order
+_CLAUSE_FIELDS = ("handlers", "cases")  # these hold clauses, each with a block of its own
 
 
 class Difference(NamedTuple):
@@ -38,38 +40,65 @@ class Difference(NamedTuple):
 def with_blocks(statement: Any, blocks: Iterator[Block]) -> Any:
     """A copy whose blocks, in source order, come from `blocks`."""
     made = copy.copy(statement)
-    for field in ("body", "handlers", "cases", "orelse", "finalbody"):
-        if value := getattr(made, field, None):
-            setattr(
-                made, field, next(blocks) if field in _BLOCKS else [with_blocks(clause, blocks) for clause in value]
-            )
+    for field in _COMPOUND_FIELDS:
+        value = getattr(made, field, None)
+        if not value:
+            continue
+        if field in _CLAUSE_FIELDS:
+            setattr(made, field, [with_blocks(clause, blocks) for clause in value])
+        else:
+            setattr(made, field, next(blocks))
     return made
 
 
 def header(statement: ast.stmt, filler: str = "_") -> Any:
-    return with_blocks(statement, iter(lambda: [ast.Expr(ast.Name(filler))], None))
+    """A copy in which each block is just the name `filler`."""
+    block: Block = [ast.Expr(ast.Name(filler))]
+    return with_blocks(statement, itertools.repeat(block))
+
+
+def _key(statement: ast.stmt) -> str:
+    """What statements are lined up by: a definition's name, and any other statement's header."""
+    if isinstance(statement, Definition):
+        return f"{type(statement)} {statement.name}"
+    return ast.dump(header(statement))
 
 
 def _alike(old: ast.stmt, new: ast.stmt) -> bool:
-    shaped = type(old) is type(new) and len(blocks_of(old)) == len(blocks_of(new))
-    return shaped and getattr(old, "name", None) == getattr(new, "name", None)
+    if type(old) is not type(new) or len(blocks_of(old)) != len(blocks_of(new)):
+        return False
+    return getattr(old, "name", None) == getattr(new, "name", None)
+
+
+def _pair_up(old: Block, new: Block) -> bool:
+    """Whether each old statement can be seen as edited into the new one at its place."""
+    return len(old) == len(new) and all(_alike(before, after) for before, after in zip(old, new, strict=True))
 
 
 def first_difference(old: Block, new: Block, scopes: tuple[str, ...] = ()) -> Difference | None:
-    def keys(block: Block) -> list[str]:
-        return [f"{type(s)} {s.name}" if isinstance(s, Definition) else ast.dump(header(s)) for s in block]
+    old_keys = [_key(statement) for statement in old]
+    new_keys = [_key(statement) for statement in new]
+    matcher = difflib.SequenceMatcher(None, old_keys, new_keys, autojunk=False)
+    for tag, start, end, new_start, new_end in matcher.get_opcodes():
+        replacement = new[new_start:new_end]
+        if tag != "equal" and not _pair_up(old[start:end], replacement):
+            return Difference(scopes=scopes, block=old, start=start, end=end, new=replacement)
+        for index, after in enumerate(replacement, start):
+            if found := _difference_in_statement(old, index, after, scopes):
+                return found
+    return None
 
-    for tag, i, j, k, m in difflib.SequenceMatcher(None, keys(old), keys(new), autojunk=False).get_opcodes():
-        pairs = list(zip(old[i:j], new[k:m], strict=False))
-        if tag != "equal" and not (j - i == m - k and all(_alike(*pair) for pair in pairs)):
-            return Difference(scopes, old, i, j, new[k:m])
-        for index, (before, after) in enumerate(pairs, i):
-            if not same(header(before), header(after)):
-                return Difference(scopes, old, index, index + 1, [after], header_only=bool(blocks_of(before)))
-            inner = (*scopes, before.name) if isinstance(before, Definition) else scopes
-            for blocks in zip(blocks_of(before), blocks_of(after), strict=True):
-                if found := first_difference(*blocks, inner):
-                    return found
+
+def _difference_in_statement(block: Block, index: int, after: ast.stmt, scopes: tuple[str, ...]) -> Difference | None:
+    before = block[index]
+    if not same(header(before), header(after)):
+        is_compound = bool(blocks_of(before))
+        return Difference(scopes=scopes, block=block, start=index, end=index + 1, new=[after], header_only=is_compound)
+    if isinstance(before, Definition):
+        scopes = (*scopes, before.name)
+    for old, new in zip(blocks_of(before), blocks_of(after), strict=True):
+        if found := first_difference(old, new, scopes):
+            return found
     return None
 
 

@@ -1,10 +1,19 @@
 """What an import statement names and binds."""
 
 import ast
+from collections.abc import Iterable, Iterator
 
 from imagepatch.source.scopes import bound_name
 
 Import = ast.Import | ast.ImportFrom
+
+
+def aliases_in(statements: Iterable[ast.AST]) -> Iterator[tuple[Import, ast.alias]]:
+    """Each name that the imports among the statements list, with its statement."""
+    for statement in statements:
+        if isinstance(statement, Import):
+            for alias in statement.names:
+                yield statement, alias
 
 
 def imported_from(statement: ast.ImportFrom, package: str) -> str:

@@ -191,6 +191,11 @@ def _insert_at_line(source: Source, offset: int, lines: str) -> Edit:
     return Edit(offset, offset, "\n" + lines if unended else lines + "\n")
 
 
+def is_emptied(source: Source, block: Block, doomed: set[ast.stmt]) -> bool:
+    """Whether the block needs a `pass` once these statements have gone. A module may be empty."""
+    return block is not source.tree.body and doomed.issuperset(block)
+
+
 def remove_lines(source: Source, statements: Sequence[ast.stmt]) -> Edit:
     """Remove neighbouring statements that have their lines to themselves."""
     start = source.line_start(_gap_before(source, statements[0]))
@@ -203,7 +208,7 @@ def remove_statements(source: Source, statements: Iterable[ast.stmt]) -> list[Ed
     edits = []
     for block in blocks_in(source.tree):
         chosen = sorted(doomed.intersection(block), key=position)
-        if len(chosen) == len(block) and block is not source.tree.body:
+        if is_emptied(source, block, doomed):
             last = chosen.pop()
             edits.append(Edit(source.start(last), source.end(last), "pass"))
         edits += [remove_lines(source, [statement]) for statement in chosen]

@@ -234,6 +234,10 @@ def _in_block(source: Source, pattern: Pattern, block: Block) -> Iterator[Match]
             index += 1
 
 
+def nodes_of(matches: Iterable[Match]) -> list[Any]:
+    return [node for match in matches for node in match.nodes]
+
+
 def outermost(matches: Iterable[Match]) -> list[Match]:
     """The matches that lie inside no other."""
     kept: list[Match] = []

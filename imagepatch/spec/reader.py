@@ -17,24 +17,26 @@ _SHAPES = {Scalar: "text", Items: "a list", Table: "a mapping"}
 
 
 def check_keys(table: Table, allowed: Iterable[str], what: str) -> None:
+    """Refuse any other key. `what` is the table's name in a message."""
     allowed = list(allowed)
     for name, value in table.values.items():
-        if name not in allowed:
+        if name in allowed:
+            continue
+        if is_blank(value) and not name.isidentifier():
+            hint = "inside { }, a comma ends the value: put the whole value in quotes"
+        else:
             hint = choose_from(name, allowed)
-            if is_blank(value) and not name.isidentifier():
-                hint = "inside { }, a comma ends the value: put the whole value in quotes"
-            raise spec_error(
-                table.keys[name],
-                f"{what} has no key {name!r}" if not name.isascii() else f"{what} has no key `{name}`",
-                hint,
-            )
+        shown = f"`{name}`" if name.isascii() else repr(name)  # `repr` makes invisible characters visible
+        raise spec_error(table.keys[name], f"{what} has no key {shown}", hint)
 
 
 class Reader:
-    """Reads one spec file. `folder` is where its attachments are."""
+    """Reads one spec file. `folder` is where its attachments are; the path of each is added to `files`."""
 
     def __init__(self, params: Mapping[str, Node], folder: str, files: list[str]) -> None:
-        self._params, self._folder, self._files = params, folder, files
+        self._params = params
+        self._folder = folder
+        self._files = files
 
     def resolve(self, node: Node) -> Node:
         """Put a param's value in the place of `{param: name}`."""
@@ -66,15 +68,17 @@ class Reader:
 
     def named(self, node: Node, what: str, choices: Iterable[str]) -> tuple[str, Table, Origin]:
         """Read an entry of the form `name: {fields}`."""
-        table, choices = self.table(node, f"a {what}"), list(choices)
+        table = self.table(node, f"a {what}")
+        choices = list(choices)
         names = list(table.values)
-        if not names or names[0] not in choices:
-            name = names[0] if names else ""
+        name = names[0] if names else ""
+        if name not in choices:
             raise spec_error(table.origin, f"there is no {what} `{name}`", choose_from(name, choices))
         if len(names) > 1:
-            hint = f"start each {what} with `- `" if names[1] in choices else f"indent it further than `{names[0]}`"
-            raise spec_error(table.keys[names[1]], f"`{names[1]}` stands beside `{names[0]}`", hint)
-        return names[0], self.table(table.values[names[0]], f"`{names[0]}`"), table.origin
+            stray = names[1]
+            hint = f"start each {what} with `- `" if stray in choices else f"indent it further than `{name}`"
+            raise spec_error(table.keys[stray], f"`{stray}` stands beside `{name}`", hint)
+        return name, self.table(table.values[name], f"`{name}`"), table.origin
 
     def build(self, cls: type[_Declared], table: Table, what: str, **given: Any) -> _Declared:
         """Keys that `cls` doesn't declare are left for the caller, who checks them."""
@@ -83,31 +87,39 @@ class Reader:
                 given[field.name] = self._value(field.metadata["kind"], table.values[name], name)
             elif field.default is dataclasses.MISSING:
                 raise spec_error(table.origin, f"{what} needs `{name}`", f"add `{name}`: {field.metadata['doc']}")
-        if (choices := getattr(cls, "exactly_one_of", ())) and len(table.values.keys() & set(choices)) != 1:
-            raise spec_error(table.origin, f"{what} needs exactly one of {', '.join(f'`{name}`' for name in choices)}")
+        _check_exactly_one(table, getattr(cls, "exactly_one_of", ()), what)
         try:
             return cls(**given)
         except Invalid as error:
-            subject = f"`{error.key}`" if error.key and not str(error).startswith(("needs", "takes")) else what
+            is_about_the_whole = not error.key or str(error).startswith(("needs", "takes"))
+            subject = what if is_about_the_whole else f"`{error.key}`"
             raise spec_error(table.keys.get(error.key, table.origin), f"{subject} {error}", error.hint) from None
 
     def _value(self, kind: Kind, node: Node, name: str) -> Any:
         node = self.resolve(node)
         if kind.shape == "table":
-            table = self.table(node, f"`{name}`")
-            for variable, origin in table.keys.items():
-                if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", variable):
-                    raise spec_error(origin, f"{variable!r} is not a variable's name", "use letters, digits and `_`")
-            return tuple((variable, self._scalar(kind, value, variable)) for variable, value in table.values.items())
+            return self._variables(kind, node, name)
         if kind.shape == "list":
-            items = node.items if isinstance(node, Items) else [node]
-            if not items:
-                raise spec_error(node.origin, f"`{name}` is an empty list", "give it a value, or remove it")
-            return tuple(self._scalar(kind, item, name) for item in items)
+            return self._list(kind, node, name)
+        if kind.shape == "attachment":
+            return self._attachment(self._scalar(kind, node, name), node.origin)
         if kind.shape == "python" and isinstance(node, Items) and node.written:
             node = Scalar(node.written, node.origin)  # `[1, 2]` is Python too
-        value = self._scalar(kind, node, name)
-        return self._attachment(value, node.origin) if kind.shape == "attachment" else value
+        return self._scalar(kind, node, name)
+
+    def _variables(self, kind: Kind, node: Node, name: str) -> tuple[tuple[str, Any], ...]:
+        table = self.table(node, f"`{name}`")
+        for variable, origin in table.keys.items():
+            if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", variable):
+                raise spec_error(origin, f"{variable!r} is not a variable's name", "use letters, digits and `_`")
+        return tuple((variable, self._scalar(kind, value, variable)) for variable, value in table.values.items())
+
+    def _list(self, kind: Kind, node: Node, name: str) -> tuple[Any, ...]:
+        """A single value stands for a list of one."""
+        items = node.items if isinstance(node, Items) else [node]
+        if not items:
+            raise spec_error(node.origin, f"`{name}` is an empty list", "give it a value, or remove it")
+        return tuple(self._scalar(kind, item, name) for item in items)
 
     def _scalar(self, kind: Kind, node: Node, name: str) -> Any:
         node = self.resolve(node)
@@ -122,7 +134,7 @@ class Reader:
                 'give it one; write "" for empty text, and quote text that starts with `#`',
             )
         try:
-            node.text.encode()
+            node.text.encode()  # only to see that it can be written
             return kind.convert(node.text)
         except UnicodeEncodeError:
             raise spec_error(
@@ -142,10 +154,20 @@ class Reader:
         return Attachment(name, data)
 
 
+def _check_exactly_one(table: Table, choices: tuple[str, ...], what: str) -> None:
+    present = [name for name in choices if name in table.values]
+    if choices and len(present) != 1:
+        listed = ", ".join(f"`{name}`" for name in choices)
+        raise spec_error(table.origin, f"{what} needs exactly one of {listed}")
+
+
 def read_limited(path: str, limit: int) -> bytes:
+    """Raises ValueError if the file has more than `limit` bytes."""
     with open(path, "rb") as file:
         size = os.fstat(file.fileno()).st_size
-        data = file.read(size + 1 if 0 < size <= limit else limit + 1)
+        # `read` reserves as much memory as it is asked for. A pipe gives its size as 0.
+        expected = size if 0 < size <= limit else limit
+        data = file.read(expected + 1)
     if len(data) > limit:
         raise ValueError(f"it is larger than the limit of {limit // limits.MIB} MiB")
     return data

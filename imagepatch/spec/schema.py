@@ -13,22 +13,41 @@ from imagepatch.steps.registry import STEPS, step_class
 
 Schema = dict[str, Any]
 _PARAM = {"$ref": "#/definitions/param"}
+_PARAM_DEFINITION = {
+    "type": "object",
+    "properties": {"param": {"type": "string"}},
+    "required": ["param"],
+    "additionalProperties": False,
+}
 
 
 def _value(kind: Kind) -> Schema:
-    one = {"anyOf": [kind.schema, _PARAM]}
-    others: dict[str, list[object]] = {
-        "list": [kind.schema, {"type": "array", "items": one, "minItems": 1}],
-        "table": [{"type": "object", "additionalProperties": one}],
-        "python": [kind.schema, {"type": "array"}],
-    }
-    return {"anyOf": [*others.get(kind.shape, [kind.schema]), _PARAM]}
+    """The ways to write a value of this kind. `{param: name}` may stand for any value, or for an entry of one."""
+    entry = {"anyOf": [kind.schema, _PARAM]}
+    forms: list[object]
+    if kind.shape == "list":
+        forms = [kind.schema, {"type": "array", "items": entry, "minItems": 1}]
+    elif kind.shape == "table":
+        forms = [{"type": "object", "additionalProperties": entry}]
+    elif kind.shape == "python":
+        forms = [kind.schema, {"type": "array"}]  # YAML reads the Python `[1, 2]` as a list
+    else:
+        forms = [kind.schema]
+    return {"anyOf": [*forms, _PARAM]}
 
 
 def _object(*classes: type, required: tuple[str, ...] = (), **more: Schema) -> Schema:
-    fields = {name: field for cls in reversed(classes) for name, field in keys_of(cls)}
-    properties = {name: {"description": f.metadata["doc"], **_value(f.metadata["kind"])} for name, f in fields.items()}
-    needed = [*(name for name, field in fields.items() if field.default is dataclasses.MISSING), *required]
+    """A mapping with the keys of the classes, and `more`. Where two classes have a key, the first one's counts."""
+    fields: dict[str, dataclasses.Field[Any]] = {}
+    for cls in reversed(classes):
+        fields.update(keys_of(cls))
+    properties = {}
+    needed = []
+    for name, field in fields.items():
+        properties[name] = {"description": field.metadata["doc"], **_value(field.metadata["kind"])}
+        if field.default is dataclasses.MISSING:
+            needed.append(name)
+    needed += required
     schema: Schema = {
         "type": "object" if needed else ["object", "null"],
         "properties": {**properties, **more},
@@ -40,7 +59,8 @@ def _object(*classes: type, required: tuple[str, ...] = (), **more: Schema) -> S
     return schema
 
 
-def _one_of(choices: Mapping[str, Schema]) -> Schema:
+def _list_of_named(choices: Mapping[str, Schema]) -> Schema:
+    """A list whose entries have the form `name: {fields}`."""
     entry = {
         "type": "object",
         "properties": choices,
@@ -51,37 +71,42 @@ def _one_of(choices: Mapping[str, Schema]) -> Schema:
     return {"type": ["array", "null"], "items": entry}
 
 
+def _step(cls: type) -> Schema:
+    fields = _object(cls, Location) if issubclass(cls, FileStep) else _object(cls)
+    return {"description": cls.__doc__, **fields}
+
+
+def _patch() -> Schema:
+    steps = _list_of_named({name: _step(step_class(name)) for name in STEPS})
+    return _object(Patch, Location, required=("steps",), steps={**steps, "type": "array", "minItems": 1})
+
+
+def _goals() -> Schema:
+    return _list_of_named({name: {"description": cls.__doc__, **_object(cls)} for name, cls in GOALS.items()})
+
+
+def _use() -> Schema:
+    pack = {"enum": list(pack_paths())}
+    path = {"type": "string"}
+    with_params = {"type": "object", "minProperties": 1, "maxProperties": 1}
+    return {
+        "description": "Built-in packs or other spec files.",
+        "type": ["array", "string", "null"],
+        "items": {"anyOf": [pack, path, with_params]},
+    }
+
+
 def json_schema() -> Schema:
-    steps = {}
-    for name in STEPS:
-        cls = step_class(name)
-        steps[name] = {"description": cls.__doc__, **_object(cls, *[Location] * issubclass(cls, FileStep))}
-    patch = _object(Patch, Location, required=("steps",), steps={**_one_of(steps), "type": "array", "minItems": 1})
-    used = [
-        {"enum": list(pack_paths())},
-        {"type": "string"},
-        {"type": "object", "minProperties": 1, "maxProperties": 1},
-    ]
     spec = _object(
         Header,
-        use={
-            "description": "Built-in packs or other spec files.",
-            "type": ["array", "string", "null"],
-            "items": {"anyOf": used},
-        },
+        use=_use(),
         params={"description": "Values for {param: name}, which --set overrides.", "type": ["object", "null"]},
-        patches={"type": ["array", "null"], "items": patch},
-        expect=_one_of({name: {"description": cls.__doc__, **_object(cls)} for name, cls in GOALS.items()}),
+        patches={"type": ["array", "null"], "items": _patch()},
+        expect=_goals(),
     )
-    param = {
-        "type": "object",
-        "properties": {"param": {"type": "string"}},
-        "required": ["param"],
-        "additionalProperties": False,
-    }
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "imagepatch spec",
         **spec,
-        "definitions": {"param": param},
+        "definitions": {"param": _PARAM_DEFINITION},
     }

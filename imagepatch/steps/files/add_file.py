@@ -1,3 +1,5 @@
+"""The `add_file` step."""
+
 import re
 from dataclasses import dataclass
 from typing import ClassVar
@@ -31,12 +33,15 @@ class AddFile(FileStep):
 
     def plan(self, file: File, context: Context) -> File:
         data = self.source.data if self.source else (self.content or "").encode()
-        if file.data is not None and could_be(file.data, data):
-            data = file.data
-        elif file.data is not None and not self.overwrite:
+        mode = file.mode if self.mode is None else self.mode
+        if file.data is None:
+            return File(data, mode)
+        if could_be(file.data, data):
+            return File(file.data, mode)
+        if not self.overwrite:
             fix = "choose another path, or set `overwrite: true`"
             raise Drift("no file, or one with this content", "one with other content", fix=fix)
-        return File(data, file.mode if self.mode is None else self.mode)
+        return File(data, mode)
 
     def undo(self, file: File, context: Context) -> File:
         return MISSING

@@ -1,10 +1,12 @@
+"""The `add_import` step."""
+
 import ast
 from dataclasses import dataclass
 
 from imagepatch.core.drift import Drift
 from imagepatch.core.fields import Invalid, key
 from imagepatch.source import layout
-from imagepatch.source.imports import Import, bound_object, full_name, import_code
+from imagepatch.source.imports import Import, aliases_in, bound_object, full_name, import_code
 from imagepatch.source.match import same
 from imagepatch.source.pattern import Pattern
 from imagepatch.source.scopes import Names, bound_name
@@ -29,43 +31,58 @@ class AddImport(PythonStep):
         return False
 
     def rewrite(self, source: Source, context: Context) -> Source:
-        have = {_meaning(s, alias, context) for s in source.tree.body if isinstance(s, Import) for alias in s.names}
+        present = _top_level_meanings(source, context)
         lines = []
         for statement in self.code.body:
             assert isinstance(statement, Import)
-            if missing := [alias for alias in statement.names if _meaning(statement, alias, context) not in have]:
+            missing = [alias for alias in statement.names if _meaning(statement, alias, context) not in present]
+            if missing:
                 _check_unclaimed(source, statement, missing, context)
                 lines.append(import_code(statement, missing))
         if not lines:
             return source
-        start = preamble_length(source.tree)
-        source = layout.unfold(source, source.tree.body[max(start - 1, 0) :][:1])
-        return source.edited([layout.insert_at(source, source.tree.body, start, "\n".join(lines), leans_up=True)])
+        index = preamble_length(source.tree)
+        if source.tree.body:
+            neighbour = source.tree.body[max(index - 1, 0)]  # the preamble's last statement, or else the first of all
+            source = layout.unfold(source, [neighbour])
+        return source.edited([layout.insert_at(source, source.tree.body, index, "\n".join(lines), leans_up=True)])
 
     def unwrite(self, source: Source, context: Context) -> Source:
-        def ours(source: Source) -> list[ast.stmt]:
-            return [s for s in source.tree.body if any(same(s, other) for other in self.code.body)]
+        source = layout.unfold(source, self._added(source))
+        return source.edited(layout.remove_statements(source, self._added(source)))
 
-        source = layout.unfold(source, ours(source))
-        return source.edited(layout.remove_statements(source, ours(source)))
+    def _added(self, source: Source) -> list[ast.stmt]:
+        return [statement for statement in source.tree.body if self._is_ours(statement)]
+
+    def _is_ours(self, statement: ast.stmt) -> bool:
+        return any(same(statement, ours) for ours in self.code.body)
 
 
 def _meaning(statement: Import, alias: ast.alias, context: Context) -> tuple[str, str]:
+    """The name that is bound, and what is imported. However two imports are spelt, these say if they are the same."""
     return bound_name(alias), full_name(statement, alias, context.package)
 
 
+def _top_level_meanings(source: Source, context: Context) -> set[tuple[str, str]]:
+    return {_meaning(statement, alias, context) for statement, alias in aliases_in(source.tree.body)}
+
+
 def _check_unclaimed(source: Source, statement: Import, aliases: list[ast.alias], context: Context) -> None:
-    bindings = Names(source.tree, lambda _: False).module.bindings
-    imports = (s for s in own_statements(source.tree) if isinstance(s, Import))
-    objects = {alias: bound_object(s, alias, context.package) for s in imports for alias in s.names}
+    """Refuse to import a name that the module binds to something else."""
+    bindings = Names(source.tree, enter=lambda _: False).module.bindings
+    imported = {}
+    for other, alias in aliases_in(own_statements(source.tree)):
+        imported[alias] = bound_object(other, alias, context.package)
     for alias in aliases:
-        for binding in bindings.get(bound_name(alias), ()) if alias.name != "*" else ():
-            if objects.get(binding.node) != bound_object(statement, alias, context.package):
+        if alias.name == "*":
+            continue
+        name = bound_name(alias)
+        for binding in bindings.get(name, ()):
+            if imported.get(binding.node) != bound_object(statement, alias, context.package):
                 line = binding.node.lineno
-                found = f"that the module gives it another meaning: {brief(source.line(line))}"
                 raise Drift(
-                    f"the name {bound_name(alias)} to be free",
-                    found,
+                    f"the name {name} to be free",
+                    f"that the module gives it another meaning: {brief(source.line(line))}",
                     line=line,
                     fix="import it `as` another name",
                     key="code",

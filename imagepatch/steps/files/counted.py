@@ -8,6 +8,8 @@ from imagepatch.core.drift import Absent, Drift
 from imagepatch.core.fields import COUNT, Count, key
 from imagepatch.steps.base import FileStep
 
+_SHOWN_LINES = 8
+
 
 @dataclass(frozen=True, kw_only=True)
 class Counted(FileStep):
@@ -20,23 +22,36 @@ class Counted(FileStep):
 
 
 def how_many(count: Count, one: str, many: str) -> str:
-    return f"one or more {many}" if count == "all" else f"{count} {one if count == 1 else many}"
+    """The count in words, followed by `one` or `many` as it needs."""
+    if count == "all":
+        return f"one or more {many}"
+    return f"{count} {one if count == 1 else many}"
 
 
 def check_count(count: Count, lines: Sequence[int], expected: str, *, note: str = "", narrow: str = "`in`") -> None:
     """`lines` has an entry for each site, done or not."""
     if not lines:
         raise Absent(expected, "none")
-    if count not in ("all", len(lines)):
-        shown = ", ".join(map(str, sorted(lines)[:8])) + ", ..." * (len(lines) > 8)
-        too_many = isinstance(count, int) and len(lines) > count
-        raise Drift(
-            expected,
-            f"{len(lines)}, on line{'s' * (len(lines) > 1)} {shown}{note}",
-            line=min(lines),
-            fix=f"narrow it with {narrow}, or set `count: {len(lines)}`"
-            if too_many
-            else f"see where the others went; if they are gone, set `count: {len(lines)}`",
-            key="in" if note else "count",  # code that was never ours must not be counted in
-            sites=len(lines),
-        )
+    sites = len(lines)
+    if count in ("all", sites):
+        return
+    if isinstance(count, int) and sites > count:
+        fix = f"narrow it with {narrow}, or set `count: {sites}`"
+    else:
+        fix = f"see where the others went; if they are gone, set `count: {sites}`"
+    raise Drift(
+        expected,
+        f"{sites}, on {_listed(lines)}{note}",
+        line=min(lines),
+        fix=fix,
+        key="in" if note else "count",  # code that was never ours must not be counted in
+        sites=sites,
+    )
+
+
+def _listed(lines: Sequence[int]) -> str:
+    shown = [str(line) for line in sorted(lines)[:_SHOWN_LINES]]
+    if len(lines) > _SHOWN_LINES:
+        shown.append("...")
+    noun = "line" if len(lines) == 1 else "lines"
+    return f"{noun} {', '.join(shown)}"

@@ -1,3 +1,5 @@
+"""The `delete` step."""
+
 import ast
 import re
 from collections.abc import Iterator
@@ -6,7 +8,7 @@ from dataclasses import dataclass
 from imagepatch.core.drift import Drift
 from imagepatch.core.fields import Invalid, key
 from imagepatch.source import layout
-from imagepatch.source.match import Match, find, outermost
+from imagepatch.source.match import Match, find, nodes_of, outermost
 from imagepatch.source.pattern import Pattern
 from imagepatch.source.template import fill
 from imagepatch.source.text import Edit, Source, brief
@@ -15,6 +17,9 @@ from imagepatch.steps.base import Context, PythonStep
 from imagepatch.steps.files.counted import Counted, check_count, how_many
 from imagepatch.steps.files.no_match import no_match
 from imagepatch.steps.files.python_fields import IN_DOC, PATTERN, REGIONS
+
+_REMOVED_BY = "imagepatch: removed by"
+_END_OF_LINE = r"[ \t]*(?![^\r\n])"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,27 +34,19 @@ class Delete(Counted, PythonStep):
             raise Invalid("matches any code", "spell out some of it", key="find")
 
     def may_hold(self, data: bytes) -> bool:
-        return self.find.may_be_in(data) or b"imagepatch: removed by" in data
+        return self.find.may_be_in(data) or _REMOVED_BY.encode() in data
 
     def rewrite(self, source: Source, context: Context) -> Source:
         sites = self._sites(source)
-        lines = [site.line for site in sites] + [source.line_of(m.start()) for m in self._markers(source, context)]
+        lines = [site.line for site in sites]
+        lines += [source.line_of(marker.start()) for marker in self._markers(source, context)]
         expected = how_many(self.count, "statement ", "statements ") + f"`{self.find}`"
         if not lines:
-            for inner in find(source, self.find, regions(source, self.in_), statements=False):
-                found = f"it inside `{brief(source.line(inner.line))}`"
-                raise Drift(
-                    expected,
-                    found,
-                    line=inner.line,
-                    fix="make `find` the whole statement, or use `replace`",
-                    key="find",
-                )
-            raise no_match(source, self.find, self.in_, expected, "find")
+            raise self._not_found(source, expected)
         check_count(self.count, lines, expected)
-        source = layout.unfold(source, [node for site in sites for node in site.nodes])
+        source = layout.unfold(source, nodes_of(sites))
         sites = self._sites(source)
-        doomed = {node for site in sites for node in site.nodes}
+        doomed = set(nodes_of(sites))
         return source.edited(self._edit(source, site, doomed, context) for site in sites)
 
     def unwrite(self, source: Source, context: Context) -> Source:
@@ -62,20 +59,38 @@ class Delete(Counted, PythonStep):
     def _sites(self, source: Source) -> list[Match]:
         return outermost(find(source, self.find, regions(source, self.in_), statements=True))
 
+    def _not_found(self, source: Source, expected: str) -> Drift:
+        as_expression = find(source, self.find, regions(source, self.in_), statements=False)
+        if not as_expression:
+            return no_match(source, self.find, self.in_, expected, "find")
+        line = as_expression[0].line
+        return Drift(
+            expected,
+            f"it inside `{brief(source.line(line))}`",
+            line=line,
+            fix="make `find` the whole statement, or use `replace`",
+            key="find",
+        )
+
     def _edit(self, source: Source, site: Match, doomed: set[ast.stmt], context: Context) -> Edit:
         block = block_holding(source.tree, site.nodes[0])
-        emptied = block is not source.tree.body and doomed.issuperset(block) and block[-1] is site.nodes[-1]
-        return Edit(site.start, source.line_end(site.end), "pass  " * emptied + f"# {_marker(context)}")
+        text = f"# {_marker(context)}"
+        if layout.is_emptied(source, block, doomed) and block[-1] is site.nodes[-1]:
+            text = f"pass  {text}"
+        return Edit(site.start, source.line_end(site.end), text)
 
     def _markers(self, source: Source, context: Context) -> Iterator[re.Match[str]]:
         spans = [_span(source, region) for region in regions(source, self.in_)]
-        for marker in re.finditer(rf"# *{re.escape(_marker(context))}[ \t]*(?![^\r\n])", source.text):
+        for marker in re.finditer(rf"# *{re.escape(_marker(context))}{_END_OF_LINE}", source.text):
             if any(start <= marker.start() < end for start, end in spans):
                 yield marker
 
 
 def _marker(context: Context) -> str:
-    return f"imagepatch: removed by {context.patch}" + f", step {context.number}" * (context.number > 1)
+    marker = f"{_REMOVED_BY} {context.patch}"
+    if context.number > 1:
+        marker += f", step {context.number}"
+    return marker
 
 
 def _span(source: Source, region: Region) -> tuple[int, int]:
@@ -85,8 +100,9 @@ def _span(source: Source, region: Region) -> tuple[int, int]:
     start, end = source.start(region), source.next_line(source.end(region))
     indent = source.indent_at(start)
     while end < len(source.text):
-        line = source.line(source.line_of(end))
-        if line.strip() and not (line.lstrip().startswith("#") and len(source.indent_at(end)) > len(indent)):
+        line = source.line(source.line_of(end)).strip()
+        is_inner_comment = line.startswith("#") and len(source.indent_at(end)) > len(indent)
+        if line and not is_inner_comment:
             break
         end = source.next_line(end)
     return start, end

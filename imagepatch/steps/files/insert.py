@@ -1,35 +1,55 @@
+"""The `insert` step."""
+
 import ast
+import itertools
 import sys
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from imagepatch.core.drift import Drift
 from imagepatch.core.fields import key, one_of
 from imagepatch.source import layout
-from imagepatch.source.imports import Import, full_name
+from imagepatch.source.imports import Import, aliases_in, full_name
 from imagepatch.source.match import Captures, Match, find, is_elif, statements_at
 from imagepatch.source.pattern import Pattern
 from imagepatch.source.scopes import bound_name
 from imagepatch.source.template import fill
 from imagepatch.source.text import Edit, Source, brief
-from imagepatch.source.walk import Block, Region, ancestors, block_holding, preamble_length, regions
+from imagepatch.source.walk import (
+    Block,
+    Region,
+    ancestors,
+    block_holding,
+    first_part,
+    last_part,
+    preamble_length,
+    regions,
+)
 from imagepatch.steps.base import Context, PythonStep
 from imagepatch.steps.files.counted import Counted, check_count, how_many
 from imagepatch.steps.files.no_match import no_match
 from imagepatch.steps.files.python_fields import IN_DOC, PATTERN, REGIONS, check_captures
 
 
-class _Slot(NamedTuple):
+@dataclass(frozen=True)
+class _Slot:
     """The gap before `block[index]`. The code leans on the statement above the gap, or on the one below."""
 
     block: Block
-    index_: int
+    index: int
     leans_up: bool
     captures: Captures
 
     @property
+    def follows_neighbour(self) -> bool:
+        return self.leans_up and self.index > 0
+
+    @property
     def neighbour(self) -> ast.stmt | None:
-        return self.block[self.index_ - (self.leans_up and self.index_ > 0)] if self.block else None
+        """The statement that the code leans on. An empty module has none."""
+        if not self.block:
+            return None
+        return self.block[self.index - 1] if self.follows_neighbour else self.block[self.index]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,80 +76,99 @@ class Insert(Counted, PythonStep):
         return bool(self._anchor or self.in_)
 
     def may_hold(self, data: bytes) -> bool:
-        named = not self.in_ or any(name.rpartition(".")[2].encode() in data for name in self.in_)
-        return named and (not self._anchor or self._anchor.may_be_in(data))
+        if self.in_ and not any(last_part(name).encode() in data for name in self.in_):
+            return False
+        return not self._anchor or self._anchor.may_be_in(data)
 
     def rewrite(self, source: Source, context: Context) -> Source:
         slots = self._slots(source)
+        if self.anchored:
+            self._check_count(source, slots)
+        empty = self._unfilled(slots)
+        unfolded = layout.unfold(source, [slot.neighbour for slot in empty if slot.neighbour])
+        if unfolded is not source:
+            empty = self._unfilled(self._slots(unfolded))
+        return unfolded.edited(self._edit(unfolded, slot) for slot in empty)
+
+    def unwrite(self, source: Source, context: Context) -> Source:
+        source = layout.unfold(source, self._all_inserted(self._slots(source)))
+        inserted = self._all_inserted(self._slots(source))
+        return source.edited(layout.remove_statements(source, inserted))
+
+    def _check_count(self, source: Source, slots: list[_Slot]) -> None:
         if self._anchor:
             expected = how_many(self.count, "match of ", "matches of ") + f"`{self._anchor}`"
             if not slots:
-                raise no_match(source, self._anchor, self.in_, expected, "before" if self.before else "after")
+                raise no_match(source, self._anchor, self.in_, expected, key="before" if self.before else "after")
         else:
             expected = how_many(self.count, "definition of ", "definitions of ") + " or ".join(self.in_)
-        if self.anchored:
-            check_count(self.count, [slot.neighbour.lineno if slot.neighbour else 1 for slot in slots], expected)
-        empty = [slot for slot in slots if not self._inserted(slot)]
-        unfolded = layout.unfold(source, [slot.neighbour for slot in empty if slot.neighbour])
-        if unfolded is not source:
-            source, empty = unfolded, [slot for slot in self._slots(unfolded) if not self._inserted(slot)]
-        return source.edited(self._edit(source, slot) for slot in empty)
-
-    def unwrite(self, source: Source, context: Context) -> Source:
-        def inserted(source: Source) -> list[ast.stmt]:
-            return [statement for slot in self._slots(source) for statement in self._inserted(slot)]
-
-        source = layout.unfold(source, inserted(source))
-        return source.edited(layout.remove_statements(source, inserted(source)))
+        lines = [slot.neighbour.lineno if slot.neighbour else 1 for slot in slots]
+        check_count(self.count, lines, expected)
 
     def _slots(self, source: Source) -> list[_Slot]:
         scope = regions(source, self.in_)
-        if not self._anchor:
-            return [self._start(region) if self.at == "start" else self._end(region) for region in scope]
-        slots = {}
-        for match in find(source, self._anchor, scope, statements=False):
+        if self._anchor:
+            return self._beside(source, find(source, self._anchor, scope, statements=False))
+        if self.at == "start":
+            return [self._start(region) for region in scope]
+        return [self._end(region) for region in scope]
+
+    def _beside(self, source: Source, matches: list[Match]) -> list[_Slot]:
+        slots = {}  # by statement, since one may hold several matches
+        for match in matches:
             first, last = _statements_of(source, match)
             block = block_holding(source.tree, first)
             index = block.index(first) if self.before else block.index(last) + 1
-            slots[first] = _Slot(block, index, bool(self.after), match.captures)
+            slots[first] = _Slot(block, index, leans_up=bool(self.after), captures=match.captures)
         # The inserted code may hold the anchor too.
-        ours = {node for slot in slots.values() for s in self._inserted(slot) for node in ast.walk(s)}
+        ours: set[ast.AST] = set()
+        for statement in self._all_inserted(slots.values()):
+            ours.update(ast.walk(statement))
         return [slot for statement, slot in slots.items() if statement not in ours]
 
     def _start(self, region: Region) -> _Slot:
+        used = {node.id for node in self.code.nodes() if isinstance(node, ast.Name)}
+        needed = used - _imported_names(self.code.body)
         index = preamble_length(region)
-        needed = {node.id for s in self.code.body for node in ast.walk(s) if isinstance(node, ast.Name)}
-        needed -= {bound_name(alias) for s in self.code.body if isinstance(s, Import) for alias in s.names}
         for statement in region.body[index:]:  # an import that the code needs may stay above it
-            if not isinstance(statement, Import) or needed.isdisjoint(map(bound_name, statement.names)):
+            if needed.isdisjoint(_imported_names([statement])):
                 break
             index += 1
-        return _Slot(region.body, index, True, {})
+        return _Slot(region.body, index, leans_up=True, captures={})
 
     def _end(self, region: Region) -> _Slot:
         last = region.body[-1] if region.body else None
         # Code after a function's closing `return` would never run.
         if isinstance(last, ast.Return | ast.Raise) and type(last) is not type(self.code.body[-1]):
-            return _Slot(region.body, len(region.body) - 1, False, {})
-        return _Slot(region.body, len(region.body), True, {})
+            return _Slot(region.body, len(region.body) - 1, leans_up=False, captures={})
+        return _Slot(region.body, len(region.body), leans_up=True, captures={})
+
+    def _unfilled(self, slots: Iterable[_Slot]) -> list[_Slot]:
+        return [slot for slot in slots if not self._inserted(slot)]
+
+    def _all_inserted(self, slots: Iterable[_Slot]) -> list[ast.stmt]:
+        return [statement for slot in slots for statement in self._inserted(slot)]
 
     def _inserted(self, slot: _Slot) -> Block:
         """The code, if it is at the slot. Harmless imports may stand in between."""
-        block, size = slot.block, len(self.code.body)
-        forward = bool(self.after) or self.at == "start"
-        index = slot.index_
-        while True:
-            start = index if forward else index - size
-            if start >= 0 and (length := statements_at(self.code, block, start, slot.captures)):
-                return block[start : start + length]
-            passed = block[index:][:1] if forward else block[:index][-1:]
-            if not passed or not _may_stand_between(passed[0]):
-                return []
-            index += 1 if forward else -1
+        for start in self._possible_starts(slot):
+            length = statements_at(self.code, slot.block, start, slot.captures)
+            if length:
+                return slot.block[start : start + length]
+        return []
+
+    def _possible_starts(self, slot: _Slot) -> list[int]:
+        """The indexes at which the code counts as being at the slot, nearest first."""
+        if self.after or self.at == "start":
+            imports = _harmless_imports(slot.block[slot.index :])
+            return [slot.index + skipped for skipped in range(imports + 1)]
+        imports = _harmless_imports(reversed(slot.block[: slot.index]))
+        nearest = slot.index - len(self.code.body)
+        return [nearest - skipped for skipped in range(imports + 1) if skipped <= nearest]
 
     def _edit(self, source: Source, slot: _Slot) -> Edit:
         neighbour = slot.neighbour
-        if neighbour and slot.leans_up and slot.index_ and _never_falls_through(neighbour):
+        if neighbour and slot.follows_neighbour and _never_falls_through(neighbour):
             found = f"that nothing runs after `{brief(source.line(neighbour.lineno))}`"
             raise Drift(
                 "a place where the code would run",
@@ -137,8 +176,9 @@ class Insert(Counted, PythonStep):
                 line=neighbour.lineno,
                 fix="use `before`, or a `replace` step",
             )
-        lines = fill(source, self.code, slot.captures, layout.indent_of(source, neighbour) if neighbour else "")
-        return layout.insert_at(source, slot.block, slot.index_, lines, leans_up=slot.leans_up)
+        indent = layout.indent_of(source, neighbour) if neighbour else ""
+        lines = fill(source, self.code, slot.captures, indent)
+        return layout.insert_at(source, slot.block, slot.index, lines, leans_up=slot.leans_up)
 
 
 def _statements_of(source: Source, match: Match) -> tuple[ast.stmt, ast.stmt]:
@@ -146,16 +186,28 @@ def _statements_of(source: Source, match: Match) -> tuple[ast.stmt, ast.stmt]:
     if isinstance(match.nodes[0], ast.stmt):
         return match.nodes[0], match.nodes[-1]
     chain = ancestors(source.tree, match.nodes[0])
-    holder = next(node for node in reversed(chain) if isinstance(node, ast.stmt) and not is_elif(source, node))
-    return holder, holder
+    statements = [node for node in chain if isinstance(node, ast.stmt) and not is_elif(source, node)]
+    innermost = statements[-1]
+    return innermost, innermost
+
+
+def _imported_names(statements: Block) -> set[str]:
+    return {bound_name(alias) for _, alias in aliases_in(statements)}
+
+
+def _harmless_imports(statements: Iterable[ast.stmt]) -> int:
+    """How many of the leading statements may stand between a slot and its code."""
+    return len(list(itertools.takewhile(_may_stand_between, statements)))
 
 
 def _may_stand_between(statement: ast.stmt) -> bool:
     """Not a module's import of a package: getting ahead of that is often the very purpose."""
     if not isinstance(statement, Import):
         return False
-    names = [full_name(statement, alias, "?") for alias in statement.names]
-    return statement.col_offset > 0 or all(name.partition(".")[0] in sys.stdlib_module_names for name in names)
+    is_indented = statement.col_offset > 0
+    # The package's name makes no difference, as long as it is not that of a standard module.
+    names = [full_name(statement, alias, package="?") for alias in statement.names]
+    return is_indented or all(first_part(name) in sys.stdlib_module_names for name in names)
 
 
 def _never_falls_through(statement: ast.stmt) -> bool:
@@ -164,6 +216,7 @@ def _never_falls_through(statement: ast.stmt) -> bool:
     if isinstance(statement, ast.With | ast.AsyncWith):  # it could swallow an exception, but not a return
         return isinstance(statement.body[-1], ast.Return)
     if isinstance(statement, ast.Try):
-        ends = [(statement.orelse or statement.body)[-1], *(handler.body[-1] for handler in statement.handlers)]
-        return all(map(_never_falls_through, ends))
+        without_error = statement.orelse or statement.body
+        after_errors = [handler.body for handler in statement.handlers]
+        return all(_never_falls_through(block[-1]) for block in [without_error, *after_errors])
     return isinstance(statement, ast.Return | ast.Raise | ast.Continue | ast.Break)

@@ -26,26 +26,31 @@ _ARITHMETIC: dict[type, Callable[..., Any]] = {
     ast.Div: operator.truediv,
     ast.FloorDiv: operator.floordiv,
     ast.Pow: operator.pow,
-    ast.LShift: lambda left, right: left * 2**right,
+    ast.LShift: lambda left, right: left * 2**right,  # floats have no `<<`
     ast.USub: operator.neg,
     ast.UAdd: operator.pos,
 }
+_LONGEST_GUESS = 1000
 
 
 def number_in(node: ast.AST | None) -> float | None:
     """The value of a number, or of arithmetic on numbers such as `5 * 60`."""
     try:
-        if isinstance(node, ast.Constant):
-            return (
-                float(node.value) if isinstance(node.value, int | float) and not isinstance(node.value, bool) else None
-            )
-        if isinstance(node, ast.UnaryOp):
-            return float(_ARITHMETIC[type(node.op)](number_in(node.operand)))
-        if isinstance(node, ast.BinOp):
-            return float(_ARITHMETIC[type(node.op)](number_in(node.left), number_in(node.right)))
-    except (KeyError, TypeError, ArithmeticError):
-        pass
-    return None
+        return _evaluate(node)
+    except (TypeError, ArithmeticError):
+        return None
+
+
+def _evaluate(node: ast.AST | None) -> float:
+    if isinstance(node, ast.Constant) and isinstance(node.value, int | float) and not isinstance(node.value, bool):
+        return float(node.value)
+    if isinstance(node, ast.UnaryOp) and type(node.op) in _ARITHMETIC:
+        operation = _ARITHMETIC[type(node.op)]
+        return float(operation(_evaluate(node.operand)))
+    if isinstance(node, ast.BinOp) and type(node.op) in _ARITHMETIC:
+        operation = _ARITHMETIC[type(node.op)]
+        return float(operation(_evaluate(node.left), _evaluate(node.right)))
+    raise TypeError("not arithmetic on numbers")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,7 +75,11 @@ class NewValue(Counted, PythonStep):
         return wanted
 
     def is_enough(self, value: ast.expr | None) -> bool:
-        floor, number = number_in(self.at_least.expression if self.at_least else None), number_in(value)
+        """Whether the step has `at_least`, and the value reaches it."""
+        if not self.at_least:
+            return False
+        floor = number_in(self.at_least.expression)
+        number = number_in(value)
         return floor is not None and number is not None and number >= floor
 
     def edits_for(self, source: Source, value: ast.expr) -> list[Edit]:
@@ -85,7 +94,7 @@ class NewValue(Counted, PythonStep):
                 line=value.lineno,
                 fix=fix,
                 key="from",
-                guess=brief(source.segment(value), 1000),
+                guess=brief(source.segment(value), _LONGEST_GUESS),
             )
         if self.at_least and number_in(value) is None and not self.from_:
             fix = "use `to`, or set the number where it is defined"
@@ -119,6 +128,7 @@ class NewValue(Counted, PythonStep):
         )
 
     def undo_edits(self, source: Source, value: ast.expr) -> list[Edit]:
+        """Put `from` back, or else mark the value as unknown."""
         return [self._swap(source, value, self.from_ or Pattern(UNKNOWN))]
 
     def _swap(self, source: Source, value: ast.expr, new: Pattern) -> Edit:

@@ -1,5 +1,6 @@
 """What the steps that look for a pattern say when it isn't there."""
 
+import ast
 import re
 from collections.abc import Sequence
 
@@ -16,16 +17,30 @@ ABSENCE_WARNING = (
 
 
 def no_match(source: Source, pattern: Pattern, in_: Sequence[str], expected: str, key: str) -> Absent:
+    """The drift to raise, which points at the likest code. `key` is the field that holds the pattern."""
     from imagepatch.source.nearest import nearest_code
 
     nodes = nearest_code(source, pattern, regions(source, in_), statements=False)
     if not nodes:
         return Absent(expected, "none", fix=f"see what the code is now, and update `{key}`", key=key)
-    text = brief(source.text[source.start(nodes[0]) : source.end(nodes[-1])])
-    fix = f"if that is the same code, update `{key}`"
-    miss = Absent(expected, f"none; the nearest is {text}", line=nodes[0].lineno, fix=fix, key=key)
-    theirs = set(re.findall(r"\w+", "\n".join(map(source.segment, nodes))))
-    gone = set(pattern.words) - theirs
-    if len(gone) == 1 and (new := nearest(old := gone.pop(), sorted(theirs - set(pattern.words)), 0.4)):
-        miss.renamed = old, new
+    miss = Absent(
+        expected,
+        f"none; the nearest is {brief(source.text_of(nodes))}",
+        line=nodes[0].lineno,
+        fix=f"if that is the same code, update `{key}`",
+        key=key,
+    )
+    miss.renamed = _renaming(source, pattern, nodes)
     return miss
+
+
+def _renaming(source: Source, pattern: Pattern, nodes: Sequence[ast.AST]) -> tuple[str, str] | None:
+    """If the nodes lack just one of the pattern's names: that name, and its likely new spelling."""
+    code = "\n".join(source.segment(node) for node in nodes)
+    ours, theirs = set(pattern.words), set(re.findall(r"\w+", code))
+    gone = ours - theirs
+    if len(gone) != 1:
+        return None
+    old = gone.pop()
+    new = nearest(old, sorted(theirs - ours), cutoff=0.4)
+    return (old, new) if new else None

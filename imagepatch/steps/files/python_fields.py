@@ -40,6 +40,9 @@ IN_DOC = "Look only in this function or class (`Class.method`), or in these."
 
 
 def check_captures(given: Pattern | None, used: Pattern, key: str) -> None:
+    """Refuse a hole in `used` that `given` doesn't fill."""
+    captured = given.holes if given else {}
     for name, size in used.holes.items():
-        if name == ANONYMOUS or not given or given.holes.get(name) != size:
-            raise Invalid(f"uses {'$$$' if size == 'run' else '$'}{name}, which nothing captures", key=key)
+        if name == ANONYMOUS or captured.get(name) != size:
+            sign = "$$$" if size == "run" else "$"
+            raise Invalid(f"uses {sign}{name}, which nothing captures", key=key)

@@ -1,9 +1,11 @@
+"""The `replace` step."""
+
 from dataclasses import dataclass
 
-from imagepatch.core.drift import Absent, Drift
+from imagepatch.core.drift import Absent
 from imagepatch.core.fields import Invalid, key
 from imagepatch.source.layout import unfold
-from imagepatch.source.match import Match, find, is_instance, outermost
+from imagepatch.source.match import Match, find, is_instance, nodes_of, outermost
 from imagepatch.source.pattern import Pattern
 from imagepatch.source.template import rewrite
 from imagepatch.source.text import Source
@@ -37,10 +39,11 @@ class Replace(Counted, PythonStep):
         todo, done = self._sites(source)
         expected = how_many(self.count, "match of ", "matches of ") + f"`{self.find}`"
         if not todo and not done:
-            if self.with_.matches_anything and not self._statement_needed(source):
-                context.warn(ABSENCE_WARNING.format(self.find))
-                return source
-            raise self._statement_needed(source) or no_match(source, self.find, self.in_, expected, "find")
+            self._refuse_part_of_a_statement(source)
+            if not self.with_.matches_anything:
+                raise no_match(source, self.find, self.in_, expected, "find")
+            context.warn(ABSENCE_WARNING.format(self.find))
+            return source
         if not todo and self._leaves_little_trace():
             context.warn(ABSENCE_WARNING.format(self.find))
         sites = todo + done
@@ -48,7 +51,7 @@ class Replace(Counted, PythonStep):
             note = f" ({len(done)} of them already `{self.with_}`)" if todo and done else ""
             check_count(self.count, [site.line for site in sites], expected, note=note)
         for _ in range(2 * len(todo)):  # a site inside another takes a round of its own, and so does unfolding
-            source = self._rewritten(source, todo, self.find, self.with_)
+            source = self._rewritten(source, todo, old=self.find, new=self.with_)
             todo, _done = self._sites(source)
             if not todo:
                 break
@@ -56,8 +59,10 @@ class Replace(Counted, PythonStep):
 
     def unwrite(self, source: Source, context: Context) -> Source:
         if self._statements:
-            source = unfold(source, [node for site in self._sites(source)[1] for node in site.nodes])
-        return self._rewritten(source, self._sites(source)[1], self.with_, self.find)
+            _todo, done = self._sites(source)
+            source = unfold(source, nodes_of(done))
+        _todo, done = self._sites(source)
+        return self._rewritten(source, done, old=self.with_, new=self.find)
 
     def _leaves_little_trace(self) -> bool:
         """`pass`, `False`, or a part of `find`, may well be there without this patch."""
@@ -68,6 +73,7 @@ class Replace(Counted, PythonStep):
 
     @property
     def _statements(self) -> bool:
+        """Whether the step works on whole statements. It does unless both sides are expressions."""
         return not (self.find.expression and self.with_.expression)
 
     def _sites(self, source: Source) -> tuple[list[Match], list[Match]]:
@@ -79,37 +85,49 @@ class Replace(Counted, PythonStep):
         new = find(source, self.with_, scope, statements=self._statements)
         # Where both match the very same code, the more exact pattern is right.
         if not is_instance(self.find, self.with_):
-            old = [site for site in old if not any(_owns(source, other, site) for other in new)]
-        new = [site for site in new if not any(_owns(source, other, site) for other in old)]
+            old = _not_owned(source, old, owners=new)
+        new = _not_owned(source, new, owners=old)
         return old, new
 
     def _rewritten(self, source: Source, sites: list[Match], old: Pattern, new: Pattern) -> Source:
+        """One round: unfold the sites if they need it, or else rewrite the innermost ones."""
         if self._statements:
-            unfolded = unfold(source, [node for site in sites for node in site.nodes])
+            unfolded = unfold(source, nodes_of(sites))
             if unfolded is not source:
                 return unfolded
-        innermost = [site for site in sites if not any(site is not other and site.covers(other) for other in sites)]
+        innermost = [site for site in sites if not _holds_another(site, sites)]
         return source.edited(rewrite(source, site, old, new) for site in innermost)
 
-    def _statement_needed(self, source: Source) -> Drift | None:
-        if self.find.expression and self._statements:
-            for site in find(source, self.find, regions(source, self.in_), statements=False):
-                return Absent(
-                    f"`{self.find}` as a statement of its own, since `with` holds statements",
-                    f"it inside `{source.line(site.line).strip()}`",
-                    line=site.line,
-                    fix="make `find` the whole statement",
-                    key="find",
-                )
-        return None
+    def _refuse_part_of_a_statement(self, source: Source) -> None:
+        if not self.find.expression or not self._statements:
+            return
+        as_expression = find(source, self.find, regions(source, self.in_), statements=False)
+        if as_expression:
+            line = as_expression[0].line
+            raise Absent(
+                f"`{self.find}` as a statement of its own, since `with` holds statements",
+                f"it inside `{source.line(line).strip()}`",
+                line=line,
+                fix="make `find` the whole statement",
+                key="find",
+            )
+
+
+def _holds_another(site: Match, sites: list[Match]) -> bool:
+    return any(other is not site and site.covers(other) for other in sites)
+
+
+def _not_owned(source: Source, sites: list[Match], owners: list[Match]) -> list[Match]:
+    return [site for site in sites if not any(_owns(source, owner, site) for owner in owners)]
 
 
 def _owns(source: Source, outer: Match, inner: Match) -> bool:
     """Whether `inner` is part of what `outer` spells out, rather than of what it captured."""
     if not outer.covers(inner):
         return False
-    return not any(
-        source.start(capture.items[0]) <= inner.start and inner.end <= source.end(capture.items[-1])
-        for capture in outer.captures.values()
-        if capture.items and hasattr(capture.items[0], "lineno")
-    )
+    for capture in outer.captures.values():
+        if not capture.items or not hasattr(capture.items[0], "lineno"):
+            continue  # identifiers and parameter lists have no position
+        if source.start(capture.items[0]) <= inner.start and inner.end <= source.end(capture.items[-1]):
+            return False
+    return True

@@ -1,6 +1,9 @@
+"""The `set_value` step."""
+
 import ast
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from imagepatch.core.drift import Absent, Drift
 from imagepatch.core.errors import nearest
@@ -8,7 +11,16 @@ from imagepatch.core.fields import DOTTED_NAME, key
 from imagepatch.source.scopes import parameters_of
 from imagepatch.source.signatures import defaults_of
 from imagepatch.source.text import Source, brief
-from imagepatch.source.walk import Function, Region, definitions, dotted_name, own_statements, regions
+from imagepatch.source.walk import (
+    Function,
+    Region,
+    definitions,
+    dotted_name,
+    last_part,
+    own_statements,
+    regions,
+    targets_of,
+)
 from imagepatch.steps.base import Context
 from imagepatch.steps.files.counted import check_count, how_many
 from imagepatch.steps.files.new_value import NewValue
@@ -23,7 +35,7 @@ class SetValue(NewValue):
     in_: tuple[str, ...] = key(REGIONS, "The class of a constant, or the function of a parameter or local.", ())
 
     def may_hold(self, data: bytes) -> bool:
-        return self.name.rpartition(".")[2].encode() in data
+        return last_part(self.name).encode() in data
 
     def rewrite(self, source: Source, context: Context) -> Source:
         values = self._values(source)
@@ -31,76 +43,96 @@ class SetValue(NewValue):
         if not values:
             raise self._absent(source, expected)
         check_count(self.count, [value.lineno for value in values], expected, narrow="`in`, or use a `replace` step")
-        return source.edited(edit for value in values for edit in self.edits_for(source, value))
+        edits = []
+        for value in values:
+            edits += self.edits_for(source, value)
+        return source.edited(edits)
 
     def unwrite(self, source: Source, context: Context) -> Source:
-        return source.edited(edit for value in self._values(source) for edit in self.undo_edits(source, value))
+        edits = []
+        for value in self._values(source):
+            edits += self.undo_edits(source, value)
+        return source.edited(edits)
 
     def _values(self, source: Source) -> list[ast.expr]:
-        values = [value for region in regions(source, self.in_) for value in _values_in(source, region, self.name)]
+        values = []
+        for region in regions(source, self.in_):
+            values += _values_in(source, region, self.name)
         if values or self.in_:
             return values
-        owner, _, last = self.name.rpartition(".")
-        classes = [
-            node for name, node in definitions(source.tree) if isinstance(node, ast.ClassDef) and owner in ("", name)
-        ]
-        return [value for node in classes for value in _values_in(source, node, last)]
+        return self._class_constants(source)
 
-    def _similar_name(self, source: Source) -> tuple[str, int] | None:
-        lines = {name: value.lineno for region in regions(source, self.in_) for name, value, _ in _assignments(region)}
-        close = nearest(self.name, lines, 0.7)
-        return (close, lines[close]) if close else None
+    def _class_constants(self, source: Source) -> list[ast.expr]:
+        """`Config.LIMIT` is looked for in that class, and a bare `LIMIT` in every class."""
+        owner, _, constant = self.name.rpartition(".")
+        values = []
+        for name, node in definitions(source.tree):
+            if isinstance(node, ast.ClassDef) and (not owner or name == owner):
+                values += _values_in(source, node, constant)
+        return values
 
     def _absent(self, source: Source, expected: str) -> Absent:
-        name, line = self._similar_name(source) or (None, None)
-        if line:
-            found = f"none; the nearest is {brief(source.line(line))}"
-            return Absent(
-                expected,
-                found,
-                line=line,
-                fix=f"if {name} is its new name, update `name`",
-                key="name",
-                guess=name or "",
-            )
+        lines = {}
+        for region in regions(source, self.in_):
+            for assignment in _assignments(region):
+                lines[assignment.name] = assignment.value.lineno
+        close = nearest(self.name, lines, cutoff=0.7)
+        if not close:
+            fix = "see whether it was renamed; for a parameter or a local, name the function under `in`"
+            return Absent(expected, "none", fix=fix, key="name")
         return Absent(
             expected,
-            "none",
-            fix="see whether it was renamed; for a parameter or a local, name the function under `in`",
+            f"none; the nearest is {brief(source.line(lines[close]))}",
+            line=lines[close],
+            fix=f"if {close} is its new name, update `name`",
             key="name",
+            guess=close,
         )
 
 
+class _Assignment(NamedTuple):
+    name: str
+    value: ast.expr
+    shared: bool  # other names get this value, or a part of it, too
+
+
 def _values_in(source: Source, region: Region, name: str) -> list[ast.expr]:
-    found = [(value, shared) for assigned, value, shared in _assignments(region) if assigned == name]
+    """The values that the region gives the name. For a parameter, only its default counts."""
     if isinstance(region, Function) and any(parameter.arg == name for parameter in parameters_of(region.args)):
-        found = [(value, False) for parameter, value in defaults_of(region) if parameter == name]
-    for value, shared in found:
-        if shared:
-            line = brief(source.line(value.lineno))
+        return [value for parameter, value in defaults_of(region) if parameter == name]
+    found = [assignment for assignment in _assignments(region) if assignment.name == name]
+    for assignment in found:
+        if assignment.shared:
+            line = assignment.value.lineno
             raise Drift(
                 f"a value of {name}'s own",
-                f"one that other names share: {line}",
-                line=value.lineno,
+                f"one that other names share: {brief(source.line(line))}",
+                line=line,
                 fix="use a `replace` step",
             )
-    return [value for value, _ in found]
+    return [assignment.value for assignment in found]
 
 
-def _assignments(region: Region) -> Iterator[tuple[str, ast.expr, bool]]:
-    """Each name with its value, and whether other names get that value too."""
+def _assignments(region: Region) -> Iterator[_Assignment]:
     if isinstance(region, Function):
-        yield from ((name, value, False) for name, value in defaults_of(region))
+        for name, default in defaults_of(region):
+            yield _Assignment(name, default, shared=False)
     for statement in own_statements(region):
-        if isinstance(statement, ast.Assign | ast.AnnAssign) and (value := statement.value):
-            targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
+        if isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value:
+            targets = targets_of(statement)
             for target in targets:
-                names, values = getattr(target, "elts", [target]), getattr(value, "elts", [])
-                paired = hasattr(target, "elts") and len(names) == len(values)
-                for index, name in enumerate(names):
-                    if dotted := dotted_name(name):
-                        yield (
-                            dotted,
-                            values[index] if paired else value,
-                            len(targets) > 1 or (name is not target and not paired),
-                        )
+                yield from _unpacked(target, statement.value, shared=len(targets) > 1)
+
+
+def _unpacked(target: ast.expr, value: ast.expr, *, shared: bool) -> Iterator[_Assignment]:
+    """In `a, b = 1, 2`, each name has a value of its own. In `a, b = pair`, they share one."""
+    if not isinstance(target, ast.Tuple | ast.List):
+        pairs = [(target, value)]
+    elif isinstance(value, ast.Tuple | ast.List | ast.Set) and len(value.elts) == len(target.elts):
+        pairs = list(zip(target.elts, value.elts, strict=True))
+    else:
+        pairs = [(element, value) for element in target.elts]
+        shared = True
+    for element, its_value in pairs:
+        if name := dotted_name(element):
+            yield _Assignment(name, its_value, shared)

@@ -1,6 +1,9 @@
+"""The `text` step."""
+
 import bisect
+import contextlib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from imagepatch.core.drift import Absent, Drift
@@ -16,6 +19,11 @@ from imagepatch.steps.files.no_match import ABSENCE_WARNING
 
 Matches = list[re.Match[str]]
 _BYTES = "latin-1"  # one character for each byte, for a file whose encoding we can't know
+_ASCII_WORD = r"[!-~]+"  # the same bytes in any encoding but UTF-16 and UTF-32
+_REGEX_SYNTAX = r"\\\w|[\\^$]"  # classes such as `\s`, backslashes and anchors
+# Looking for the nearest line is slow, so it has limits.
+_SEARCHED_LINES = 20_000
+_LONGEST_LINE = 400
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,15 +39,10 @@ class Text(Counted):
     def __post_init__(self) -> None:
         if self.find in ("", self.with_) or self.regex == "":
             raise Invalid("is empty, or the same as `with`", key="regex" if self.find is None else "find")
-        problem_key = "regex"
-        try:
+        with _regex_errors_blamed_on("regex"):
             pattern = self._pattern
-            problem_key = "with"
+        with _regex_errors_blamed_on("with"):
             pattern.sub(self._template, "")
-        except (re.error, IndexError, OverflowError, RecursionError) as error:
-            raise Invalid(
-                f"is not valid: {error}", "put it in single quotes, so that YAML keeps each `\\`", key=problem_key
-            ) from None
 
     @property
     def _pattern(self) -> re.Pattern[str]:
@@ -51,15 +54,20 @@ class Text(Counted):
 
     @property
     def _result(self) -> re.Pattern[str] | None:
+        """Matches what the step writes. None if that leaves no trace."""
         if self.regex:
             return result_pattern(self._pattern, self.with_)
+        if not self.with_.strip():
+            return None
+        assert self.find
         # If `find` ends inside a number or a word, so may what it becomes.
-        edges = [(self.find or "")[index].isdecimal() for index in (0, -1)]
-        return re.compile(whole_numbers(self.with_, *edges)) if self.with_.strip() else None
+        pattern = whole_numbers(self.with_, at_start=self.find[0].isdecimal(), at_end=self.find[-1].isdecimal())
+        return re.compile(pattern)
 
     def may_hold(self, data: bytes) -> bool:
-        words = [re.findall(r"[!-~]+", text) for text in (self.find or "", self.with_)]
-        return b"\0" in data or any(all(word.encode() in data for word in side) for side in words)
+        if b"\0" in data:  # perhaps UTF-16 or UTF-32
+            return True
+        return _has_words_of(self.find or "", data) or _has_words_of(self.with_, data)
 
     def plan(self, file: File, context: Context) -> File:
         source = _decode(file.data or b"", context.path, self.with_)
@@ -81,32 +89,58 @@ class Text(Counted):
         return _holding(file, edited)
 
     def undo(self, file: File, context: Context) -> File:
-        source = _decode(file.data or b"", context.path, "")
-        done = self._sites(_plain(source))[1] if self.find else []
-        return _holding(file, _substitute(source, done, lambda _: self.find or ""))
+        source = _decode(file.data or b"", context.path, new_text="")
+        if original := self.find:  # what a regex matched can't be known
+            _todo, done = self._sites(_plain(source))
+            source = _substitute(source, done, lambda _: original)
+        return _holding(file, source)
 
     def _sites(self, text: str) -> tuple[Matches, Matches]:
+        """Those still to do, and those done."""
         result = self._result
         with time_limit():
-            old, new = list(self._pattern.finditer(text)), list(result.finditer(text)) if result else []
-        settled = [site for site in old if site.expand(self._template) == site.group()]
-        old = [site for site in _outside(old, new) if site.expand(self._template) != site.group()]
-        new = _outside(new, old)
-        return old, new + _outside(settled, new)
+            old = list(self._pattern.finditer(text))
+            new = list(result.finditer(text)) if result else []
+        todo = [site for site in _outside(old, new) if self._changes(site)]
+        done = _outside(new, todo)
+        already_right = [site for site in old if not self._changes(site)]
+        return todo, done + _outside(already_right, done)
+
+    def _changes(self, site: re.Match[str]) -> bool:
+        return site.expand(self._template) != site.group()
 
     def _absent(self, text: str, expected: str) -> Absent:
         field = "find" if self.find else "regex"
-        wanted = max((self.find or re.sub(r"\\\w|[\\^$]", "", self.regex or "")).splitlines() or [""], key=len).strip()
-        lines = {
-            line.strip(): number
-            for number, line in reversed(list(enumerate(text.split("\n")[:20_000], 1)))
-            if len(line) < 400
-        }
-        close = nearest(wanted, lines, 0.5)
+        wanted = self.find or re.sub(_REGEX_SYNTAX, "", self.regex or "")
+        longest_line = max(wanted.splitlines(), key=len, default="")
+        lines = _first_numbers(text)
+        close = nearest(longest_line.strip(), lines, cutoff=0.5)
         if not close:
             return Absent(expected, "none", fix=f"see what the file says now, and update `{field}`", key=field)
         fix = f"if that is the same text, update `{field}`"
         return Absent(expected, f"none; the nearest is {brief(close)}", line=lines[close], fix=fix, key=field)
+
+
+@contextlib.contextmanager
+def _regex_errors_blamed_on(field: str) -> Iterator[None]:
+    try:
+        yield
+    except (re.error, IndexError, OverflowError, RecursionError) as error:
+        hint = "put it in single quotes, so that YAML keeps each `\\`"
+        raise Invalid(f"is not valid: {error}", hint, key=field) from None
+
+
+def _has_words_of(text: str, data: bytes) -> bool:
+    return all(word.encode() in data for word in re.findall(_ASCII_WORD, text))
+
+
+def _first_numbers(text: str) -> dict[str, int]:
+    """Each line, stripped, with the number of the first line that reads so."""
+    numbers: dict[str, int] = {}
+    for number, line in enumerate(text.split("\n")[:_SEARCHED_LINES], 1):
+        if len(line) < _LONGEST_LINE:
+            numbers.setdefault(line.strip(), number)
+    return numbers
 
 
 def _decode(data: bytes, path: str, new_text: str) -> Source:
@@ -135,6 +169,7 @@ def _plain(source: Source) -> str:
 
 
 def _substitute(source: Source, sites: Matches, new: Callable[[re.Match[str]], str]) -> Source:
+    """The sites were found in the plain text, so each offset moves by the carriage returns dropped before it."""
     dropped = [match.start() - count for count, match in enumerate(re.finditer("\r\n", source.text))]
 
     def offset(in_plain: int) -> int:
@@ -146,9 +181,14 @@ def _substitute(source: Source, sites: Matches, new: Callable[[re.Match[str]], s
 def _outside(sites: Matches, others: Matches) -> Matches:
     """The sites that none of the others covers. Both lists are in order."""
     starts = [other.start() for other in others]
-    before = (bisect.bisect_right(starts, site.start()) - 1 for site in sites)
-    return [site for site, index in zip(sites, before, strict=True) if index < 0 or others[index].end() < site.end()]
+    outside = []
+    for site in sites:
+        begun = bisect.bisect_right(starts, site.start())  # of these, only the last can reach over the site
+        if begun == 0 or others[begun - 1].end() < site.end():
+            outside.append(site)
+    return outside
 
 
 def _line_numbers(text: str, offsets: list[int]) -> list[int]:
-    return [*map(Source(text).line_of, offsets)]
+    source = Source(text)
+    return [source.line_of(offset) for offset in offsets]

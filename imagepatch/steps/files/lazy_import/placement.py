@@ -4,9 +4,8 @@ import ast
 from collections.abc import Collection
 from typing import NamedTuple
 
-from imagepatch.source.walk import Block, Definition, blocks_of, end_position, first_line, position
+from imagepatch.source.walk import Block, Definition, Position, blocks_of, end_position, first_line, position
 
-Position = tuple[int, int]
 _EXITS = (ast.Return, ast.Raise, ast.Continue, ast.Break)
 
 
@@ -21,6 +20,7 @@ def _holds(statement: ast.stmt, use: Position) -> bool:
 
 
 def statements_to_precede(block: Block, uses: Collection[Position]) -> list[ast.stmt]:
+    """The statements, at any depth of the block, that each need the import before them."""
     return [spot.statement for spot in _spots(block, uses)]
 
 
@@ -39,23 +39,30 @@ def _spots(block: Block, uses: Collection[Position]) -> list[_Spot]:
 
 def _inner_spots(statement: ast.stmt, uses: list[Position]) -> list[_Spot]:
     """Spots inside a compound statement, or none if the import belongs before it."""
-    blocks = [] if isinstance(statement, Definition) else blocks_of(statement)
-    if not all(any(_holds(inner, use) for block in blocks for inner in block) for use in uses):
+    if isinstance(statement, Definition):
         return []
+    blocks = blocks_of(statement)
+    if not all(_is_in_a_block(use, blocks) for use in uses):
+        return []  # the header needs it
     spots = []
     for block in blocks:
-        inner = _spots(block, uses)
-        if _is_elif(statement, block) and any(spot.statement is block[0] for spot in inner):
-            return []  # nothing can stand before an `elif`
-        branch = isinstance(statement, ast.If | ast.Match) or any(
-            block is h.body for h in getattr(statement, "handlers", ())
-        )
-        spots += [_Spot(spot.statement, spot.conditional or branch) for spot in inner]
+        for spot in _spots(block, uses):
+            if spot.statement is block[0] and _is_elif(statement, block):
+                return []  # nothing can stand before an `elif`
+            spots.append(_Spot(spot.statement, conditional=spot.conditional or _is_branch(statement, block)))
     # Inside a `try`, a failed import could be swallowed; inside a loop it repeats. Only a condition is worth that.
     return spots if all(spot.conditional for spot in spots) else []
 
 
+def _is_in_a_block(use: Position, blocks: list[Block]) -> bool:
+    return any(_holds(statement, use) for block in blocks for statement in block)
+
+
+def _is_branch(statement: ast.stmt, block: Block) -> bool:
+    handlers = getattr(statement, "handlers", ())  # of `try`, with `except` or with `except*`
+    return isinstance(statement, ast.If | ast.Match) or any(block is handler.body for handler in handlers)
+
+
 def _is_elif(statement: ast.stmt, block: Block) -> bool:
-    return (
-        isinstance(statement, ast.If) and isinstance(block[0], ast.If) and block[0].col_offset == statement.col_offset
-    )
+    first = block[0]
+    return isinstance(statement, ast.If) and isinstance(first, ast.If) and first.col_offset == statement.col_offset

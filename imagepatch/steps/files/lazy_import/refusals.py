@@ -40,11 +40,11 @@ def check_bindings(source: Source, names: Names, alias: ast.alias, moving: set[a
 
 def check_call_time(source: Source, use: Use, import_time: ImportTime) -> None:
     host = use.scope.runs_with.node
-    for decorator in (d for scope in use.scope.outward() for d in getattr(scope.node, "decorator_list", ())):
-        if last_name(decorator) in _COMPILERS:
-            raise refuse(
-                source, use.node.id, use.node, f"{brief(source.segment(decorator))} compiles the function that uses it"
-            )
+    for scope in use.scope.outward():
+        for decorator in getattr(scope.node, "decorator_list", ()):
+            if last_name(decorator) in _COMPILERS:
+                reason = f"{brief(source.segment(decorator))} compiles the function that uses it"
+                raise refuse(source, use.node.id, use.node, reason)
     if isinstance(host, Function) and host in import_time.called:
         reason = f"line {import_time.called[host]} runs {host.name} at import time, which uses it"
         raise refuse(source, use.node.id, use.node, reason)
@@ -54,7 +54,8 @@ def check_annotation(source: Source, use: Use) -> None:
     holder = use.annotated if isinstance(use.annotated, Function) else use.scope.node
     if isinstance(use.annotated, ast.AnnAssign) and not isinstance(holder, ast.ClassDef):
         return
-    for reader in _annotation_readers(source, holder, set()):
+    reader = next(_annotation_readers(source, holder, set()), None)
+    if reader:
         raise refuse(source, use.node.id, use.node, f"{brief(source.segment(reader))} may read this annotation")
 
 
