@@ -2,6 +2,7 @@
 
 import ast
 import bisect
+import contextlib
 import itertools
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -15,6 +16,8 @@ Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 Region = ast.Module | Definition
 Block = list[ast.stmt]
 Position = tuple[int, int]  # line and column
+
+_FEW = 8
 
 
 def blocks_of(node: ast.AST) -> list[Block]:
@@ -82,15 +85,38 @@ def nodes_on(region: ast.AST, lines: Sequence[int] | None) -> Iterator[ast.AST]:
 def ancestors(tree: ast.AST, node: Any) -> list[ast.AST]:
     """From the tree's top down to the node's parent."""
     parents: dict[ast.AST, ast.AST] = {}
-    for candidate in nodes_on(tree, [node.lineno]):
-        if candidate is node:
-            break
-        parents.update(dict.fromkeys(ast.iter_child_nodes(candidate), candidate))
+    todo = [tree]
+    while todo and node not in parents:
+        parent = todo.pop()
+        children = _children_on(parent, node.lineno)
+        parents.update(dict.fromkeys(children, parent))
+        todo += children
     chain = []
     while node in parents:
         node = parents[node]
         chain.append(node)
     return chain[::-1]
+
+
+def _children_on(node: ast.AST, line: int) -> list[ast.AST]:
+    """Long lists are searched by halves, so that the cost doesn't grow with the file."""
+    children = []
+    for _, field in ast.iter_fields(node):
+        if isinstance(field, ast.AST):
+            children.append(field)
+        elif isinstance(field, list) and field:
+            children += _items_on(field, line)
+    return children
+
+
+def _items_on(items: list[Any], line: int) -> list[ast.AST]:
+    is_block = isinstance(items[0], ast.stmt)
+    if is_block or (len(items) > _FEW and isinstance(items[0], ast.expr)):
+        # A `**` entry of a dict has None for its key, and then the keys are searched one by one.
+        with contextlib.suppress(AttributeError):
+            start = bisect.bisect_left(items, line, key=last_line)
+            return items[start : bisect.bisect_right(items, line, lo=start, key=first_line)]
+    return [item for item in items if isinstance(item, ast.AST)]
 
 
 def block_holding(tree: ast.AST, statement: ast.stmt) -> Block:
