@@ -1,10 +1,12 @@
 """What planning learned about one patch."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from imagepatch.changes.actions import Action
 from imagepatch.core.drift import Drift
+from imagepatch.fs.file import FileChange
 from imagepatch.spec.model import Patch, PlacedStep
 
 
@@ -21,6 +23,7 @@ class Outcome:
     patch: Patch
     files: dict[str, str] = field(default_factory=dict)  # those that hold its code, with their import roots
     written: set[str] = field(default_factory=set)
+    changes: Sequence[FileChange] = ()
     shared: set[str] = field(default_factory=set)  # files that it needs, whoever wrote them
     actions: list[Action] = field(default_factory=list)
     unmet: list[str] = field(default_factory=list)  # what is wrong with the environment, which we can't change

@@ -62,6 +62,7 @@ class PatchPlanner:
             outcome.drift = drift
             outcome.actions.clear()
             return outcome
+        outcome.changes = changes
         self._record(changes, outcome)
         return outcome
 

@@ -9,6 +9,7 @@ from imagepatch.fs.overlay import Overlay
 from imagepatch.fs.tree import is_inside
 from imagepatch.planning.consequences import change_set, recovery_only
 from imagepatch.planning.plan import Plan, shown_changes
+from imagepatch.planning.still_needed import still_needed
 from imagepatch.planning.view import View
 from imagepatch.record.ledger import Ledger
 from imagepatch.record.model import History
@@ -31,6 +32,7 @@ def plan_revert(ids: Sequence[str], view: View, *, keep_changed: bool) -> Plan:
     for path, history in histories.items():
         if here := set(history.patches).intersection(chosen):
             reversal.revert_file(path, here)
+    reversal.check_the_package(histories)
     result = Result(
         patches=tuple(reversal.result(patch, histories) for patch in chosen),
         changes=shown_changes(view.tree, reversal.overlay.changes()),
@@ -110,6 +112,12 @@ class _Reversal:
         except Drift as drift:
             others = " ".join(history.patches)
             raise Drift(f"{others} to work without it", drift.found, fix=f"revert {others} too") from None
+
+    def check_the_package(self, histories: Mapping[str, History]) -> None:
+        if self._refusals:
+            return  # some files are still as they were, so this is no end result
+        for drift in still_needed(self._view, self.overlay.changes(), self.ledger.histories):
+            self._refusals.update(dict.fromkeys(histories[drift.path or ""].patches, drift))
 
     def result(self, patch: str, histories: Mapping[str, History]) -> PatchResult:
         shown = self._view.tree.shown

@@ -68,6 +68,10 @@ def _plan_patches(patches: Sequence[Patch], view: View, policy: Policy) -> _Atte
         )
         outcomes = [planner.plan(patch) for patch in remaining]
         blocker = _first_failed_retry(outcomes, start.taken_out) or first_conflict(planner, outcomes)
+        if blocker is None and (changes := planner.overlay.changes()):
+            from imagepatch.planning.package_proof import first_package_fault
+
+            blocker = first_package_fault(view, changes, outcomes, start.taken_out)
         if blocker is None:
             planned = {outcome.patch.id: outcome for outcome in outcomes}
             return _Attempt(planner, {**planned, **left_out}, start.taken_out)

@@ -1,0 +1,105 @@
+"""Whether a package has a module or a name."""
+
+import ast
+import re
+import types
+from collections.abc import Iterator
+from typing import Literal
+
+from imagepatch.source.imports import imported_from
+from imagepatch.source.index.code import Code
+from imagepatch.source.index.index import Index
+from imagepatch.source.index.needs import Need
+from imagepatch.source.index.outline import final_sites
+from imagepatch.source.index.sites import Site
+from imagepatch.source.walk import first_part, last_part
+
+Answer = Literal["yes", "no", "maybe"]
+
+_IN_EVERY_MODULE = {*dir(types.ModuleType("")), "__dict__", "__file__", "__path__", "__cached__", "__builtins__"}
+_MAKES_NAMES = re.compile(
+    r"\b(?:globals|locals|vars)\(\)(?:\.update|\.setdefault|\[[^\n]*\]\s*=[^=]|[ \t]*[,)\n])"
+    r"|sys\.modules\[__name__\]|\bexec\(|\bglobal_enum\b"
+)
+_MAKES_MODULES = re.compile(
+    r"__path__\s*(?:\+?=|\.)|meta_path|declare_namespace|sys\.modules(?:\[(?!__name__\])|\.[su])"
+)
+_BUILT_FROM = (".so", ".pyd", ".pyi", ".pyx", ".py.in")
+
+
+class Supply:
+    def __init__(self, index: Index) -> None:
+        self.index = index
+
+    def meets(self, need: Need) -> Answer:
+        has_module = self.has_module(need.module)
+        if not need.name or has_module != "yes":
+            return has_module
+        if need.name in _IN_EVERY_MODULE or self.index.modules.find(need.full_name):
+            return "yes"
+        has_name = self._has_name(need.module, need.name, seen=set())
+        return self.has_module(need.full_name) if has_name == "no" else has_name
+
+    def has_module(self, name: str) -> Answer:
+        modules = self.index.modules
+        if modules.find(name):
+            return "yes"
+        parts = name.split(".")
+        parents = [modules.find(".".join(parts[:length])) for length in range(1, len(parts))]
+        found = [parent for parent in parents if parent]
+        if not any(parent.path for parent in found):
+            return "maybe"  # another distribution may add to a namespace
+        for parent in found:
+            if parent.path and (not parent.source or _MAKES_MODULES.search(modules.tree.text(parent.path))):
+                return "maybe"
+        entries = [entry for folder in found[-1].folders for entry in modules.tree.names(folder)]
+        is_built = any(first_part(entry) == parts[len(found)] and entry.endswith(_BUILT_FROM) for entry in entries)
+        return "maybe" if is_built else "no"
+
+    def _has_name(self, module: str, name: str, seen: set[str]) -> Answer:
+        code = self.index.module(module)
+        if not isinstance(code, Code):
+            return "no" if code.reason in ("namespace", "missing") else "maybe"
+        if any(not _imports_from_itself(code, site, name) for site in final_sites(code, name)):
+            return "yes"
+        seen.add(module)
+        answers = [self._through_star(code, other, name, seen) for other in _starred(code) if other not in seen]
+        if "yes" in answers:
+            return "yes"
+        if "maybe" in answers or "__getattr__" in code.globals or _MAKES_NAMES.search(code.source.text):
+            return "maybe"
+        return "no"
+
+    def _through_star(self, importer: Code, module: str, name: str, seen: set[str]) -> Answer:
+        if first_part(module) != first_part(importer.name):
+            return "maybe"
+        code = self.index.module(module)
+        if isinstance(code, Code) and not code.exports(name):
+            return "no"
+        if self.index.modules.find(f"{module}.{name}"):
+            return "yes"
+        return self._has_name(module, name, seen)
+
+    def names(self, module: str, *, exported: bool = False, seen: frozenset[str] = frozenset()) -> set[str]:
+        """Those that its source shows, with what its star imports bring. `exported` ones go on to a star import."""
+        code = self.index.module(module)
+        if not isinstance(code, Code) or module in seen:
+            return set()
+        names = {name for name in code.globals if name != "*" and final_sites(code, name)}
+        for other in _starred(code):
+            if first_part(other) == first_part(module):
+                names |= self.names(other, exported=True, seen=seen | {module})
+        return set(filter(code.exports, names)) if exported else names
+
+
+def _starred(code: Code) -> Iterator[str]:
+    for site in code.globals.get("*", ()):
+        if isinstance(site.statement, ast.ImportFrom) and not site.typing_only:
+            yield imported_from(site.statement, code.package)
+
+
+def _imports_from_itself(code: Code, site: Site, name: str) -> bool:
+    """`from . import sub` in a package's own file gives the name only if there is such a module."""
+    if not isinstance(site.statement, ast.ImportFrom):
+        return False
+    return imported_from(site.statement, code.package) == code.name and last_part(site.node.name) == name
