@@ -46,7 +46,7 @@ def copy_overlay(source: str, copy: str) -> None:
 
 def _kept(source: str) -> Iterator[str]:
     rules = DockerIgnore(source)
-    for folder, folders, files in os.walk(source):
+    for folder, folders, files in os.walk(source, onerror=_stop):
         for name in sorted([*folders, *files]):
             relative = os.path.relpath(os.path.join(folder, name), source)
             if name not in _NEVER_COPIED and not rules.ignores(relative):
@@ -55,3 +55,8 @@ def _kept(source: str) -> Iterator[str]:
             may_hold_exceptions = rules.has_exceptions and name not in _NEVER_COPIED
             if name in folders and not may_hold_exceptions:
                 folders.remove(name)
+
+
+def _stop(error: OSError) -> None:
+    """os.walk would take a folder that it can't read for an empty one."""
+    raise error

@@ -1,8 +1,10 @@
 """A folder on this machine as a tree."""
 
+import contextlib
 import errno
 import os
 import posixpath
+from collections.abc import Iterator
 
 from imagepatch.fs.tree import Tree, folders_above, is_inside
 
@@ -60,14 +62,21 @@ class Folder(Tree):
         return os.readlink(self.root + path)
 
     def _read(self, path: str, limit: int) -> bytes:
-        with open(self.root + path, "rb") as file:
+        with errors_name(self.shown(path)), open(self.root + path, "rb") as file:
             size = os.fstat(file.fileno()).st_size
             # read(n) reserves n bytes first. Files in /proc report no size.
             fits = 0 < size <= limit
             return file.read(-1 if fits else limit)
 
     def _list(self, path: str) -> list[str]:
-        try:
-            return os.listdir(self.root + path)
-        except PermissionError:
-            return []
+        with errors_name(self.shown(path)):
+            return os.listdir(f"{self.root}{path}/.")  # the dot fails in a folder that we can list, but not enter
+
+
+@contextlib.contextmanager
+def errors_name(path: str) -> Iterator[None]:
+    """The system names a temporary file in its errors, or for a read or a write, no file at all."""
+    try:
+        yield
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, path) from error

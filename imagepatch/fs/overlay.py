@@ -109,7 +109,7 @@ class Overlay(Tree):
     def _list(self, path: str) -> list[str]:
         edited = self._names_on_the_way.get(path, set())
         remaining = {name for name in edited if self._lstat(posixpath.join(path, name))}
-        return list((self.base.names(path) - edited) | remaining)
+        return list((self.base.listing(path) - edited) | remaining)
 
 
 def _mode_of(file: File) -> int:

@@ -1,6 +1,7 @@
 """A read-only file tree whose links resolve inside it."""
 
 import errno
+import os
 import posixpath
 import stat
 
@@ -123,12 +124,33 @@ class Tree:
         except OSError:
             return ""
 
-    def names(self, folder: str) -> frozenset[str]:
-        """What the folder holds, or nothing if it is no folder."""
+    def is_locked(self, path: str) -> bool:
+        """Whether a folder on the way is closed to us, so that we can't tell if the path exists."""
+        try:
+            self.mode(path)
+        except OSError as error:
+            return isinstance(error, PermissionError)
+        return False
+
+    def refuse_locked(self, path: str) -> None:
+        """For callers to whom "can't tell" must not look like "not there"."""
+        if self.is_locked(path):
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), self.shown(path))
+
+    def listing(self, folder: str) -> frozenset[str]:
+        """What the folder holds, or nothing if it is no folder. Raises PermissionError if we may not look."""
         if folder not in self._listings:
+            self.refuse_locked(folder)
             listed = self._list(self.real(folder)) if self.is_dir(folder) else []
             self._listings[folder] = frozenset(listed)
         return self._listings[folder]
+
+    def names(self, folder: str) -> frozenset[str]:
+        """Like `listing`, but a folder that we may not read is passed over, as the loader and Python do."""
+        try:
+            return self.listing(folder)
+        except PermissionError:
+            return frozenset()
 
     def glob(self, pattern: str) -> list[str]:
         """Existing paths that match, sorted. As in a shell, `*` skips names that start with a dot."""

@@ -28,6 +28,7 @@ def reason_to_skip(modules: Modules, patch: Patch) -> str | None:
     elif patch.optional:
         for requirement in patch.requires:
             if not installed_version(modules, requirement.name):
+                modules.refuse_locked_roots()
                 return f"optional, and {requirement.name} is not installed"
     return None
 
@@ -58,6 +59,7 @@ def _has_package(modules: Modules, location: Location) -> bool:
 
 def _has_folder_for(modules: Modules, file: str) -> bool:
     if file.startswith("/"):
+        modules.tree.refuse_locked(file)
         return modules.tree.is_dir(posixpath.dirname(file))
     return modules.root_for([file]) is not None
 

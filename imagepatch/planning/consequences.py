@@ -93,7 +93,7 @@ def _stale_bytecode(tree: Tree, source: str) -> list[str]:
     if tree.link(cache) is not None:  # it belongs to a shared cache, so only the link goes
         return [cache]
     compiled = re.compile(rf"{re.escape(name.removesuffix('.py'))}\.[^.]+(\.opt-\d)?\.pyc")
-    return [f"{cache}/{entry}" for entry in sorted(tree.names(cache)) if compiled.fullmatch(entry)]
+    return [f"{cache}/{entry}" for entry in sorted(tree.listing(cache)) if compiled.fullmatch(entry)]
 
 
 def _new_folders(tree: Tree, files: Iterable[FileChange]) -> set[str]:

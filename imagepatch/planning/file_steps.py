@@ -6,7 +6,7 @@ from functools import cached_property
 from imagepatch.core.drift import Absent, Drift
 from imagepatch.fs.file import File, read_file
 from imagepatch.fs.overlay import Overlay
-from imagepatch.fs.tree import Tree
+from imagepatch.fs.tree import Tree, folders_above
 from imagepatch.planning.jobs import Jobs
 from imagepatch.planning.locate import Candidate, alternatives, not_found
 from imagepatch.planning.outcome import Outcome
@@ -14,6 +14,7 @@ from imagepatch.planning.stack import Job, Stack
 from imagepatch.pyenv.environment import Environment
 from imagepatch.pyenv.modules import Modules
 from imagepatch.record.ledger import Ledger
+from imagepatch.source.script import is_python
 from imagepatch.spec.model import Location, Patch, PlacedStep
 from imagepatch.steps.base import FileStep
 
@@ -122,8 +123,9 @@ class FilePlanner:
 
     def _plan_file(self, job: Job) -> File | None:
         """The file with the step in place, or None if it is so already."""
-        file = read_file(self._overlay, job.path)
         try:
+            _check_place(self._overlay, job.path)
+            file = read_file(self._overlay, job.path)
             if self._stack.has_beneath(job):
                 return None
             if file.data is None and not job.step.creates_files:
@@ -155,6 +157,18 @@ class FilePlanner:
                 outcome.warn(f"it hides another copy, which is not patched: {self._overlay.shown(other)}")
 
 
+def _check_place(tree: Tree, path: str) -> None:
+    """A path can't be both a file and a folder."""
+    if tree.is_file(path):
+        return
+    fix = "choose another path"
+    if tree.exists(path):
+        raise Drift("a file", "a folder" if tree.is_dir(path) else "a device or a pipe", fix=fix, key="file")
+    for folder in folders_above(path):
+        if tree.exists(folder) and not tree.is_dir(folder):
+            raise Drift(f"{tree.shown(folder)} to be a folder", "a file", fix=fix, key="file")
+
+
 def _check_settled(job: Job, before: File, after: File) -> None:
     """A step that would act again on its own result would act on every run."""
     try:
@@ -163,7 +177,7 @@ def _check_settled(job: Job, before: File, after: File) -> None:
         found = "that it would change its own result again"
     except Drift as drift:
         found = f"that on its own result it would find {drift.found}"
-    if job.path.endswith(".py") and after.data is not None:
+    if after.data is not None and is_python(job.path, after.data):
         from imagepatch.source.proof import prove_compiles
 
         prove_compiles(before.data, after.data)

@@ -81,7 +81,8 @@ class _PlannedImage(Image):
 def _install_tasks(image: _PlannedImage, tasks: list[dict[str, Any]], outcome: Outcome) -> None:
     """The patch's tasks for the node, and a runtime that can carry them out."""
     text = json.dumps({"version": layout.TASKS_FORMAT, "patch": image.patch, "tasks": tasks}, indent=1)
-    path, file = image.own_path(layout.TASKS + "/{}.json"), File(f"{text}\n".encode())
+    file = File(f"{text}\n".encode())
+    path = image.own_path(layout.TASKS + "/{}.json", lambda stored: _owner_of(stored) in (image.patch, None))
     are_new = read_file(image.tree, path) != file
     image.put(path, file)
     runtime = read_file(image.tree, layout.RUNTIME)
@@ -93,6 +94,14 @@ def _install_tasks(image: _PlannedImage, tasks: list[dict[str, Any]], outcome: O
         else:
             runtime = _new_runtime(image.environments)
     image.share(layout.RUNTIME, runtime)
+
+
+def _owner_of(tasks: str) -> str | None:
+    """The id in a file of tasks, unless it is damaged."""
+    try:
+        return str(json.loads(tasks)["patch"])
+    except (ValueError, KeyError, TypeError, RecursionError):
+        return None
 
 
 def _new_runtime(environments: Sequence[Environment]) -> File:

@@ -19,9 +19,13 @@ def alternatives(modules: Modules, location: Location) -> Iterator[list[Candidat
     """For each entry of the location, its files: one, or for `pkg.**` many. A `file` need not exist."""
     for name in location.module:
         found = modules.named(name)
-        yield [Candidate(modules.canonical(module.source), module.name) for module in found if module.source]
+        group = [Candidate(modules.canonical(module.source), module.name) for module in found if module.source]
+        for candidate in group:
+            modules.tree.refuse_locked(candidate.path)  # it may be a link into a closed folder
+        yield group
     for file in location.file:
         path = modules.canonical(posixpath.join(_start_of(modules, file, location.beside), file))
+        modules.tree.refuse_locked(path)
         yield [Candidate(path, modules.name_of(path))]
 
 
@@ -39,7 +43,7 @@ def not_found(modules: Modules, location: Location) -> Drift:
     where = modules.environment.name
     if location.file:
         for (candidate,) in alternatives(modules, location):
-            modules.tree.mode(candidate.path)  # this raises for a loop of links or a locked folder, which is no drift
+            modules.tree.mode(candidate.path)  # this raises for a loop of links, which is no drift
         return Absent(f"the file {' or '.join(location.file)}", f"none in {where}", fix="correct `file`", key="file")
     expected = f"the module {' or '.join(location.module)}"
     names = [name.removesuffix(".**") for name in location.module]

@@ -22,12 +22,14 @@ _FORGOTTEN = "the file has changed since, so it is left as it is, with or withou
 def plan_revert(ids: Sequence[str], view: View, *, keep_changed: bool) -> Plan:
     """Without ids, all the recorded patches that the view covers."""
     _refuse_unusable(view.store)
+    if not ids:
+        _refuse_unknown_patches(view)
     histories = {
         path: history
         for path, history in view.store.record.files.items()
         if not view.is_narrowed or view.covers(history.root, path)
     }
-    chosen = _chosen(ids, histories, view.store)
+    chosen = _chosen(ids, histories, view)
     reversal = _Reversal(view, keep_changed=keep_changed)
     for path, history in histories.items():
         if here := set(history.patches).intersection(chosen):
@@ -36,7 +38,7 @@ def plan_revert(ids: Sequence[str], view: View, *, keep_changed: bool) -> Plan:
     result = Result(
         patches=tuple(reversal.result(patch, histories) for patch in chosen),
         changes=shown_changes(view.tree, reversal.overlay.changes()),
-        notes=() if chosen else (f"nothing is recorded in {view.store.folder}",),
+        notes=_notes(view, ids, histories),
     )
     if not result.ok:
         return Plan(result, recovery_only(view))
@@ -51,14 +53,46 @@ def _refuse_unusable(store: Store) -> None:
         raise MachineError(f"can't revert: {store.problem}", fix)
 
 
-def _chosen(ids: Sequence[str], histories: Mapping[str, History], store: Store) -> list[str]:
+def _refuse_unknown_patches(view: View) -> None:
+    """To revert everything, the record must know of everything."""
+    if loss := view.store.loss:
+        fix = (
+            "reinstall the patched packages, then delete the state folder; "
+            "`revert ID` still takes out what was applied since"
+        )
+        raise MachineError(f"can't revert everything: {loss}", fix)
+    if view.other_states:
+        message = f"can't revert everything: {view.store.folder} and {view.other_states[0]} each hold a record"
+        raise UsageError(message, "run it once for each, and name that folder with --state")
+
+
+def _chosen(ids: Sequence[str], histories: Mapping[str, History], view: View) -> list[str]:
     """In the record's order."""
     known = list(dict.fromkeys(patch for history in histories.values() for patch in history.patches))
     for patch in ids:
-        if patch not in known:
-            hint = choose_from(patch, known) if known else "give the same --root, --path and --state as to `apply`"
-            raise UsageError(f"no patch `{patch}` is recorded in {store.folder}", hint)
+        if patch in known:
+            continue
+        hint = choose_from(patch, known) if known else "give the same --root, --path and --state as to `apply`"
+        if view.other_states:
+            hint = f"{view.other_states[0]} holds a record too; name it with --state"
+        raise UsageError(f"no patch `{patch}` is recorded in {view.store.folder}", hint)
     return [patch for patch in known if not ids or patch in ids]
+
+
+def _notes(view: View, ids: Sequence[str], covered: Mapping[str, History]) -> tuple[str, ...]:
+    """What the user may take for reverted, though it is not."""
+    store = view.store
+    if not store.record.files:
+        return (f"nothing is recorded in {store.folder}",)
+    notes = []
+    for path, history in store.record.files.items():
+        staying = [patch for patch in history.patches if not ids or patch in ids]
+        if staying and path not in covered:
+            notes.append(f"{view.tree.shown(path)} is outside what was named, and keeps {', '.join(staying)}")
+    if store.loss:
+        notes.append(f"{store.loss}; what only that record knew of stays applied")
+    notes += [f"{folder} holds a record too, which was not read" for folder in view.other_states]
+    return tuple(notes)
 
 
 class _Reversal:

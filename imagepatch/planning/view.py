@@ -20,6 +20,7 @@ class View:
     paths: tuple[str, ...] = ()  # or the import roots, with their links followed
     config: ImageConfig = field(default_factory=ImageConfig)
     store: Store = field(default_factory=Store)
+    other_states: tuple[str, ...] = ()  # the state folders of its other checkouts, which are not read
     pristine: bool = False  # upstream's own code, which nobody has patched
     notes: tuple[str, ...] = ()  # for the user, on how it was opened
 

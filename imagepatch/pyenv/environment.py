@@ -14,3 +14,4 @@ class Environment:
     version: tuple[int, int] | None = None
     executable: str = ""  # with its links followed
     standard_library: tuple[str, ...] = ()
+    locked: tuple[str, ...] = ()  # import roots and .pth files that we may not read

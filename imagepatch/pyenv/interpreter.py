@@ -108,7 +108,10 @@ def _environment(tree: Tree, python: str, variables: Mapping[str, str]) -> Envir
 
     python_path = [entry for entry in variables.get("PYTHONPATH", "").split(":") if entry.startswith("/")]
     standard_library = _standard_library(tree, base_prefix, library_name)
-    roots = [tree.real(root) for root in python_path + standard_library + sites.roots if tree.is_dir(root)]
+    wanted = python_path + standard_library + sites.roots
+    roots = [tree.real(root) for root in wanted if tree.is_dir(root)]
+    # Another user's home is closed to us as a rule, and is not where an image keeps its packages.
+    locked = [root for root in wanted if tree.is_locked(root) and root not in user_sites]
     return Environment(
         name=tree.shown(python),
         roots=tuple(dict.fromkeys(roots)),
@@ -117,6 +120,7 @@ def _environment(tree: Tree, python: str, variables: Mapping[str, str]) -> Envir
         version=_version_in(library_name),
         executable=executable if tree.is_file(executable) else "",
         standard_library=tuple(tree.real(folder) for folder in standard_library),
+        locked=(*locked, *sites.locked),
     )
 
 

@@ -1,5 +1,7 @@
 """Finds modules and files the way an environment's interpreter would."""
 
+import errno
+import os
 import posixpath
 import sys
 from collections.abc import Iterator, Sequence
@@ -26,6 +28,8 @@ class Module(NamedTuple):
 
 
 class Modules:
+    """A folder that we may not read raises PermissionError wherever it could change the answer."""
+
     def __init__(self, tree: Tree, environment: Environment) -> None:
         self.tree = tree
         self.environment = environment
@@ -33,11 +37,28 @@ class Modules:
         compiled = [f".cpython-{major}{minor}-{machine}-linux-gnu.so" for machine in ("x86_64", "aarch64")]
         self._suffixes = (*compiled, ".abi3.so", ".so", ".py", ".pyc")  # in the interpreter's order
         # A finder's packages have a folder above them too: the checkout.
-        checkouts = [tree.real(_root_above(name, path)) for name, path in environment.mapped.items()]
+        above = [_root_above(name, path) for name, path in environment.mapped.items()]
+        checkouts = [tree.real(folder) for folder in above if not tree.is_locked(folder)]
         self.roots = tuple(dict.fromkeys([*environment.roots, *checkouts]))
 
     def find(self, name: str) -> Module | None:
-        return next(self.copies(name), None)
+        module = next(self.copies(name), None)
+        if not module and "." not in name:
+            self.refuse_locked_roots()
+        return module
+
+    def refuse_locked_roots(self) -> None:
+        """Before something counts as not installed, we must have seen every place where it could be."""
+        if locked := self.environment.locked:
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), self.tree.shown(locked[0]))
+        for root in self.environment.roots:
+            self.tree.listing(root)
+
+    def _names(self, folder: str) -> frozenset[str]:
+        """An import root that we may not read is passed over, since another may have the module."""
+        if folder in self.environment.roots:
+            return self.tree.names(folder)
+        return self.tree.listing(folder)
 
     def copies(self, name: str) -> Iterator[Module]:
         """The module that an import gets, and then any that it hides in the same parent package."""
@@ -48,7 +69,7 @@ class Modules:
             if module := self._in_folder(folder, stem, name):
                 is_found = True
                 yield module
-            elif stem in self.tree.names(folder) and self.tree.is_dir(posixpath.join(folder, stem)):
+            elif stem in self._names(folder) and self.tree.is_dir(posixpath.join(folder, stem)):
                 portions.append(posixpath.join(folder, stem))
         from_finder = self._from_finder(name)
         if from_finder:
@@ -78,7 +99,7 @@ class Modules:
 
     def _in_folder(self, folder: str, stem: str, name: str) -> Module | None:
         """The package with an __init__, or else the plain module, that `stem` stands for there."""
-        if stem in self.tree.names(folder):
+        if stem in self._names(folder):
             package = posixpath.join(folder, stem)
             if init := self._module_file(package, "__init__"):
                 return Module(name, init, (package, *self._other_portions(name, init)))
@@ -86,7 +107,7 @@ class Modules:
         return Module(name, path) if path else None
 
     def _module_file(self, folder: str, stem: str) -> str | None:
-        names = self.tree.names(folder)
+        names = self._names(folder)
         for suffix in self._suffixes:
             if stem + suffix in names:
                 return posixpath.join(folder, stem + suffix)
@@ -142,7 +163,7 @@ class Modules:
 
     def _stems_in(self, folder: str) -> list[str]:
         """The names there that could be modules. One with a hyphen can be imported too, through importlib."""
-        stems = {entry.removesuffix(".py") for entry in self.tree.names(folder)}
+        stems = {entry.removesuffix(".py") for entry in self._names(folder)}
         stems -= {"__init__", "__pycache__"}
         return [stem for stem in stems if stem.replace("-", "_").isidentifier()]
 
@@ -171,7 +192,7 @@ class Modules:
 
     def _holds_source(self, namespace: Module) -> bool:
         """If modules lie directly in a namespace, it is really a package without __init__.py."""
-        return any(entry.endswith(".py") for folder in namespace.folders for entry in self.tree.names(folder))
+        return any(entry.endswith(".py") for folder in namespace.folders for entry in self._names(folder))
 
     def root_for(self, relative_paths: Sequence[str]) -> str | None:
         """The import root that such paths start from: the one with their package, or else their first part."""
@@ -187,6 +208,7 @@ class Modules:
             for root in self.roots:
                 if top in self.tree.names(root):
                     return root
+        self.refuse_locked_roots()
         return None
 
     def _roots_of_package(self, name: str) -> list[str]:
@@ -207,7 +229,7 @@ class Modules:
         return stem.replace("/", ".")
 
     def canonical(self, path: str) -> str:
-        """One spelling for each file. Links that lead out of the import root stay: a commit makes them private."""
+        """One spelling for each file. Links that lead out of the import root stay: they become private."""
         resolved = self.tree.entry(path)
         leads_out = self.root_of(path) and not self.root_of(resolved)
         return path if leads_out else resolved

@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from imagepatch.core.text import decode_leniently
 from imagepatch.fs.tree import Tree
 from imagepatch.pyenv.editable import finder_mappings
 
@@ -11,10 +12,11 @@ from imagepatch.pyenv.editable import finder_mappings
 class SitePaths(NamedTuple):
     roots: list[str]  # each site folder, followed by the folders that its .pth files name
     mapped: dict[str, str]  # see Environment.mapped
+    locked: list[str]  # the .pth files that we may not read
 
 
 def site_folders(tree: Tree, prefix: str, library_name: str) -> list[str]:
-    """Those that exist, in the order of sys.path. `library_name` is such as `python3.11`."""
+    """Those that may exist, in the order of sys.path. `library_name` is such as `python3.11`."""
     plain = [f"lib64/{library_name}/site-packages", f"lib/{library_name}/site-packages"]
     debian = [
         f"local/lib/{library_name}/dist-packages",
@@ -28,7 +30,7 @@ def site_folders(tree: Tree, prefix: str, library_name: str) -> list[str]:
     else:
         folders = plain + debian
     paths = [posixpath.join(prefix or "/", folder) for folder in folders]
-    return [path for path in paths if tree.is_dir(path)]
+    return [path for path in paths if tree.is_dir(path) or tree.is_locked(path)]
 
 
 def user_site_folders(variables: Mapping[str, str], library_name: str) -> list[str]:
@@ -40,10 +42,10 @@ def user_site_folders(variables: Mapping[str, str], library_name: str) -> list[s
 
 
 def read_sites(tree: Tree, sites: list[str]) -> SitePaths:
-    found = SitePaths(roots=[], mapped={})
+    found = SitePaths(roots=[], mapped={}, locked=[])
     for site in sites:
         found.roots.append(site)
-        for line in _pth_lines(tree, site):
+        for line in _pth_lines(tree, site, found.locked):
             if line.startswith(("import ", "import\t")):
                 for module, path in finder_mappings(tree, site, line):
                     found.mapped.setdefault(module, path)
@@ -52,9 +54,16 @@ def read_sites(tree: Tree, sites: list[str]) -> SitePaths:
     return found
 
 
-def _pth_lines(tree: Tree, site: str) -> list[str]:
+def _pth_lines(tree: Tree, site: str, locked: list[str]) -> list[str]:
+    """It adds the files that we may not read to `locked`."""
     names = [name for name in tree.names(site) if name.endswith(".pth") and not name.startswith(".")]
     lines = []
     for name in sorted(names):
-        lines += tree.text(f"{site}/{name}").splitlines()
+        path = f"{site}/{name}"
+        try:
+            lines += decode_leniently(tree.read(path)).splitlines()
+        except PermissionError:
+            locked.append(path)
+        except OSError:  # a broken link, which Python passes over too
+            continue
     return lines

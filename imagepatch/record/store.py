@@ -40,6 +40,19 @@ class Store(NamedTuple):
         names = self.folder.tree.names(self.folder.path)
         return bool(self.record.intent) or any(name.endswith(TEMPORARY) for name in names)
 
+    @property
+    def loss(self) -> str:
+        """Says so if there was an earlier record, whose patches this one may not know."""
+        if not self.folder:
+            return ""
+        tree, path = self.folder.tree, self.folder.path
+        names = tree.names(path)
+        if DAMAGED_RECORD in names:
+            return f"an earlier record was damaged, and is kept as {self.folder}/{DAMAGED_RECORD}"
+        if RECORD not in names and tree.names(f"{path}/{ORIGINALS}"):
+            return f"{self.folder} has originals, but no {RECORD}"
+        return ""
+
     def file(self, version: Version) -> File | None:
         """A recorded state of a file, unless its copy is missing or damaged."""
         if version.sha256 is None:

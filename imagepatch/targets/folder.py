@@ -1,24 +1,28 @@
 """A folder on this machine: the live system, an unpacked image, or checkouts."""
 
 import os
+from collections.abc import Sequence
 
 from imagepatch.changes.config import ImageConfig
 from imagepatch.core.errors import UsageError
 from imagepatch.fs.folder import Folder
 from imagepatch.fs.tree import is_inside
 from imagepatch.planning.view import View
-from imagepatch.record.store import CHECKOUT_STATE, SYSTEM_STATE, StateFolder, read_store
+from imagepatch.record.store import CHECKOUT_STATE, RECORD, SYSTEM_STATE, StateFolder, read_store
 from imagepatch.targets.reference import Reference
 
 
 def folder_view(reference: Reference) -> View:
     tree = _root_folder(reference.name)
+    roots = _import_roots(tree, reference)
+    unused = [] if reference.state else _with_records(tree, roots)[1:]
     return View(
         tree=tree,
         pythons=tuple(_interpreter(tree, python) for python in reference.pythons),
-        paths=_import_roots(tree, reference),
+        paths=roots,
         config=ImageConfig(variables=os.environ if tree.live else None),
         store=read_store(state_folder(reference), tree),
+        other_states=tuple(tree.shown(f"{root}/{CHECKOUT_STATE}") for root in unused),
     )
 
 
@@ -29,15 +33,27 @@ def _root_folder(root: str) -> Folder:
 
 
 def state_folder(reference: Reference) -> StateFolder:
-    """Where on this machine the record is. One that lies in the first checkout moves with it."""
+    """Where on this machine the record is. One that lies in a checkout moves with it.
+
+    A checkout that has a record keeps it, in whichever order the checkouts are named.
+    """
     tree = _root_folder(reference.name)
     roots = _import_roots(tree, reference)
     if reference.state:
-        path = os.path.realpath(reference.state)
-    else:
-        path = tree.on_disk(f"{roots[0]}/{CHECKOUT_STATE}" if roots else SYSTEM_STATE)
-    moves_with_checkout = bool(roots) and is_inside(path, tree.shown(roots[0]))
-    return StateFolder(Folder(), path, base=roots[0] if moves_with_checkout else "")
+        return _named_state(tree, roots, os.path.realpath(reference.state))
+    if not roots:
+        return StateFolder(Folder(), tree.on_disk(SYSTEM_STATE))
+    checkout = (_with_records(tree, roots) or roots)[0]
+    return _named_state(tree, [checkout], tree.on_disk(f"{checkout}/{CHECKOUT_STATE}"))
+
+
+def _named_state(tree: Folder, roots: Sequence[str], path: str) -> StateFolder:
+    holding = [root for root in roots if is_inside(path, tree.shown(root))]
+    return StateFolder(Folder(), path, base=max(holding, key=len, default=""))
+
+
+def _with_records(tree: Folder, roots: Sequence[str]) -> list[str]:
+    return [root for root in dict.fromkeys(roots) if tree.exists(f"{root}/{CHECKOUT_STATE}/{RECORD}")]
 
 
 def _import_roots(tree: Folder, reference: Reference) -> tuple[str, ...]:

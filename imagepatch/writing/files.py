@@ -3,9 +3,9 @@
 import contextlib
 import os
 import stat
-from collections.abc import Iterator
 
 from imagepatch.fs.file import LINK, File
+from imagepatch.fs.folder import errors_name
 from imagepatch.record.store import TEMPORARY
 
 
@@ -24,7 +24,7 @@ class Batch:
             return
         make_folder(os.path.dirname(path))
         staged = self._staged[path] = _temporary_beside(path)
-        with _errors_name(path):
+        with errors_name(path):
             if file.mode == LINK:
                 os.symlink(file.data, staged)
             else:
@@ -35,7 +35,7 @@ class Batch:
     def publish(self) -> None:
         """A rename swaps only the name, so a hard link's other names and a symlink's destination stay as they are."""
         for path, staged in self._staged.items():
-            with _errors_name(path):
+            with errors_name(path):
                 os.replace(staged, path)
             self.published.add(path)
         for path in self._doomed:  # last, so that a renamed file is never in neither place
@@ -76,15 +76,6 @@ def clear_temporaries(folder: str) -> None:
         for name in os.listdir(folder):
             if name.endswith(TEMPORARY):
                 remove(os.path.join(folder, name))
-
-
-@contextlib.contextmanager
-def _errors_name(path: str) -> Iterator[None]:
-    """The system names the temporary file, or none at all."""
-    try:
-        yield
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, path) from error
 
 
 def _write_new(path: str, data: bytes) -> None:
@@ -138,7 +129,7 @@ def make_folder(path: str) -> None:
 def make_private(link: str, real_folder: str, seen_as: str) -> None:
     """Turn a link to a shared folder into a folder of links, so that one of them can be replaced."""
     staged = _temporary_beside(link)
-    with _errors_name(link):
+    with errors_name(link):
         try:
             make_folder(staged)
             for name in set(os.listdir(real_folder)) - {"__pycache__"}:

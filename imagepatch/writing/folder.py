@@ -8,12 +8,13 @@ a record from which the next plan finishes the job.
 import contextlib
 import os
 import posixpath
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from imagepatch.changes.changeset import ChangeSet, RecordChange
 from imagepatch.fs.file import FileChange
 from imagepatch.fs.folder import Folder
 from imagepatch.fs.tree import folders_above
+from imagepatch.record.model import History
 from imagepatch.writing import files, locks
 from imagepatch.writing.destination import Destination
 from imagepatch.writing.obstacles import refuse_obstacles
@@ -46,9 +47,12 @@ class FolderDestination(Destination):
         tree = Folder(self._root)
         return {tree.on_disk(tree.existing_folder(change.path)) for change in changes}
 
-    def _clear_leftovers(self, paths: Iterable[str]) -> None:
+    def _clear_leftovers(self, unfinished: Mapping[str, History]) -> None:
         tree = Folder(self._root)
-        for folder in {folder for path in paths for folder in folders_above(path)}:
+        folders = {folder for path in unfinished for folder in folders_above(path)}
+        for root in {history.root for history in unfinished.values() if history.root}:
+            folders.update(f"{root}/{name}" for name in tree.names(root) if name.endswith(".dist-info"))
+        for folder in folders:
             files.clear_temporaries(tree.on_disk(folder))
 
     def _write_files(self, changes: ChangeSet, record: RecordChange) -> None:

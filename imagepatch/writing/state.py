@@ -43,7 +43,7 @@ class StateWriter:
     def begin(self, change: RecordChange) -> None:
         """Store what is about to happen, and the originals."""
         if change.replaces_damaged:  # it may be all that names the originals
-            os.replace(self._path(RECORD), self._path(DAMAGED_RECORD))
+            os.replace(self._path(RECORD), self._free_name(DAMAGED_RECORD))
         self._save(change.during)
         for digest, data in change.originals.items():
             files.write(os.path.join(self._originals, digest), File(data, 0o600))  # an original may be a secret
@@ -60,6 +60,13 @@ class StateWriter:
             self._save(record)
         else:
             self._remove_folder()
+
+    def _free_name(self, name: str) -> str:
+        path, number = self._path(name), 1
+        while os.path.lexists(path):
+            number += 1
+            path = self._path(f"{name}.{number}")
+        return path
 
     def _save(self, record: Record) -> None:
         if self._base and not os.path.exists(self._path(_IGNORE)):

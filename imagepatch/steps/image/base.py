@@ -1,6 +1,6 @@
 """What every step on the image or the node has in common."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from imagepatch.changes.actions import Action
@@ -37,9 +37,19 @@ class Image:
         """Ask for something to be done once the files are written."""
         raise NotImplementedError
 
-    def own_path(self, template: str) -> str:
-        """The path of a file that belongs to this patch alone. `{}` in the template stands for its id."""
-        return self.tree.entry(template.format(self.patch.replace("/", "_")))
+    def own_path(self, template: str, is_own: Callable[[str], bool]) -> str:
+        """The path of a file that belongs to this patch alone. `{}` in the template stands for its id.
+
+        Earlier releases wrote `_` for each `/` of an id, so that `a/b` and `a_b` had one name. A file of that name is
+        used only if `is_own`, which is given its text, says so. No id holds a `+`.
+        """
+        plain = self.tree.entry(template.format(self.patch.replace("/", "_")))
+        unique = self.tree.entry(template.format(self.patch.replace("/", "+") + "+"))
+        if self.tree.exists(unique):
+            return unique
+        if self.tree.exists(plain):
+            return plain if is_own(self.tree.text(plain)) else unique
+        return unique if "/" in self.patch else plain
 
 
 class ImageStep(Step):

@@ -40,7 +40,11 @@ class Ldconfig(ImageStep):
 
 def _add_folders(image: Image, folders: Sequence[str]) -> None:
     tree = image.tree
-    path = image.own_path(_OWN_CONF)
+
+    def is_own(conf: str) -> bool:
+        return "/" not in image.patch or not set(folders).isdisjoint(conf.splitlines())
+
+    path = image.own_path(_OWN_CONF, is_own)
     lines = dict.fromkeys([*tree.text(path).splitlines(), *folders])
     image.put(path, File("".join(f"{line}\n" for line in lines).encode()))
     if not any(line.file == path for line in read_conf(tree)):
