@@ -1,4 +1,4 @@
-"""Reads plain, git and mail-format diffs.
+"""Reads plain, git and mail-format diffs. A line that might hold a change is either read or refused.
 
 The libraries for this work on text and lose what we need: carriage returns, modes, and a missing last newline.
 """
@@ -8,16 +8,28 @@ from dataclasses import dataclass, field
 
 from imagepatch.core.fields import Invalid
 from imagepatch.core.text import decode_leniently
+from imagepatch.diffs.blob import has_hash
 from imagepatch.diffs.hunk import Hunk
+from imagepatch.diffs.lines import split_lines, with_line_feed
+from imagepatch.diffs.mail import ENCODED, decoded_mails
+from imagepatch.diffs.names import are_prefixed, git_names, unquoted
+from imagepatch.diffs.reader import HUNK_HEADER, Reader, read_hunk
 
-_HUNK = re.compile(rb"@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@")
-_QUOTED = rb'"(?:\\.|[^"\\])*"'
 _HEADER = re.compile(
     rb"((?:old|new|new file|deleted file) mode|(?:rename|copy) (?:from|to)|(?:\w*similarity )?index) (.*)"
 )
+_HASHES = re.compile(rb"([0-9a-f]{7,})\.\.([0-9a-f]{7,})")
 _EPOCH = re.compile(rb"\t19(70-01-01|69-12-31) ")
 _NO_FILE = "/dev/null"
-_MAX_BLANKS_LOST = 3
+# Fingerprints hold the count of these lines.
+_NEXT_COMMIT = re.compile(rb"From [0-9a-f]{40} |Subject: ")
+_NEXT_MESSAGE = re.compile(rb"From[ :]|Subject: |commit [0-9a-f]{7}|[0-9a-f]{7,64} |# HG changeset")
+_SEPARATOR = re.compile(rb"-{2,}\s*$|-{4,}\S+--\s*$|--[\w=.-]{16,}\s*$")  # a rule, or a MIME boundary
+_BULLET = re.compile(rb"- \w")
+_BINARY = re.compile(rb"GIT binary patch|Binary files .* differ")
+_OTHER_FORMAT = re.compile(
+    rb"\*{15}\s*$|\d+(,\d+)?[acd]\d+(,\d+)?$|(Files|Symbolic links) .* and .* differ$|File .* is a .* while file "
+)
 
 
 @dataclass
@@ -28,155 +40,183 @@ class Entry:
     commit: int
     old: str | None = ""
     new: str | None = ""
+    is_prefixed: bool = False  # its names start with a/ and b/, or the like
     headers: dict[bytes, bytes] = field(default_factory=dict)
     hunks: list[Hunk] = field(default_factory=list)
-    is_git: bool = False
+
+    @property
+    def is_copy(self) -> bool:
+        return b"copy from" in self.headers
 
     @property
     def is_move(self) -> bool:
-        return b"rename from" in self.headers or b"copy from" in self.headers
+        return b"rename from" in self.headers or self.is_copy
+
+    @property
+    def hashes(self) -> tuple[str, ...]:
+        """git's, of the file before and after."""
+        hashes = _HASHES.match(self.headers.get(b"index", b""))
+        return (hashes[1].decode(), hashes[2].decode()) if hashes else ()
+
+    @property
+    def executable(self) -> bool | None:
+        mode = self.headers.get(b"new mode") or self.headers.get(b"new file mode")
+        return bool(int(mode, 8) & 0o100) if mode else None
 
 
-def split_lines(data: bytes) -> list[bytes]:
-    """Only a line feed ends a line, as in git."""
-    return re.findall(rb"[^\n]*\n|[^\n]+", data)
+@dataclass
+class Parsed:
+    entries: list[Entry] = field(default_factory=list)
+    left_out: list[str] = field(default_factory=list)  # the `Only in` lines of `diff -r`
+    last_line: int = 0
 
 
-def parse_diff(data: bytes) -> list[Entry]:
-    utf8 = decode_leniently(data).encode(errors="surrogateescape")  # PowerShell's `>` writes UTF-16
-    lines = split_lines(utf8)
-    if next((line for line in lines if line.startswith((b"@@ -", b"diff --git "))), b"").endswith(b"\r\n"):
-        lines = [line[:-2] + b"\n" if line.endswith(b"\r\n") else line for line in lines]
-    entries = _Parser(lines).entries()
-    if not entries:
+def parse_diff(data: bytes) -> Parsed:
+    reader = _open(data)
+    parsed = Parsed()
+    commit = 0
+    while line := reader.peek():
+        if _at_entry(reader):
+            parsed.entries.append(_read_entry(reader, commit))
+            _refuse_stray_changes(reader)
+            continue
+        _refuse_unreadable(reader)
+        if _NEXT_COMMIT.match(line):
+            commit += 1
+        if re.match(rb"Only in .*: ", line):
+            parsed.left_out.append(line.decode(errors="replace").strip())
+        reader.take()
+    if not parsed.entries:
         raise Invalid("holds no unified diff", "make it with `git diff`, `git format-patch` or `diff -u`")
-    return entries
+    parsed.last_line = reader.line_number
+    return parsed
 
 
-class _Parser:
-    def __init__(self, lines: list[bytes]) -> None:
-        self._lines, self._at = lines, 0
-
-    def _peek(self, ahead: int = 0) -> bytes:
-        return self._lines[self._at + ahead] if self._at + ahead < len(self._lines) else b""
-
-    def _error(self, problem: str, hint: str = "make the diff again, rather than edit it by hand") -> Invalid:
-        return Invalid(f"has {problem} on its line {min(self._at + 1, len(self._lines))}", hint)
-
-    def entries(self) -> list[Entry]:
-        entries: list[Entry] = []
-        commit = 0
-        while line := self._peek():
-            self._refuse_binary()
-            if line.startswith(b"diff --git ") or (self._at_file_names() and self._peek(2).startswith(b"@@")):
-                entries.append(self._entry(commit))
-                continue
-            if _HUNK.match(line) or line.startswith((b"diff --cc ", b"diff --combined ")):
-                raise self._error("a hunk that belongs to no single file")
-            commit += bool(re.match(rb"From [0-9a-f]{40} |Subject: ", line))
-            self._at += 1
-        return entries
-
-    def _refuse_binary(self) -> None:
-        if re.match(rb"GIT binary patch|Binary files .* differ", self._peek()):
-            raise self._error("a binary diff", "add that file with an `add_file` step")
-
-    def _at_file_names(self) -> bool:
-        return self._peek().startswith(b"--- ") and self._peek(1).startswith(b"+++ ")
-
-    def _entry(self, commit: int) -> Entry:
-        entry = Entry(self._at + 1, commit, is_git=self._peek().startswith(b"diff"))
-        if entry.is_git:
-            self._git_header(entry)
-        stamps = self._peek(), self._peek(1)
-        if self._at_file_names():
-            entry.old, entry.new = (self._name(line[4:].rstrip(b"\n").partition(b"\t")[0].rstrip()) for line in stamps)
-            self._at += 2
-            while self._peek().startswith(b"@@"):
-                entry.hunks.append(self._hunk())
-            if not entry.hunks:
-                raise self._error("file names without a hunk")
-            if (
-                self._peek().startswith((b"+", b"-"))
-                and not self._at_file_names()
-                and self._peek().rstrip() not in (b"--", b"---")
-            ):
-                raise self._error("more lines than the hunk's header counts")
-        # `diff -N` marks a missing file by its date.
-        if (
-            entry.old == _NO_FILE
-            or b"new file mode" in entry.headers
-            or (_EPOCH.search(stamps[0]) and _only(entry, b"+"))
-        ):
-            entry.old = None
-        if (
-            entry.new == _NO_FILE
-            or b"deleted file mode" in entry.headers
-            or (_EPOCH.search(stamps[1]) and _only(entry, b"-"))
-        ):
-            entry.new = None
-        if not (entry.old or entry.new) or not (entry.hunks or entry.headers.keys() - {b"index"}):
-            raise self._error("a file header without a name or a change")
-        return entry
-
-    def _git_header(self, entry: Entry) -> None:
-        names = self._peek()[len(b"diff --git ") :].rstrip(b"\n")
-        if quoted := re.fullmatch(rb"(%s) (.*)|(.*?) (%s)" % (_QUOTED, _QUOTED), names):
-            entry.old, entry.new = (self._name(name) for name in quoted.groups() if name is not None)
-        else:  # with spaces in it, a name can be found only because it stands twice
-            entry.old, entry.new = self._name(names[: len(names) // 2]), self._name(names[len(names) // 2 + 1 :])
-        self._at += 1
-        while header := _HEADER.match(self._peek()):
-            entry.headers[header[1]] = header[2].strip()
-            if b"mode" in header[1] or header[1] == b"index":
-                mode = header[2].split()[1:] if header[1] == b"index" else [header[2].strip()]
-                if mode and not re.fullmatch(rb"100[0-7]{3}", mode[0]):
-                    raise self._error("a change to a link or a submodule", "a diff may change regular files only")
-            self._at += 1
-        self._refuse_binary()
-        if entry.is_move and not self._at_file_names():
-            verb = b"rename" if b"rename from" in entry.headers else b"copy"
-            if verb + b" to" not in entry.headers:
-                raise self._error("half of a rename")
-            prefixes = ("a/", "b/") if names.lstrip(b'"').startswith(b"a/") else ("", "")
-            entry.old = prefixes[0] + self._name(entry.headers[verb + b" from"])
-            entry.new = prefixes[1] + self._name(entry.headers[verb + b" to"])
-
-    def _name(self, written: bytes) -> str:
-        if re.fullmatch(_QUOTED, written):
-            escapes = dict(zip(b"abfnrtv", b"\a\b\f\n\r\t\v", strict=True))
-            written = re.sub(
-                rb"\\([0-3][0-7]{2}|.)",
-                lambda code: bytes([int(code[1], 8) if len(code[1]) == 3 else escapes.get(code[1][0], code[1][0])]),
-                written[1:-1],
-            )
-        return written.decode(errors="surrogateescape")
-
-    def _hunk(self) -> Hunk:
-        header = _HUNK.match(self._peek())
-        if not header:
-            raise self._error("a malformed hunk header")
-        old_start, old_left, new_start, new_left = (int(number or 1) for number in header.groups())
-        starts = max(old_start - bool(old_left), 0), max(new_start - bool(new_left), 0)
-        self._at += 1
-        lines: list[tuple[bytes, bytes]] = []
-        while old_left or new_left or self._peek().startswith(b"\\"):
-            line = self._peek()
-            if line.startswith(b"\\") and lines:
-                lines[-1] = lines[-1][0], lines[-1][1].removesuffix(b"\n")
-            else:
-                # Editors strip the space of a blank context line, and such lines at the file's end altogether.
-                lost = not line and old_left == new_left <= _MAX_BLANKS_LOST
-                mark, text = (b" ", line or b"\n") if lost or line in (b"\n", b"\r\n") else (line[:1], line[1:])
-                old_left, new_left = old_left - (mark != b"+"), new_left - (mark != b"-")
-                if mark not in (b" ", b"+", b"-") or min(old_left, new_left) < 0:
-                    raise self._error("a hunk that is not as long as its header says")
-                lines.append((mark, text if text.endswith(b"\n") else text + b"\n"))
-            self._at += 1
-        if all(mark == b" " for mark, _ in lines):
-            raise self._error("a hunk that changes nothing")
-        return Hunk(*starts, tuple(lines))
+def _open(data: bytes) -> Reader:
+    utf8 = decode_leniently(data).encode(errors="surrogateescape")  # PowerShell's `>` writes UTF-16
+    decoded = decoded_mails(utf8)
+    lines = []
+    # Where the diff's own headers end in CRLF, it was saved so, and its carriage returns are not the file's.
+    is_crlf = False
+    for line in split_lines(decoded):
+        if line.startswith((b"@@ -", b"diff --git ", b"From ")):
+            is_crlf = line.endswith(b"\r\n")
+        lines.append(with_line_feed(line) if is_crlf else line)
+    return Reader(lines, is_decoded=decoded != utf8)
 
 
-def _only(entry: Entry, mark: bytes) -> bool:
-    return bool(entry.hunks) and all(other == mark for hunk in entry.hunks for other, _ in hunk.lines)
+def _at_entry(reader: Reader) -> bool:
+    return reader.peek().startswith(b"diff --git ") or reader.at_file_names()
+
+
+def _refuse_unreadable(reader: Reader) -> None:
+    line = reader.peek()
+    if _BINARY.match(line):
+        raise reader.error("a binary diff", "add that file with an `add_file` step")
+    if HUNK_HEADER.match(line) or line.startswith((b"diff --cc ", b"diff --combined ")):
+        raise reader.error("a hunk that belongs to no single file")
+    if _OTHER_FORMAT.match(line):
+        raise reader.error("a change that is not a unified diff", "make it with `git diff` or `diff -u`")
+    if ENCODED.match(line):
+        raise reader.error("an encoded mail that doesn't start with its headers", "save the mails as an mbox file")
+
+
+def _refuse_stray_changes(reader: Reader) -> None:
+    """Looks at what follows a file's last hunk, as far as the next file, message or signature."""
+    follows_prose = False
+    ahead = 0
+    while line := reader.peek(ahead):
+        following = reader.peek(ahead + 1)
+        is_next_file = line.startswith(b"diff --git ") or (line.startswith(b"--- ") and following.startswith(b"+++ "))
+        is_signature = line.rstrip() == b"--" and not following.startswith((b"+", b"-"))
+        if is_next_file or is_signature or _NEXT_MESSAGE.match(line):
+            return
+        if line.startswith(b"diff -") and not following:
+            raise reader.error("a file header without a change", ahead=ahead)
+        is_harmless = _SEPARATOR.match(line) or (follows_prose and _BULLET.match(line))
+        if line.startswith((b"+", b"-", b"@@")) and not is_harmless and not HUNK_HEADER.match(line):
+            raise reader.error("more lines than the hunk's header counts", ahead=ahead)
+        follows_prose = follows_prose or line[:1].isalpha()
+        ahead += 1
+
+
+def _read_entry(reader: Reader, commit: int) -> Entry:
+    entry = Entry(reader.line_number, commit)
+    if reader.peek().startswith(b"diff --git "):
+        _read_git_header(reader, entry)
+    if reader.at_file_names():
+        _read_names_and_hunks(reader, entry)
+    elif _promises_hunks(entry):
+        raise reader.error("a file header without its hunks")
+    if b"new file mode" in entry.headers:
+        entry.old = None
+    if b"deleted file mode" in entry.headers:
+        entry.new = None
+    has_change = entry.hunks or entry.headers.keys() - {b"index", b"old mode", b"similarity index"}
+    if not (entry.old or entry.new) or not has_change:
+        raise reader.error("a file header without a name or a change")
+    return entry
+
+
+def _promises_hunks(entry: Entry) -> bool:
+    """Whether git's header says that the content changes."""
+    if entry.headers.get(b"similarity index", b"100%") != b"100%":
+        return True
+    contents = {short for short in entry.hashes if short.strip("0") and not has_hash(b"", short)}
+    return bool(contents) and len(set(entry.hashes)) == 2
+
+
+def _read_names_and_hunks(reader: Reader, entry: Entry) -> None:
+    old_line, new_line = reader.take(), reader.take()
+    while reader.peek().startswith(b"@@"):
+        entry.hunks.append(read_hunk(reader))
+    if not entry.hunks:
+        raise reader.error("file names without a hunk")
+    entry.old = _name(old_line, is_empty=not any(hunk.old for hunk in entry.hunks))
+    entry.new = _name(new_line, is_empty=not any(hunk.new for hunk in entry.hunks))
+    if not entry.is_move and are_prefixed(entry.old, entry.new):
+        entry.is_prefixed = True
+
+
+def _name(line: bytes, is_empty: bool) -> str | None:
+    """From a `---` or `+++` line. `diff -N` marks a missing file by its date."""
+    name = unquoted(line[len(b"--- ") :].partition(b"\t")[0].rstrip())
+    if name == _NO_FILE or (is_empty and _EPOCH.search(line)):
+        return None
+    return name
+
+
+def _read_git_header(reader: Reader, entry: Entry) -> None:
+    entry.old, entry.new = git_names(reader.take().removeprefix(b"diff --git ").rstrip(b"\n"))
+    while header := _HEADER.match(reader.peek()):
+        name, value = header[1], header[2].strip()
+        mode = _mode_in(name, value)
+        if mode is not None and not re.fullmatch(rb"100[0-7]{3}", mode):
+            raise reader.error("a change to a link or a submodule", "a diff may change regular files only")
+        entry.headers[name] = value
+        reader.take()
+    if _BINARY.match(reader.peek()):
+        _refuse_unreadable(reader)
+    if entry.is_move:
+        _name_the_move(reader, entry)
+    else:
+        entry.is_prefixed = are_prefixed(entry.old, entry.new)
+
+
+def _mode_in(header: bytes, value: bytes) -> bytes | None:
+    if header.endswith(b"mode"):
+        return value
+    if header == b"index" and len(value.split()) > 1:
+        return value.split()[1]
+    return None
+
+
+def _name_the_move(reader: Reader, entry: Entry) -> None:
+    """`rename from` and `rename to` never have a prefix. They get one if the `diff --git` line has."""
+    verb = b"copy" if entry.is_copy else b"rename"
+    if verb + b" to" not in entry.headers:
+        raise reader.error("half of a rename")
+    old, new = unquoted(entry.headers[verb + b" from"]), unquoted(entry.headers[verb + b" to"])
+    # With spaces in them the two names may have been split wrongly, but their length holds.
+    entry.is_prefixed = len(f"{entry.old}{entry.new}") > len(old + new) + 1
+    entry.old, entry.new = (f"a/{old}", f"b/{new}") if entry.is_prefixed else (old, new)

@@ -3,7 +3,7 @@
 import difflib
 import os
 
-from imagepatch.diffs.parse import split_lines
+from imagepatch.diffs.lines import split_lines
 from imagepatch.fs.file import File
 
 

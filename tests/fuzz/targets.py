@@ -4,6 +4,7 @@ import contextlib
 from pathlib import Path
 
 from imagepatch.core.drift import Drift
+from imagepatch.core.errors import UsageError
 from imagepatch.core.fields import Attachment, Invalid
 from imagepatch.fs.file import MISSING, File
 from imagepatch.loader.cache import CacheError, parse_cache
@@ -33,7 +34,7 @@ def pattern(data):
 def diff(data):
     """The diff and the file, with a NUL byte between."""
     text, _, file = data.partition(b"\0")
-    with contextlib.suppress(Invalid):
+    with contextlib.suppress(Invalid, UsageError):
         for part in Diff(path=Attachment("fuzz.patch", text)).parts():
             exercise(part.step, file)
 

@@ -1,16 +1,25 @@
-import hashlib
-import re
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from imagepatch.core.drift import Absent, Drift
+from imagepatch.core.errors import UsageError
 from imagepatch.core.fields import ATTACHMENT, WHOLE_NUMBER, Attachment, Invalid, key
+from imagepatch.diffs.apply import switched
 from imagepatch.diffs.hunk import Hunk
-from imagepatch.diffs.parse import Entry, parse_diff
-from imagepatch.diffs.place import Lines, old_side, reverse
+from imagepatch.diffs.lines import are_same_lines, split_lines
+from imagepatch.diffs.names import stripped
+from imagepatch.diffs.parse import Entry, Parsed, parse_diff
+from imagepatch.diffs.place import Placement, lacks_assumed_blanks, looks_applied, place
+from imagepatch.diffs.reader import MAKE_AGAIN
 from imagepatch.fs.file import MISSING, File
-from imagepatch.source.match import could_be
 from imagepatch.steps.base import Context, FileStep, Part, Step
+
+
+class _Remarks(NamedTuple):
+    """What may have to be said about the diff as a whole."""
+
+    left_out: str = ""
+    cut_short: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +34,7 @@ class FileDiff(FileStep):
     hunks: tuple[Hunk, ...] = ()
     hashes: tuple[str, ...] = ()  # git's, of the file before and after
     executable: bool | None = None
+    remarks: _Remarks = field(default=_Remarks(), compare=False)
 
     @property
     def batch(self) -> int | None:
@@ -35,22 +45,37 @@ class FileDiff(FileStep):
             raise Absent(
                 f"the file {self.path}", "none", fix="a diff's paths start at the import root: see `strip`", key="path"
             )
-        lines = self._lines(file.data)
-        return self._with_mode(file if lines.applied else file.holding(lines.switched()))
+        if self.remarks.left_out:
+            context.warn(self.remarks.left_out)
+        placement = self._place(file.data)
+        if placement.doubt:
+            context.warn(f"in {self.path}, {placement.doubt}")
+        return self._with_mode(file if placement.applied else file.holding(self._switched(placement)))
+
+    def is_in_place(self, file: File, context: Context) -> bool:
+        try:
+            return super().is_in_place(file, context)
+        except Drift:
+            # Hunks that only remove lines, with no context, leave nothing by which to prove their own result.
+            leaves_nothing = bool(self.hunks) and not any(hunk.new for hunk in self.hunks)
+            if leaves_nothing and file.data and looks_applied(file.data, self.hunks):
+                return True
+            raise
 
     def undo(self, file: File, context: Context) -> File:
         mode = file.mode if self.executable is None else _mode(file.mode, not self.executable)
-        return File(self._lines(file.data or b"").switched(), mode)
+        return File(self._switched(self._place(file.data or b"")), mode)
 
-    def _lines(self, data: bytes) -> Lines:
-        digest = hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
-        sides = [digest.startswith(short) for short in self.hashes]
-        if sides.count(True) == 1:
-            try:
-                return Lines(data, self.hunks, known_applied=sides[1])
-            except Drift:
-                pass  # someone edited the diff and left its hashes
-        return Lines(data, self.hunks)
+    def _place(self, data: bytes) -> Placement:
+        try:
+            return place(data, self.hunks, self.hashes)
+        except Drift:
+            if self.hunks and lacks_assumed_blanks(data, self.hunks[-1]):
+                raise UsageError(self.remarks.cut_short, MAKE_AGAIN) from None
+            raise
+
+    def _switched(self, placement: Placement) -> bytes:
+        return switched(placement.lines, self.hunks, placement.sites)
 
     def _with_mode(self, file: File) -> File:
         return file if self.executable is None else file._replace(mode=_mode(file.mode, self.executable))
@@ -64,10 +89,10 @@ class _Create(FileDiff):
     kind: ClassVar[str] = "diff: create"
 
     def plan(self, file: File, context: Context) -> File:
-        data = b"".join(line for hunk in self.hunks for line in old_side(reverse(hunk)))
+        data = b"".join(line for hunk in self.hunks for line in hunk.new)
         if file.data is None:
             return self._with_mode(File(data))
-        if not could_be(file.data.replace(b"\r\n", b"\n"), data.replace(b"\r\n", b"\n")):
+        if not are_same_lines(split_lines(file.data), split_lines(data)):
             raise Drift(
                 f"no file {self.path} yet",
                 "one with other content",
@@ -86,7 +111,7 @@ class _Remove(FileDiff):
 
     def plan(self, file: File, context: Context) -> File:
         old = self.undo(file, context).data or b""
-        if file.data is not None and file.data.replace(b"\r\n", b"\n") != old.replace(b"\r\n", b"\n"):
+        if file.data is not None and not are_same_lines(split_lines(file.data), split_lines(old)):
             raise Drift(
                 f"{self.path} as the diff deletes it",
                 "other content",
@@ -96,7 +121,7 @@ class _Remove(FileDiff):
         return MISSING
 
     def undo(self, file: File, context: Context) -> File:
-        return File(b"".join(line for hunk in self.hunks for line in old_side(hunk)))
+        return File(b"".join(line for hunk in self.hunks for line in hunk.old))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -159,11 +184,14 @@ class Diff(Step):
 
     def __post_init__(self) -> None:
         try:
-            entries = parse_diff(self.path.data)
-            strip = _usual_strip(entries) if self.strip is None else self.strip
+            parsed = parse_diff(self.path.data)
+            strip = self.strip
+            if strip is None:
+                strip = 1 if any(entry.is_prefixed for entry in parsed.entries) else 0
+            remarks = _remarks(self.path.name, parsed)
             # Within one commit, a copy starts from the file as it was.
-            for entry in sorted(entries, key=lambda entry: (entry.commit, b"copy from" not in entry.headers)):
-                self.files.extend(_parts(entry, strip))
+            for entry in sorted(parsed.entries, key=lambda entry: (entry.commit, not entry.is_copy)):
+                self.files.extend(_parts(entry, strip, remarks))
         except Invalid as error:
             raise Invalid(f"names {self.path.name}, which {error}", error.hint, key="path") from None
 
@@ -171,38 +199,28 @@ class Diff(Step):
         return [Part(file.kind, file.path, file) for file in self.files]
 
 
-def _usual_strip(entries: list[Entry]) -> int:
-    def prefixed(entry: Entry) -> bool:
-        tops = [name.partition("/")[0] for name in (entry.old, entry.new) if name and "/" in name]
-        return bool(tops) and (set(tops) <= {"a", "b"} or (len(set(tops)) == 2 and all(tops) and not entry.is_move))
-
-    return int(any(map(prefixed, entries)))
-
-
-def _stripped(name: str | None, strip: int, entry: Entry) -> str | None:
-    if name is None:
-        return None
-    parts = re.split("/+", name)[strip:]
-    if not parts or not parts[0] or ".." in parts or "\0" in name or not set(parts) - {".", ""}:
-        hint = "paths must start at the import root; `strip` drops leading folders"
-        raise Invalid(f"has a path that leaves the import root on its line {entry.line}: {name}", hint)
-    return "/".join(part for part in parts if part not in (".", ""))
+def _remarks(name: str, parsed: Parsed) -> _Remarks:
+    left_out = ""
+    if parsed.left_out:
+        left_out = f"{name} names files without their content; `diff -N` includes them ({'; '.join(parsed.left_out)})"
+    return _Remarks(left_out, cut_short=f"{name} is cut short in the hunk that ends on its line {parsed.last_line}")
 
 
-def _parts(entry: Entry, strip: int) -> list[FileDiff]:
-    old, new = _stripped(entry.old, strip, entry), _stripped(entry.new, strip, entry)
-    mode = entry.headers.get(b"new mode") or entry.headers.get(b"new file mode")
-    hashes = re.match(rb"([0-9a-f]{7,})\.\.([0-9a-f]{7,})", entry.headers.get(b"index", b""))
+def _parts(entry: Entry, strip: int, remarks: _Remarks) -> list[FileDiff]:
+    old = None if entry.old is None else stripped(entry.old, strip, entry.line)
+    new = None if entry.new is None else stripped(entry.new, strip, entry.line)
     common: dict[str, Any] = {
         "commit": entry.commit,
         "hunks": tuple(entry.hunks),
-        "hashes": (hashes[1].decode(), hashes[2].decode()) if hashes else (),
-        "executable": bool(int(mode, 8) & 0o100) if mode else None,
+        "hashes": entry.hashes,
+        "executable": entry.executable,
+        "remarks": remarks,
     }
-    if not old or not new:
-        return [(_Create if new else _Remove)(path=old or new or "", **common)]
+    if not new:
+        return [_Remove(path=old or "", **common)]
+    if not old:
+        return [_Create(path=new, **common)]
     if not entry.is_move:
         return [FileDiff(path=min(new, old, key=len), **common)]  # of `mod.py.orig` and `mod.py`
-    copied = b"copy from" in entry.headers
-    arrive = _Arrive(path=new, origin=old, keeps_origin=copied, **common)
-    return [arrive] if copied else [arrive, _Leave(path=old, destination=new, **common)]
+    arrive = _Arrive(path=new, origin=old, keeps_origin=entry.is_copy, **common)
+    return [arrive] if entry.is_copy else [arrive, _Leave(path=old, destination=new, **common)]

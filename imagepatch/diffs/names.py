@@ -1,0 +1,49 @@
+"""The names of files in a diff: git's quoting, and the folders to drop from them."""
+
+import re
+
+from imagepatch.core.fields import Invalid
+
+_QUOTED = rb'"(?:\\.|[^"\\])*"'
+_ESCAPES = dict(zip(b"abfnrtv", b"\a\b\f\n\r\t\v", strict=True))
+
+
+def unquoted(written: bytes) -> str:
+    if re.fullmatch(_QUOTED, written):
+        written = re.sub(rb"\\([0-3][0-7]{2}|.)", _unescaped, written[1:-1])
+    return written.decode(errors="surrogateescape")
+
+
+def _unescaped(escape: re.Match[bytes]) -> bytes:
+    code = escape[1]
+    if len(code) == 3:
+        return bytes([int(code, 8)])
+    return bytes([_ESCAPES.get(code[0], code[0])])
+
+
+def git_names(written: bytes) -> tuple[str, str]:
+    """The two names after `diff --git`. If they hold spaces, they can be told apart only by being as long."""
+    pair = re.fullmatch(rb"(%s) (.*)" % _QUOTED, written) or re.fullmatch(rb"(.*?) (%s)" % _QUOTED, written)
+    pair = pair or re.fullmatch(rb"([^ ]*) ([^ ]*)", written)
+    if pair:
+        return unquoted(pair[1]), unquoted(pair[2])
+    middle = len(written) // 2
+    return unquoted(written[:middle]), unquoted(written[middle + 1 :])
+
+
+def are_prefixed(old: str | None, new: str | None) -> bool:
+    """Whether two names of one file start with a/ and b/, or with another such pair: i/ and w/, old/ and new/."""
+    tops = {name.partition("/")[0] for name in (old, new) if name and "/" in name}
+    if len(tops) == 2 and "" not in tops:
+        return True
+    return bool(tops) and tops <= {"a", "b"}
+
+
+def stripped(name: str, strip: int, line: int) -> str:
+    """The path from the import root. `line` is where the diff names it."""
+    parts = re.split("/+", name)[strip:]
+    kept = [part for part in parts if part not in (".", "")]
+    if not kept or not parts[0] or ".." in parts or "\0" in name:
+        hint = "paths must start at the import root; `strip` drops leading folders"
+        raise Invalid(f"has a path that leaves the import root on its line {line}: {name}", hint)
+    return "/".join(kept)

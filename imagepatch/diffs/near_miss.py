@@ -1,0 +1,59 @@
+"""Finds code that is nearly what a hunk expects, and so may be what it meant before upstream changed it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from imagepatch.diffs.hunk import ADDED, KEPT, Site
+from imagepatch.diffs.lines import Lines
+from imagepatch.diffs.narrow import distance
+from imagepatch.diffs.search import Search
+
+_SLACK = 3  # lines that may have been put in or taken out
+_FEWEST_SHARED = 2  # lines, for a near miss
+_SHARE = 0.6  # of the lines, for a near miss
+_MOST_LINES = 200  # of a hunk, that are compared
+_MOST_PLACES = 2000  # a line that stands more often says nothing
+
+
+class Likeness(NamedTuple):
+    start: int
+    shared: frozenset[int]  # the numbers of the wanted lines that stand there, give or take a few lines
+    aligned: int  # how many of them are just where they belong
+
+
+def likenesses(lines: Lines, wanted: Sequence[bytes], scopes: Sequence[range]) -> list[Likeness]:
+    """Every place in the scopes that has some of the wanted lines. Blank lines don't count."""
+    numbers_at: dict[int, set[int]] = defaultdict(set)
+    for number, line in enumerate(wanted[:_MOST_LINES]):
+        if line.strip() and lines.count(line) <= _MOST_PLACES:
+            for start in lines.starts(line, scopes, ahead=number):
+                numbers_at[start].add(number)
+    found = []
+    for start, numbers in numbers_at.items():
+        nearby = (numbers_at.get(other, ()) for other in range(start - _SLACK, start + _SLACK + 1))
+        found.append(Likeness(start, frozenset().union(*nearby), len(numbers)))
+    return found
+
+
+def rival(search: Search, number: int, site: Site, expected: list[int]) -> int | None:
+    """The start of a near miss that may be the hunk's real place, rather than `site`, which would then be a twin.
+
+    `expected` has the offsets at which the hunk would be no surprise.
+    """
+    hunk = search.hunks[number]
+    old_lines = [(mark, line) for mark, line in hunk.lines if mark != ADDED]
+    telling = {index for index, (_, line) in enumerate(old_lines) if line.strip()}
+    context = {index for index in telling if old_lines[index][0] == KEPT}
+    scopes = search.scopes(number, applied=False) if search.is_in_scope(number, site) else [search.lines.everywhere]
+    for likeness in likenesses(search.lines, hunk.old, scopes):
+        is_the_site = site.start - len(old_lines) < likeness.start < site.end
+        if is_the_site or len(likeness.shared) < _FEWEST_SHARED:
+            continue
+        offset = likeness.start - hunk.start(site.applied)
+        is_nearer = distance(offset, expected) < distance(site.offset, expected)
+        if is_nearer and len(likeness.shared) >= len(telling) * _SHARE:
+            return likeness.start
+        if len(context) >= _FEWEST_SHARED and context <= likeness.shared:
+            return likeness.start
+    return None
