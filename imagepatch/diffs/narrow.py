@@ -1,9 +1,13 @@
 """Tells a hunk's sites apart by where the other hunks are. `choices` has a list of sites for each hunk."""
 
+import heapq
+
 from imagepatch.diffs.hunk import Site
 
 # A site is told from the next best only if that is more than this many times as far from the expected line.
 _MARGIN = 10
+# With no other hunk to go by, it must be this many lines further still: files often move by a short function's length.
+_SLACK = 30
 
 
 def narrowed(choices: list[list[Site]]) -> list[list[Site]]:
@@ -56,14 +60,24 @@ def _moved_together(choices: list[list[Site]]) -> list[list[Site]]:
 def _like_their_neighbours(choices: list[list[Site]]) -> list[list[Site]]:
     kept = []
     for sites, offsets in zip(choices, neighbours_offsets(choices), strict=True):
-        if len(sites) > 1 and offsets:
-            best, second = sorted(sites, key=lambda site: distance(site.offset, offsets))[:2]
-            if distance(best.offset, offsets) * _MARGIN < distance(second.offset, offsets):
-                sites = [best]
-        kept.append(sites)
+        kept.append(by_far_the_nearest(sites, offsets) if offsets else sites)
     return kept
 
 
-def distance(offset: int, expected: list[int]) -> int:
-    """How many lines it lies outside the span of the expected offsets."""
+def by_far_the_nearest(sites: list[Site], neighbours: list[int]) -> list[Site]:
+    """That one site, or else all of them."""
+    if len(sites) < 2:
+        return sites
+    best, second = heapq.nsmallest(2, sites, key=lambda site: distance(site.offset, neighbours))
+    return [best] if is_far_nearer(best.offset, second.offset, neighbours) else sites
+
+
+def is_far_nearer(offset: int, other: int, neighbours: list[int]) -> bool:
+    slack = 0 if neighbours else _SLACK
+    return distance(offset, neighbours) * _MARGIN + slack < distance(other, neighbours)
+
+
+def distance(offset: int, neighbours: list[int]) -> int:
+    """From where the hunk would be no surprise: at its neighbours' offsets or between them, or else on its own line."""
+    expected = neighbours or [0]
     return max(min(expected) - offset, offset - max(expected), 0)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from imagepatch.diffs.hunk import ADDED, KEPT, Site
 from imagepatch.diffs.lines import Lines
-from imagepatch.diffs.narrow import distance
+from imagepatch.diffs.narrow import distance, is_far_nearer
 from imagepatch.diffs.search import Search
 
 _SLACK = 3  # lines that may have been put in or taken out
@@ -36,10 +36,10 @@ def likenesses(lines: Lines, wanted: Sequence[bytes], scopes: Sequence[range]) -
     return found
 
 
-def rival(search: Search, number: int, site: Site, expected: list[int]) -> int | None:
+def rival(search: Search, number: int, site: Site, neighbours: list[int]) -> int | None:
     """The start of a near miss that may be the hunk's real place, rather than `site`, which would then be a twin.
 
-    `expected` has the offsets at which the hunk would be no surprise.
+    `neighbours` are the offsets of the hunks around it.
     """
     hunk = search.hunks[number]
     old_lines = [(mark, line) for mark, line in hunk.lines if mark != ADDED]
@@ -51,9 +51,10 @@ def rival(search: Search, number: int, site: Site, expected: list[int]) -> int |
         if is_the_site or len(likeness.shared) < _FEWEST_SHARED:
             continue
         offset = likeness.start - hunk.start(site.applied)
-        is_nearer = distance(offset, expected) < distance(site.offset, expected)
+        is_nearer = distance(offset, neighbours) < distance(site.offset, neighbours)
         if is_nearer and len(likeness.shared) >= len(telling) * _SHARE:
             return likeness.start
-        if len(context) >= _FEWEST_SHARED and context <= likeness.shared:
+        has_the_context = len(context) >= _FEWEST_SHARED and context <= likeness.shared
+        if has_the_context and not is_far_nearer(site.offset, offset, neighbours):
             return likeness.start
     return None

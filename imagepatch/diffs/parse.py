@@ -10,8 +10,8 @@ from imagepatch.core.fields import Invalid
 from imagepatch.core.text import decode_leniently
 from imagepatch.diffs.blob import has_hash
 from imagepatch.diffs.hunk import Hunk
-from imagepatch.diffs.lines import split_lines, with_line_feed
-from imagepatch.diffs.mail import ENCODED, decoded_mails
+from imagepatch.diffs.lines import split_lines
+from imagepatch.diffs.mail import ENCODED, as_made, decoded_mails
 from imagepatch.diffs.names import are_prefixed, git_names, unquoted
 from imagepatch.diffs.reader import HUNK_HEADER, Reader, read_hunk
 
@@ -28,7 +28,9 @@ _SEPARATOR = re.compile(rb"-{2,}\s*$|-{4,}\S+--\s*$|--[\w=.-]{16,}\s*$")  # a ru
 _BULLET = re.compile(rb"- \w")
 _BINARY = re.compile(rb"GIT binary patch|Binary files .* differ")
 _OTHER_FORMAT = re.compile(
-    rb"\*{15}\s*$|\d+(,\d+)?[acd]\d+(,\d+)?$|(Files|Symbolic links) .* and .* differ$|File .* is a .* while file "
+    rb"\*{15}.*\n\*\*\* \d"  # diff -c
+    rb"|\d+(,\d+)?[acd]\d+(,\d+)?\n[<>]"  # diff, with no option
+    rb"|(Files|Symbolic links) .* and .* differ\n|File .* is a .* while file "
 )
 
 
@@ -95,14 +97,7 @@ def parse_diff(data: bytes) -> Parsed:
 def _open(data: bytes) -> Reader:
     utf8 = decode_leniently(data).encode(errors="surrogateescape")  # PowerShell's `>` writes UTF-16
     decoded = decoded_mails(utf8)
-    lines = []
-    # Where the diff's own headers end in CRLF, it was saved so, and its carriage returns are not the file's.
-    is_crlf = False
-    for line in split_lines(decoded):
-        if line.startswith((b"@@ -", b"diff --git ", b"From ")):
-            is_crlf = line.endswith(b"\r\n")
-        lines.append(with_line_feed(line) if is_crlf else line)
-    return Reader(lines, is_decoded=decoded != utf8)
+    return Reader(split_lines(as_made(decoded)), is_decoded=decoded != utf8)
 
 
 def _at_entry(reader: Reader) -> bool:
@@ -115,7 +110,7 @@ def _refuse_unreadable(reader: Reader) -> None:
         raise reader.error("a binary diff", "add that file with an `add_file` step")
     if HUNK_HEADER.match(line) or line.startswith((b"diff --cc ", b"diff --combined ")):
         raise reader.error("a hunk that belongs to no single file")
-    if _OTHER_FORMAT.match(line):
+    if _OTHER_FORMAT.match(line + reader.peek(1)):
         raise reader.error("a change that is not a unified diff", "make it with `git diff` or `diff -u`")
     if ENCODED.match(line):
         raise reader.error("an encoded mail that doesn't start with its headers", "save the mails as an mbox file")
@@ -129,12 +124,12 @@ def _refuse_stray_changes(reader: Reader) -> None:
         following = reader.peek(ahead + 1)
         is_next_file = line.startswith(b"diff --git ") or (line.startswith(b"--- ") and following.startswith(b"+++ "))
         is_signature = line.rstrip() == b"--" and not following.startswith((b"+", b"-"))
-        if is_next_file or is_signature or _NEXT_MESSAGE.match(line):
+        if is_next_file or is_signature or HUNK_HEADER.match(line) or _NEXT_MESSAGE.match(line):
             return
         if line.startswith(b"diff -") and not following:
             raise reader.error("a file header without a change", ahead=ahead)
         is_harmless = _SEPARATOR.match(line) or (follows_prose and _BULLET.match(line))
-        if line.startswith((b"+", b"-", b"@@")) and not is_harmless and not HUNK_HEADER.match(line):
+        if line.startswith((b"+", b"-", b"@@")) and not is_harmless:
             raise reader.error("more lines than the hunk's header counts", ahead=ahead)
         follows_prose = follows_prose or line[:1].isalpha()
         ahead += 1

@@ -1,7 +1,7 @@
 """Decides where a diff's hunks are in a file, and whether they are applied.
 
 The evidence, from the strongest: the `index` hash, the scope on the @@ line, and the offsets of the other hunks.
-Nearness alone never chooses between two places.
+Nearness chooses between two places only by a wide margin, and with a warning.
 """
 
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from imagepatch.diffs.apply import switched
 from imagepatch.diffs.blob import has_hash
 from imagepatch.diffs.hunk import Hunk, Site
 from imagepatch.diffs.lines import Lines
-from imagepatch.diffs.narrow import narrowed, neighbours_offsets
+from imagepatch.diffs.narrow import by_far_the_nearest, narrowed, neighbours_offsets
 from imagepatch.diffs.near_miss import rival
 from imagepatch.diffs.search import Search
 
@@ -94,20 +94,27 @@ def _without_context(search: Search, sites: list[Site], *, is_another_file: bool
 
 
 def _moved(search: Search) -> Placement:
-    choices = narrowed([_sites_with_context(search, number) for number in range(len(search.hunks))])
-    offsets = neighbours_offsets(choices)
+    fitting = narrowed([_sites_with_context(search, number) for number in range(len(search.hunks))])
+    offsets = neighbours_offsets(fitting)
+    choices = list(map(by_far_the_nearest, fitting, offsets))
     problems = (_problem(search, number, sites, offsets[number]) for number, sites in enumerate(choices))
     _raise_all([problem for problem in problems if problem])
     sites = [site for (site,) in choices]
+    for number in range(1, len(sites)):
+        if sites[number].start < sites[number - 1].end:
+            raise conflicts.several_sites(search, number, fitting[number])
     if len({site.applied for site in sites}) > 1:
         raise conflicts.partly_applied(sites)
+    return Placement(search.lines, sites, _doubt(search, sites, fitting))
+
+
+def _doubt(search: Search, sites: list[Site], fitting: list[list[Site]]) -> str:
     for number, site in enumerate(sites):
+        if len(fitting[number]) > 1:
+            return f"hunk {number + 1} fits in several places; see that the nearest, line {site.start + 1}, is meant"
         if site.offset and not search.hunks[number].context:
-            doubt = (
-                f"hunk {number + 1} has no context and its lines have moved; see that line {site.start + 1} is meant"
-            )
-            return Placement(search.lines, sites, doubt)
-    return Placement(search.lines, sites)
+            return f"hunk {number + 1} has no context and has moved; see that line {site.start + 1} is meant"
+    return ""
 
 
 def _sites_with_context(search: Search, number: int) -> list[Site]:
@@ -135,7 +142,7 @@ def _problem(search: Search, number: int, sites: list[Site], offsets: list[int])
         return None
     if site.offset and not hunk.context and len(search.sites_anywhere(number)) > 1:
         return conflicts.no_context(search, number)
-    start = rival(search, number, site, expected=offsets or [0])
+    start = rival(search, number, site, offsets)
     return None if start is None else conflicts.maybe_a_twin(search, number, site, start)
 
 
