@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from imagepatch.core.drift import Absent, Drift
 from imagepatch.core.fields import Invalid
+from imagepatch.planning.deferred import first_failed_check
 from imagepatch.planning.file_steps import FilePlanner, Placed
 from imagepatch.planning.locate import Candidate
 from imagepatch.planning.outcome import Advice, Outcome
@@ -39,7 +40,9 @@ def find_advice(outcome: Outcome, planner: PatchPlanner) -> Advice | None:
             trials += 1
             if trials > _MOST_TRIALS:
                 return None
-            tried = planner.trial([patch]).plan(patch)
+            trial = planner.trial([patch])
+            tried = trial.plan(patch)
+            tried = first_failed_check(trial, [tried]) or tried
             edits = [*earlier, advice]
             if tried.is_placed:
                 return _joined(edits)
@@ -62,7 +65,7 @@ def _proposals(outcome: Outcome, planner: PatchPlanner, *, may_move: bool) -> It
     placed = next((placed for placed in patch.file_steps if placed is outcome.failed_step), None)
     if not drift or not placed:
         return
-    file_planner = planner.file_planners[0]
+    file_planner = planner.trial([patch]).file_planners[0]  # the run may have left the patch out
     if may_move and isinstance(drift, Absent):
         yield from _moves(patch, placed, file_planner.modules)
     with contextlib.suppress(Invalid, PatternError, Drift):  # a guess may be no valid value

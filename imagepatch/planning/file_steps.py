@@ -1,5 +1,6 @@
 """Plans a patch's steps on files, in one Python environment."""
 
+import contextlib
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -55,6 +56,15 @@ class FilePlanner:
         if not misses:  # a glance ruled out every file; a proper look at the first words the report
             self._plan_group(placed, groups[0][:1], Outcome(outcome.patch), misses, may_trust=False)
         raise _most_telling(misses, placed.location)
+
+    def follow_up(self, outcome: Outcome) -> None:
+        """After a patch has written, let the steps that fit any file catch up with its code."""
+        for path in outcome.files:
+            for job in self.jobs.unanchored(path, up_to=outcome.patch):
+                file = read_file(self._overlay, path)
+                with contextlib.suppress(Drift):  # the proof has better words for code that doesn't parse
+                    if file.data is not None and (result := job.step.follow_up(file, job.context)) != file:
+                        self._overlay.put(path, result)
 
     def _groups(self, placed: Placed) -> list[list[Candidate]]:
         """The files that exist, for each of the step's alternatives that has any."""

@@ -1,6 +1,8 @@
 """Pairs a step with one file, and with what it may know there."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
 
 from imagepatch.fs.file import read_file
 from imagepatch.planning.locate import Candidate, alternatives
@@ -11,12 +13,20 @@ from imagepatch.spec.model import Patch, PlacedStep
 from imagepatch.steps.base import Context, FileStep
 
 
+class Deferred(NamedTuple):
+    patch: str
+    step: PlacedStep[FileStep]
+    path: str
+    check: Callable[[], None]
+
+
 class Jobs:
     """`patches` are all those of the run, in their order."""
 
     def __init__(self, modules: Modules, patches: Sequence[Patch]) -> None:
         self._modules, self._patches = modules, patches
         self.index = Index(modules)
+        self.deferred: list[Deferred] = []
         self._positions = {patch.id: position for position, patch in enumerate(patches)}
 
     def make(
@@ -35,13 +45,27 @@ class Jobs:
             warn=warn,
             read=lambda path: read_file(self._modules.tree, path),
             index=self.index,
+            defer=lambda check: self.deferred.append(Deferred(patch.id, placed, candidate.path, check)),
         )
         return Job((self._positions[patch.id], placed.number), placed.step, context)
 
-    def everywhere(self, modules: Modules) -> Iterator[Job]:
+    def unanchored(self, path: str, *, up_to: Patch) -> list[Job]:
+        """The steps on a file that would fit any, of one patch and those before it."""
+        return [job for job in self._unanchored.get(path, ()) if job.order[0] <= self._positions[up_to.id]]
+
+    @cached_property
+    def _unanchored(self) -> dict[str, list[Job]]:
+        by_path: dict[str, list[Job]] = {}
+        for job in self.everywhere(self._modules, only_unanchored=True):
+            by_path.setdefault(job.path, []).append(job)
+        return by_path
+
+    def everywhere(self, modules: Modules, *, only_unanchored: bool = False) -> Iterator[Job]:
         """Each step of the run, on each of these modules' files that it might mean."""
         for patch in self._patches:
             for placed in patch.file_steps:
+                if only_unanchored and placed.step.anchored:
+                    continue
                 for group in alternatives(modules, placed.location):
                     yield from (self.make(patch, placed, candidate) for candidate in group)
 

@@ -110,6 +110,8 @@ class PatchPlanner:
             except Drift as drift:
                 drift.others += _conflicts_in_other_parts(planner, patch, placed)
                 raise
+        if wrote:
+            planner.follow_up(outcome)
         for batch in _batches(patch):
             done = [placed for placed in batch if placed.number not in wrote]
             todo = [placed for placed in batch if placed.number in wrote]

@@ -7,6 +7,7 @@ from imagepatch.core.results import GoalResult, Result
 from imagepatch.fs.overlay import Overlay
 from imagepatch.planning.conflicts import first_conflict
 from imagepatch.planning.consequences import change_set, recovery_only
+from imagepatch.planning.deferred import first_failed_check
 from imagepatch.planning.earlier import without_earlier_versions
 from imagepatch.planning.outcome import Outcome
 from imagepatch.planning.patches import PatchPlanner
@@ -68,6 +69,7 @@ def _plan_patches(patches: Sequence[Patch], view: View, policy: Policy) -> _Atte
         )
         outcomes = [planner.plan(patch) for patch in remaining]
         blocker = _first_failed_retry(outcomes, start.taken_out) or first_conflict(planner, outcomes)
+        blocker = blocker or first_failed_check(planner, outcomes)
         if blocker is None and (changes := planner.overlay.changes()):
             from imagepatch.planning.package_proof import first_package_fault
 

@@ -65,10 +65,12 @@ def indent_code(code: str, indent: str, unit: str, marker: str) -> str:
 
 
 def add_keyword(call: str, name: str, value: str) -> str:
-    """Append `name=value`, on a line of its own if the last argument has one."""
+    """Append `name=value`, or the bare value for an empty name, on a line of its own if the last argument has one."""
     module = _parse(f"({call})")
     node = cst.ensure_type(cst.ensure_type(_only_statement(module), cst.Expr).value, cst.Call)
-    new = cst.Arg(cst.parse_expression(value), keyword=cst.Name(name), equal=_TIGHT_EQUAL)
+    new = cst.Arg(cst.parse_expression(value))
+    if name:
+        new = new.with_changes(keyword=cst.Name(name), equal=_TIGHT_EQUAL)
     arguments = _with_argument(node, new) if node.args else [new]
     return module.code_for_node(node.with_changes(args=arguments, lpar=(), rpar=()))
 

@@ -26,6 +26,8 @@ class Context(NamedTuple):
     read: Callable[[str], File]  # another file, by its absolute path
     # The environment's code, with the edits that are planned so far.
     index: Index  # type: ignore[assignment]  # it hides tuple.index
+    # Has a check run at the end of the run, for what a later step may still mend. The check may warn, or raise Drift.
+    defer: Callable[[Callable[[], None]], None] = lambda _: None
 
     @property
     def package(self) -> str:
@@ -39,7 +41,7 @@ class Context(NamedTuple):
 
     def silenced(self) -> "Context":
         """For a trial, whose warnings are of no interest."""
-        return self._replace(warn=lambda _: None)
+        return self._replace(warn=lambda _: None, defer=lambda _: None)
 
 
 class Part(NamedTuple):
@@ -83,6 +85,10 @@ class FileStep(Step):
 
     def undo(self, file: File, context: Context) -> File:
         """Roughly what the file was before. Never written: it only uncovers the steps that lie beneath this one."""
+        return file
+
+    def follow_up(self, file: File, context: Context) -> File:
+        """What a step that fits any file still has to do there, once later steps have changed it."""
         return file
 
     def may_hold(self, data: bytes) -> bool:

@@ -1,17 +1,20 @@
 """The `add_import` step."""
 
 import ast
+import sys
 from dataclasses import dataclass
 
 from imagepatch.core.drift import Drift
 from imagepatch.core.fields import Invalid, key
+from imagepatch.fs.file import File
 from imagepatch.source import layout
+from imagepatch.source.early_uses import first_to_need
 from imagepatch.source.imports import Import, aliases_in, bound_object, full_name, import_code
 from imagepatch.source.match import same
 from imagepatch.source.pattern import Pattern
 from imagepatch.source.scopes import Names, bound_name
-from imagepatch.source.text import Source, brief
-from imagepatch.source.walk import own_statements, preamble_length
+from imagepatch.source.text import Source, brief, read_source
+from imagepatch.source.walk import first_part, own_statements, position, preamble_length
 from imagepatch.steps.base import Context, PythonStep
 from imagepatch.steps.files.python_fields import PATTERN
 
@@ -39,23 +42,51 @@ class AddImport(PythonStep):
             if missing:
                 _check_unclaimed(source, statement, missing, context)
                 lines.append(import_code(statement, missing))
-        if not lines:
-            return source
-        index = preamble_length(source.tree)
-        if source.tree.body:
-            neighbour = source.tree.body[max(index - 1, 0)]  # the preamble's last statement, or else the first of all
-            source = layout.unfold(source, [neighbour])
-        return source.edited([layout.insert_at(source, source.tree.body, index, "\n".join(lines), leans_up=True)])
+        if lines:
+            source = _with_lines(source, preamble_length(source.tree), lines)
+        return self._in_time(source, context)
+
+    def follow_up(self, file: File, context: Context) -> File:
+        return file.holding(self._in_time(read_source(file.data or b""), context).data)
+
+    def _in_time(self, source: Source, context: Context) -> Source:
+        """Repeat an import that the module has only below the code that needs it."""
+        for statement, alias in aliases_in(self.code.body):
+            index = _needed_early(source, statement, alias, context)
+            if index is None:
+                continue
+            # Another package may rely on what the module does first, such as setting a variable or the path.
+            is_standard = first_part(full_name(statement, alias, context.package)) in sys.stdlib_module_names
+            index = preamble_length(source.tree) if is_standard else index
+            source = _with_lines(source, index, [import_code(statement, [alias])])
+        return source
 
     def unwrite(self, source: Source, context: Context) -> Source:
         source = layout.unfold(source, self._added(source))
         return source.edited(layout.remove_statements(source, self._added(source)))
 
     def _added(self, source: Source) -> list[ast.stmt]:
-        return [statement for statement in source.tree.body if self._is_ours(statement)]
+        """Where one stands twice, the second is upstream's own."""
+        added = set()
+        for ours in self.code.body:
+            added.update([statement for statement in source.tree.body if same(statement, ours)][:1])
+        return sorted(added, key=position)
 
-    def _is_ours(self, statement: ast.stmt) -> bool:
-        return any(same(statement, ours) for ours in self.code.body)
+
+def _with_lines(source: Source, index: int, lines: list[str]) -> Source:
+    if source.tree.body:
+        neighbour = source.tree.body[max(index - 1, 0)]  # the statement above, or else the first of all
+        source = layout.unfold(source, [neighbour])
+    return source.edited([layout.insert_at(source, source.tree.body, index, "\n".join(lines), leans_up=True)])
+
+
+def _needed_early(source: Source, statement: Import, alias: ast.alias, context: Context) -> int | None:
+    """The index of the first statement that needs the name, if that stands above the module's import of it."""
+    wanted = _meaning(statement, alias, context)
+    for index, candidate in enumerate(source.tree.body):
+        if any(_meaning(*pair, context) == wanted for pair in aliases_in([candidate])):
+            return first_to_need(source, source.tree.body[:index], bound_name(alias))
+    return None
 
 
 def _meaning(statement: Import, alias: ast.alias, context: Context) -> tuple[str, str]:

@@ -1,13 +1,13 @@
 """The rules that `set_argument` and `set_value` share: `from`, `to` and `at_least`."""
 
 import ast
-import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from imagepatch.core.drift import Drift
 from imagepatch.core.fields import NAME, Invalid, key
+from imagepatch.source.arithmetic import number_in
 from imagepatch.source.imports import origin_of
 from imagepatch.source.match import same
 from imagepatch.source.parentheses import swap_expression
@@ -17,40 +17,10 @@ from imagepatch.source.text import Edit, Source, brief, read_source
 from imagepatch.steps.base import Context, Mend, PythonStep
 from imagepatch.steps.files.counted import Counted
 from imagepatch.steps.files.python_fields import VALUE
+from imagepatch.steps.files.quoting import check_quotes, quoted
 from imagepatch.steps.registry import step_class
 
-_ARITHMETIC: dict[type, Callable[..., Any]] = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
-    ast.Div: operator.truediv,
-    ast.FloorDiv: operator.floordiv,
-    ast.Pow: operator.pow,
-    ast.LShift: lambda left, right: left * 2**right,  # floats have no `<<`
-    ast.USub: operator.neg,
-    ast.UAdd: operator.pos,
-}
 _LONGEST_GUESS = 1000
-
-
-def number_in(node: ast.AST | None) -> float | None:
-    """The value of a number, or of arithmetic on numbers such as `5 * 60`."""
-    try:
-        return _evaluate(node)
-    except (TypeError, ArithmeticError):
-        return None
-
-
-def _evaluate(node: ast.AST | None) -> float:
-    if isinstance(node, ast.Constant) and isinstance(node.value, int | float) and not isinstance(node.value, bool):
-        return float(node.value)
-    if isinstance(node, ast.UnaryOp) and type(node.op) in _ARITHMETIC:
-        operation = _ARITHMETIC[type(node.op)]
-        return float(operation(_evaluate(node.operand)))
-    if isinstance(node, ast.BinOp) and type(node.op) in _ARITHMETIC:
-        operation = _ARITHMETIC[type(node.op)]
-        return float(operation(_evaluate(node.left), _evaluate(node.right)))
-    raise TypeError("not arithmetic on numbers")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,20 +44,31 @@ class NewValue(Counted, PythonStep):
         assert wanted
         return wanted
 
-    def is_enough(self, value: ast.expr | None) -> bool:
-        """Whether the step has `at_least`, and the value reaches it."""
-        if not self.at_least:
-            return False
-        floor = number_in(self.at_least.expression)
-        number = number_in(value)
-        return floor is not None and number is not None and number >= floor
+    @property
+    def floor(self) -> float | None:
+        return number_in(self.at_least.expression) if self.at_least else None
 
-    def edits_for(self, source: Source, value: ast.expr) -> list[Edit]:
+    def _is_enough(self, source: Source, value: ast.expr, context: Context) -> bool:
+        """Whether the step has `at_least`, and the value surely reaches it."""
+        if self.floor is None:
+            return False
+        numbers = [number_in(value)]
+        if numbers == [None]:
+            from imagepatch.source.index.meanings import Value
+            from imagepatch.source.index.numbers import Constants
+
+            code = context.code(source)
+            numbers = Constants(context.index, code).numbers(Value(code, value))
+        return all(number is not None and number >= self.floor for number in numbers)
+
+    def edits_for(self, source: Source, value: ast.expr, context: Context) -> list[Edit]:
         """Nothing if the value is right already."""
-        if same(self.wanted.expression, value) or self.is_enough(value):
+        if same(self.wanted.expression, value) or self._is_enough(source, value, context):
             return []
         if self.from_ and not same(value, self.from_.expression):
-            fix = f"if that should change too, set `from: {brief(source.segment(value))}`"
+            is_string = isinstance(value, ast.Constant) and isinstance(value.value, str)
+            written = quoted(ast.literal_eval(value)) if is_string else source.segment(value)
+            fix = f"if that should change too, set `from: {brief(written)}`"
             raise Drift(
                 f"{self.name} to be {self.from_}",
                 self._describe(source, value),
@@ -106,6 +87,8 @@ class NewValue(Counted, PythonStep):
                 key="at_least",
                 guess=source.segment(value),
             )
+        if self.to:
+            check_quotes(self.to, value, source, context, line=value.lineno)
         return [self._swap(source, value, self.wanted)]
 
     def mends(self, drift: Drift, context: Context) -> Iterator[Mend]:

@@ -2,22 +2,28 @@
 
 import ast
 import contextlib
-import functools
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from imagepatch.core.drift import Absent, Drift
 from imagepatch.core.errors import nearest
 from imagepatch.core.fields import WHOLE_NUMBER, key
+from imagepatch.source.index.code import Code
+from imagepatch.source.index.signatures import passed_by_name
 from imagepatch.source.match import matches
 from imagepatch.source.pattern import Pattern
-from imagepatch.source.signatures import Parameter, declared_parameter
 from imagepatch.source.template import expression_code
 from imagepatch.source.text import Edit, Source, brief, least_edit, read_source
-from imagepatch.source.walk import Region, depth, dotted_name, first_part, nodes_on, position, regions
+from imagepatch.source.walk import Region, depth, dotted_name, nodes_on, position, regions
 from imagepatch.steps.base import Context
 from imagepatch.steps.files.counted import check_count, how_many
 from imagepatch.steps.files.new_value import NewValue
 from imagepatch.steps.files.python_fields import EXPRESSION, IN_DOC, REGIONS
+from imagepatch.steps.files.quoting import check_quotes
+
+if TYPE_CHECKING:
+    from imagepatch.steps.files.call_site import CallSite
 
 _LIBCST_DEPTH = 100  # it overflows the stack at about 400
 
@@ -40,19 +46,20 @@ class SetArgument(NewValue):
         if not calls:
             raise self._absent(source, scope, expected)
         check_count(self.count, [call.lineno for call in calls], expected)
+        code = context.code(source)
         edits = []
         for call in calls:
-            value = self._argument(source, call, context)
-            if value:
-                edits += self.edits_for(source, value)
-            elif not self._default_is_enough(source, call, context):
-                edits.append(self._add(source, call))
+            if value := passed_by_name(call, self.name):
+                edits += self.edits_for(source, value, context)
+            else:
+                edits += self._without_name(code, call, context)
         return source.edited(edits)
 
     def unwrite(self, source: Source, context: Context) -> Source:
         edits = []
         for call in self._calls(source, regions(source, self.in_)):
-            if value := self._argument(source, call, context):
+            value = passed_by_name(call, self.name)
+            if value := value or self._site(context.code(source), call, context).by_position(self.position):
                 edits += self.undo_edits(source, value)
         return source.edited(edits)
 
@@ -70,45 +77,86 @@ class SetArgument(NewValue):
                         found.add(node)
         return sorted(found, key=position)
 
-    def _argument(self, source: Source, call: ast.Call, context: Context) -> ast.expr | None:
-        """The value that the call passes, by name or by position."""
-        for keyword in call.keywords:
-            if keyword.arg == self.name:
-                return keyword.value
-        index = self.position
-        if index is None and call.args:
-            # Adding it by name where it is passed by position would be a TypeError.
-            index = self._declared(source, call, context).position
-        if index is None or index >= len(call.args):
-            return None
-        if _any_starred(call.args[: index + 1]):
-            return None  # positions can't be counted past a `*`
-        return call.args[index]
+    def _site(self, code: Code, call: ast.Call, context: Context) -> "CallSite":
+        from imagepatch.steps.files.call_site import CallSite
 
-    def _default_is_enough(self, source: Source, call: ast.Call, context: Context) -> bool:
-        if not self.at_least:
+        return CallSite(code, call, self.name, context)
+
+    def _without_name(self, code: Code, call: ast.Call, context: Context) -> list[Edit]:
+        """For a call that passes the argument by position, or not at all."""
+        source = code.source
+        site = self._site(code, call, context)
+        if value := site.by_position(self.position):
+            return self.edits_for(source, value, context)
+        if not site.may_be_in_stars and self._default_is_enough(site, call):
+            context.defer(lambda: self._check_default_stays(context))
+            return []
+        self._check_can_add(source, call, site)
+        if self.to:
+            check_quotes(self.to, site.default, source, context, line=call.lineno)
+        if site.is_refused:
+            context.defer(lambda: self._check_is_taken(context))
+        else:
+            site.warn_of_adding(self.wanted.expression, self.floor, has_position=self.position is not None)
+        return [self._add(source, call, by_name=not site.has_no_name)]
+
+    def _default_is_enough(self, site: "CallSite", call: ast.Call) -> bool:
+        floor = self.floor
+        if floor is None:
             return False
-        return self.is_enough(self._declared(source, call, context).default)
+        defaults = site.defaults()
+        known = [number for number in defaults if number is not None]
+        if not known or max(known) < floor:
+            return False
+        if min(known) >= floor and known == defaults:
+            return True
+        if max(known) == floor:
+            return False
+        found = f"that it is {max(known):g} in some cases, which `at_least` would lower"
+        fix = "use `to`, or set the default where it is defined"
+        raise Drift(f"one default for {self.name}", found, line=call.lineno, fix=fix)
 
-    def _declared(self, source: Source, call: ast.Call, context: Context) -> Parameter:
-        read = functools.partial(_read_neighbour, context)
-        return declared_parameter(source.tree, call, self.name, package=context.package, read=read)
+    def _final_sites(self, context: Context) -> Iterator[tuple[ast.Call, "CallSite"]]:
+        """The calls as the whole run leaves them."""
+        with contextlib.suppress(Drift):
+            source = read_source(context.read(context.path).data or b"")
+            for call in self._calls(source, regions(source, self.in_)):
+                yield call, self._site(context.code(source), call, context.silenced())
 
-    def _check_can_add(self, source: Source, call: ast.Call) -> None:
-        text = source.segment(call)
+    def _check_is_taken(self, context: Context) -> None:
+        """A later step may give the callee this parameter, so it is judged at the end."""
+        for call, site in self._final_sites(context):
+            if passed_by_name(call, self.name) and site.is_refused:
+                fix = "see whether it was renamed, and update `name`"
+                found = f"that {site.parameters[0].note}"
+                raise Drift(f"a callee that takes {self.name}", found, line=call.lineno, fix=fix, key="name")
+
+    def _check_default_stays(self, context: Context) -> None:
+        for call, site in self._final_sites(context):
+            is_passed = passed_by_name(call, self.name) or site.by_position(self.position)
+            if not is_passed and not self._default_is_enough(site, call):
+                found = "that a later step lowers it"
+                fix = "put this step after that one"
+                raise Drift(f"the default of {self.name} to stay", found, line=call.lineno, fix=fix)
+
+    def _check_can_add(self, source: Source, call: ast.Call, site: "CallSite") -> None:
+        text = brief(source.segment(call))
+        expected = f"a call that {self.name} can be added to"
         if self.from_:
             fix = "if it is passed without its name, give `position`; to add it, remove `from`"
-            raise Drift(self._signature, f"no {self.name} in {brief(text)}", line=call.lineno, fix=fix, key="from")
-        if _any_starred(call.args) or any(keyword.arg is None for keyword in call.keywords):
-            found = f"{brief(text)}, where the starred arguments might pass {self.name} too"
-            raise Drift(f"a call that {self.name} can be added to", found, line=call.lineno, fix="use a `replace` step")
+            raise Drift(self._signature, f"no {self.name} in {text}", line=call.lineno, fix=fix, key="from")
+        if site.may_be_in_stars:
+            found = f"{text}, where the starred arguments might pass {self.name} too"
+            raise Drift(expected, found, line=call.lineno, fix="use a `replace` step")
+        if site.has_no_name and not site.is_next:
+            found = f"{text}, whose callee takes {self.name} only by position"
+            raise Drift(expected, found, line=call.lineno, fix="use a `replace` step")
         if depth(call) > _LIBCST_DEPTH:
             raise Drift(
                 "a call that libcst can rewrite", "one nested too deeply", line=call.lineno, fix="use a `text` step"
             )
 
-    def _add(self, source: Source, call: ast.Call) -> Edit:
-        self._check_can_add(source, call)
+    def _add(self, source: Source, call: ast.Call, *, by_name: bool) -> Edit:
         from imagepatch.source import cst
 
         value = expression_code(source, self.wanted, {}, at=source.end(call))
@@ -116,7 +164,7 @@ class SetArgument(NewValue):
         has_brackets = value.startswith(("(", "[", "{")) and value.endswith((")", "]", "}"))
         if needs_brackets and not has_brackets:
             value = f"({value})"
-        new_call = cst.add_keyword(source.segment(call), self.name, value)
+        new_call = cst.add_keyword(source.segment(call), self.name if by_name else "", value)
         return least_edit(source, source.start(call), source.end(call), new_call)
 
     def _similar_call(self, scope: list[Region]) -> ast.Call | None:
@@ -148,21 +196,6 @@ class SetArgument(NewValue):
         )
 
 
-def _any_starred(arguments: list[ast.expr]) -> bool:
-    return any(isinstance(argument, ast.Starred) for argument in arguments)
-
-
 def _callees(calls: list[ast.Call]) -> list[str]:
     names = [dotted_name(call.func) for call in calls]
     return [name for name in names if name]
-
-
-def _read_neighbour(context: Context, module: str, name: str) -> ast.Module | None:
-    """The tree of a module, if it is of the same package, mentions the name and parses."""
-    if first_part(module) != first_part(context.module):
-        return None
-    with contextlib.suppress(Drift):
-        for other, _package, data in context.neighbours([name]):
-            if other == module:
-                return read_source(data).tree
-    return None

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from imagepatch.core.drift import Absent, Drift
 from imagepatch.core.errors import nearest
 from imagepatch.core.fields import DOTTED_NAME, key
+from imagepatch.source.index.signatures import defaults_of
 from imagepatch.source.scopes import parameters_of
-from imagepatch.source.signatures import defaults_of
-from imagepatch.source.text import Source, brief
+from imagepatch.source.text import Source, brief, read_source
 from imagepatch.source.walk import (
     Function,
     Region,
@@ -25,6 +25,7 @@ from imagepatch.steps.base import Context
 from imagepatch.steps.files.counted import check_count, how_many
 from imagepatch.steps.files.new_value import NewValue
 from imagepatch.steps.files.python_fields import REGIONS
+from imagepatch.steps.files.rebinding import Rebinding, rebinding, sites_of
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,40 +39,76 @@ class SetValue(NewValue):
         return last_part(self.name).encode() in data
 
     def rewrite(self, source: Source, context: Context) -> Source:
-        values = self._values(source)
+        values = self._values(source, context)
         expected = how_many(self.count, "assignment to ", "assignments to ") + self.name
         if not values:
-            raise self._absent(source, expected)
+            raise self._absent(source, expected, context)
         check_count(self.count, [value.lineno for value in values], expected, narrow="`in`, or use a `replace` step")
         edits = []
         for value in values:
-            edits += self.edits_for(source, value)
+            edits += self.edits_for(source, value, context)
+        if self._rebinding(source, context):
+            context.defer(lambda: self._check_it_lasts(context))
         return source.edited(edits)
 
     def unwrite(self, source: Source, context: Context) -> Source:
         edits = []
-        for value in self._values(source):
+        for value in self._values(source, context):
             edits += self.undo_edits(source, value)
         return source.edited(edits)
 
-    def _values(self, source: Source) -> list[ast.expr]:
-        values = []
-        for region in regions(source, self.in_):
-            values += _values_in(source, region, self.name)
-        if values or self.in_:
-            return values
+    def _values(self, source: Source, context: Context) -> list[ast.expr]:
+        return [value for place in self._places(source, context) for value in place.values]
+
+    def _places(self, source: Source, context: Context) -> list["_Place"]:
+        places = [
+            _Place(region, self.name, _values_in(source, region, self.name)) for region in regions(source, self.in_)
+        ]
+        if self.in_ or places[0].values or self._other_binding(source, context):
+            return places
         return self._class_constants(source)
 
-    def _class_constants(self, source: Source) -> list[ast.expr]:
+    def _class_constants(self, source: Source) -> list["_Place"]:
         """`Config.LIMIT` is looked for in that class, and a bare `LIMIT` in every class."""
         owner, _, constant = self.name.rpartition(".")
-        values = []
+        places = []
         for name, node in definitions(source.tree):
             if isinstance(node, ast.ClassDef) and (not owner or name == owner):
-                values += _values_in(source, node, constant)
-        return values
+                places.append(_Place(node, constant, _values_in(source, node, constant)))
+        return places
 
-    def _absent(self, source: Source, expected: str) -> Absent:
+    def _other_binding(self, source: Source, context: Context) -> int | None:
+        """The line where the module binds the name, though not by an assignment of its own."""
+        sites = sites_of(context.code(source), context.index, source.tree, self.name)
+        return int(sites[-1].node.lineno) if sites else None
+
+    def _rebinding(self, source: Source, context: Context) -> Rebinding | None:
+        code = context.code(source)
+        for place in self._places(source, context):
+            if place.values and (found := rebinding(code, context.index, *place)):
+                return found
+        return None
+
+    def _check_it_lasts(self, context: Context) -> None:
+        """A later step may take the other binding out, so it is judged at the end."""
+        try:
+            source = read_source(context.read(context.path).data or b"")
+            found = self._rebinding(source, context)
+        except Drift:
+            return  # later steps have rewritten the code
+        if not found:
+            return
+        code = f"`{brief(source.line(found.line))}`"
+        if found.is_sure:
+            fix = "change that line, with `replace` or `delete`"
+            raise Drift(f"a value of {self.name} that lasts", f"that {code} replaces it", line=found.line, fix=fix)
+        context.warn(f"{self.name} may get another value from {code}")
+
+    def _absent(self, source: Source, expected: str, context: Context) -> Absent:
+        if not self.in_ and (line := self._other_binding(source, context)):
+            fix = f"set it where it gets its value; for a class's constant, write `name: Class.{self.name}`"
+            found = f"none; the module gets it from `{brief(source.line(line))}`"
+            return Absent(expected, found, line=line, fix=fix, key="name")
         lines = {}
         for region in regions(source, self.in_):
             for assignment in _assignments(region):
@@ -88,6 +125,12 @@ class SetValue(NewValue):
             key="name",
             guess=close,
         )
+
+
+class _Place(NamedTuple):
+    scope: Region
+    name: str
+    values: list[ast.expr]
 
 
 class _Assignment(NamedTuple):

@@ -1,6 +1,7 @@
 """The add_import step."""
 
 import pytest
+from support.project import patch
 
 
 @pytest.mark.parametrize(
@@ -26,3 +27,25 @@ def test_an_import_and_its_use_in_either_order(project):
     steps = ["- add_import: {code: import os}", "- insert: {at: start, code: os.getpid()}"]
     for order in (steps, steps[::-1]):
         assert project.edit("X = 1\n", "\n".join(order)) == "import os\nos.getpid()\nX = 1\n"
+
+
+@pytest.mark.parametrize("source", ["SEP = '/'\nimport os\n", "def f():\n    SEP = '/'\nf()\nimport os\n"])
+def test_an_import_further_down_is_repeated_in_time(project, source):
+    scope = ", in: f" if "def" in source else ""
+    steps = ["- add_import: {code: import os}", f"- set_value: {{name: SEP, to: os.sep{scope}}}"]
+    for order in (steps, steps[::-1]):
+        assert project.edit(source, "\n".join(order)) == "import os\n" + source.replace("'/'", "os.sep")
+
+
+def test_a_later_patch_gets_the_import_after_what_prepares_it(project):
+    project.source("prepare()\nSEP = '/'\nimport heavy\n")
+    project.spec(
+        patch("- add_import: {code: import heavy}"), patch("- set_value: {name: SEP, to: heavy.sep}", id="use")
+    )
+    assert project.apply().ok
+    assert project.module.read_text() == "prepare()\nimport heavy\nSEP = heavy.sep\nimport heavy\n"
+    assert project.verify().ok
+
+
+def test_an_import_further_down_is_enough_for_a_function(project):
+    assert project.outcome("def f(): os.sep\nimport os\nf()\n", "- add_import: {code: import os}").state == "present"

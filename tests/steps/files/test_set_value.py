@@ -1,6 +1,7 @@
 """The set_value step."""
 
 import pytest
+from support.project import patch
 
 
 @pytest.mark.parametrize(
@@ -36,3 +37,81 @@ def test_set_value(project, fields, source):
 )
 def test_at_least_never_lowers_or_guesses(project, source, state):
     assert project.outcome(source, "- set_value: {name: T, at_least: 600}").state == state
+
+
+def warnings_of(project, source, fields):
+    project.source(source)
+    project.spec(patch(f"- set_value: {{{fields}}}"))
+    (result,) = project.apply().patches
+    assert result.state == "applied", result
+    return " ".join(result.warnings)
+
+
+@pytest.mark.parametrize("binding", ["from pkg.conf import T", "from pkg.conf import *", "def T(): pass"])
+def test_a_class_constant_is_not_the_modules_name(project, binding):
+    project.write({"pkg/conf.py": "T = 1"})
+    source = f"{binding}\nclass A:\n    T = 30\n"
+    assert "the module gets it from" in project.drift(source, "- set_value: {name: T, to: 600}")
+    assert project.edit(source, "- set_value: {name: A.T, to: 600}") == source.replace("30", "600")
+
+
+@pytest.mark.parametrize(
+    ("fields", "source"),
+    [
+        ("name: T", "T = 30\ndef f(): return T\nfrom pkg.conf import T\n"),
+        ("name: T", "T = 600\nfrom pkg.conf import *\n"),
+        ("name: T", "class A:\n    T = 30\n    def T(self): pass\n"),
+        ("name: t, in: f", "def f(t=30):\n    t = 5\n    return t\n"),
+    ],
+)
+def test_a_value_that_nothing_would_see(project, fields, source):
+    project.write({"pkg/conf.py": "T = 1"})
+    assert "replaces it" in project.drift(source, f"- set_value: {{{fields}, to: 600}}")
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "T = 30\nT //= 2\n",
+        "try:\n    from conf import T\nexcept ImportError:\n    T = 30\n",
+        "T = 30\ndef load():\n    global T\n    T = 1\nload()\n",
+        "class A:\n    T = 30\nA.T = 1\n",
+        "class A:\n    T = 30\n    def __init__(self):\n        self.T = 1\n",
+    ],
+)
+def test_a_value_that_may_not_last(project, source):
+    assert "may get another value" in warnings_of(project, source, "name: T, to: 600")
+
+
+@pytest.mark.parametrize(
+    ("fields", "source"),
+    [
+        ("name: T", "from conf import T\nT = 30\n"),
+        ("name: T", "T = 30\ndef configure(t):\n    global T\n    T = t\n"),
+        ("name: t, in: f", "def f(t=30):\n    t = t * 2\n"),
+        ("name: t, in: f", "def f(x, t=30):\n    if x:\n        t = 2\n"),
+    ],
+)
+def test_a_value_that_lasts(project, fields, source):
+    assert not warnings_of(project, source, f"{fields}, to: 600")
+
+
+def test_a_later_step_may_remove_the_rebinding(project):
+    steps = "- set_value: {name: T, to: 600}\n- delete: {find: from conf import T}"
+    assert project.edit("T = 30\nfrom conf import T\n", steps).startswith("T = 600\n#")
+
+
+@pytest.mark.parametrize(("old", "new"), [("2023-11-15", "2024-10-21"), ("1.9", "1.10"), ("0", "0,1"), ("1/2", "1/4")])
+def test_a_string_that_would_become_a_number(project, old, new):
+    fix = f"""write `to: '"{new}"'`"""
+    assert fix in project.drift(f"T = '{old}'", f'- set_value: {{name: T, to: "{new}"}}')
+    for source in (f"f(t='{old}')", f"def f(t='{old}'): pass\nf()"):
+        assert fix in project.drift(source, f'- set_argument: {{call: f, name: t, to: "{new}"}}')
+
+
+@pytest.mark.parametrize(
+    ("new", "is_warned_of"), [("json", 1), ("float", 1), ("4", 1), ("(4)", 0), ("None", 0), ("U", 0)]
+)
+def test_a_string_that_may_be_meant_to_become_code(project, new, is_warned_of):
+    warnings = warnings_of(project, "import json\nU = 'u'\nT = 'auto'\n", f"name: T, to: {new}")
+    assert ("the old value is a string" in warnings) == is_warned_of

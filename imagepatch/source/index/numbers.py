@@ -1,0 +1,60 @@
+"""The numbers that an expression may be, with named constants followed."""
+
+import ast
+import itertools
+import math
+
+from imagepatch.source.arithmetic import number_in
+from imagepatch.source.index.code import Code
+from imagepatch.source.index.index import Index
+from imagepatch.source.index.meanings import External, Instance, Meaning, Super, Unknown, Value
+from imagepatch.source.index.resolver import Resolver
+from imagepatch.source.walk import dotted_name
+
+Numbers = list[float | None]  # None stands for a value that is not known, or is no number
+
+_INFINITE = {"math.inf", "sys.maxsize", "numpy.inf", "threading.TIMEOUT_MAX"}
+_MAX_STEPS = 200
+
+
+class Constants(Resolver):
+    """Knows what modules and classes hold. An instance's attribute may have been set to anything."""
+
+    def __init__(self, index: Index, own: Code) -> None:
+        super().__init__(index, own, everywhere=True)
+        self._evaluated = 0
+
+    def attribute(self, owner: Meaning, name: str) -> list[Meaning]:
+        if isinstance(owner, Instance | Super):
+            return [Unknown(f"{name} belongs to an instance")]
+        return super().attribute(owner, name)
+
+    def numbers(self, value: Value) -> Numbers:
+        """Never empty."""
+        self._evaluated += 1
+        if self._evaluated > _MAX_STEPS:
+            return [None]
+        found: Numbers = []
+        for meaning in self.meanings(value.code, value.node):
+            if isinstance(meaning, Value):
+                found += self._computed(meaning.code, meaning.node)
+            elif isinstance(meaning, External) and meaning.name in _INFINITE:
+                found.append(math.inf)
+            else:
+                found.append(None)
+        return list(dict.fromkeys(found))
+
+    def _computed(self, code: Code, node: ast.expr) -> Numbers:
+        number = number_in(node)
+        if number is not None:
+            return [number]
+        if isinstance(node, ast.BinOp):
+            sides = itertools.product(self.numbers(Value(code, node.left)), self.numbers(Value(code, node.right)))
+            return [number_in(ast.BinOp(ast.Constant(left), node.op, ast.Constant(right))) for left, right in sides]
+        if isinstance(node, ast.Call) and dotted_name(node.func) in ("int", "float") and len(node.args) == 1:
+            if ast.unparse(node) == "float('inf')":
+                return [math.inf]
+            numbers = self.numbers(Value(code, node.args[0]))
+            is_kept = dotted_name(node.func) == "float"
+            return [number if is_kept or (number or 0.0).is_integer() else None for number in numbers]
+        return [None]

@@ -1,0 +1,80 @@
+"""Notices a string that has lost its quotes to YAML, and so would become other code."""
+
+import ast
+import builtins
+import re
+
+from imagepatch.core.drift import Drift
+from imagepatch.source.arithmetic import number_in
+from imagepatch.source.pattern import Pattern
+from imagepatch.source.text import Source, string_literal
+from imagepatch.steps.base import Context
+
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_NUMBER = re.compile(r"[-+]?\d[\d._]*")
+_BARE_WORDS = re.compile(r"\w+(?:[-/.,+|]\w+)+")
+_CONSTANT_WORDS = {"true", "false", "none"}
+
+
+def check_quotes(new: Pattern, old: ast.expr | None, source: Source, context: Context, *, line: int) -> None:
+    """`old` is the value that `new` takes the place of. Brackets around `new` say that it is meant as code."""
+    text = _string_in(old)
+    if _DATE.fullmatch(new.written):
+        becomes, is_sure = "a subtraction", True
+    elif text is not None and not new.written.startswith("("):
+        becomes, is_sure = _becomes(new, text, source, context)
+    else:
+        return
+    found = f"that `to: {new}` is {becomes} in Python"
+    fix = f"write `to: {quoted(new.written)}`; if you mean the code, put it in brackets"
+    if is_sure:
+        raise Drift("a string", found, line=line, fix=fix, key="to")
+    if becomes:
+        context.warn(f"the old value is a string, but `to: {new}` is {becomes} in Python; {fix}")
+
+
+def quoted(text: str) -> str:
+    """As a spec writes a Python string."""
+    return "'" + string_literal(text).replace("'", "''") + "'"
+
+
+def _string_in(node: ast.expr | None) -> str | None:
+    if isinstance(node, ast.JoinedStr):
+        return ""
+    return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else None
+
+
+def _becomes(new: Pattern, old: str, source: Source, context: Context) -> tuple[str, bool]:
+    """What the new value is, if it looks like a string without quotes; and whether that is surely a mistake."""
+    node = new.expression
+    if _NUMBER.fullmatch(new.written) and number_in(node) is not None:
+        if new.written == old:
+            return "", False  # only its type changes, so that is the point
+        return "a number", bool(_NUMBER.fullmatch(old))
+    if isinstance(node, ast.Constant):
+        is_alike = old.lower() in _CONSTANT_WORDS and new.written.lower() in _CONSTANT_WORDS
+        return ("a constant" if is_alike else ""), False
+    if isinstance(node, ast.Name):
+        return _kind_of_name(node.id, source, context), False
+    if not _BARE_WORDS.fullmatch(new.written):
+        return "", False
+    if isinstance(node, ast.Attribute):
+        return ("an attribute" if "." in old and not node.attr.isupper() else ""), False
+    if isinstance(node, ast.Tuple):
+        return "a tuple", all(number_in(item) is not None for item in node.elts)
+    return "arithmetic", number_in(node) is not None and bool(_BARE_WORDS.fullmatch(old))
+
+
+def _kind_of_name(name: str, source: Source, context: Context) -> str:
+    """A variable may well hold a string, and the proof refuses a name that is not defined."""
+    known = context.code(source).globals
+    for site in known.get(name, ()):
+        if isinstance(site.statement, ast.Import):
+            return "a module"
+        if isinstance(site.statement, ast.FunctionDef | ast.ClassDef):
+            return "a function or class"
+    if name not in known and hasattr(builtins, name):
+        return "a builtin"
+    if name not in source.text and "*" in known and not name.isupper():
+        return "a name that only a star import could define"
+    return ""
