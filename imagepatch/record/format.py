@@ -9,7 +9,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from imagepatch.record.model import Author, History, Record, Stage, Version
+from imagepatch.record.model import PACK, Author, History, Record, Stage, Version
 
 FORMAT = 1
 _MODE_BITS = 0o177777
@@ -41,11 +41,18 @@ def _dump_histories(histories: Mapping[str, History], base: str) -> dict[str, An
         _dump_path(path, base): {
             "root": _dump_path(history.root, base),
             "original": _dump_version(history.original),
-            "layers": [{**stage.author._asdict(), **_dump_version(stage.result)} for stage in history.stages],
+            "layers": [_dump_stage(stage, base) for stage in history.stages],
             "displaced": history.displaced,
         }
         for path, history in sorted(histories.items())
     }
+
+
+def _dump_stage(stage: Stage, base: str) -> dict[str, Any]:
+    stored = {**stage.author._asdict(), **_dump_version(stage.result)}
+    if stage.spec:
+        stored["spec"] = stage.spec if stage.spec.startswith(PACK) else _dump_path(stage.spec, base)
+    return stored
 
 
 def _dump_path(path: str, base: str) -> str:
@@ -78,7 +85,7 @@ def _parse_histories(stored: Any, base: str) -> dict[str, History]:
     return {
         _parse_path(path, base): History(
             original=_parse_version(entry["original"]),
-            stages=tuple(_parse_stage(stage) for stage in entry["layers"]),
+            stages=tuple(_parse_stage(stage, base) for stage in entry["layers"]),
             root=_parse_path(entry["root"], base),
             displaced=tuple(_text(patch) for patch in entry["displaced"]),
         )
@@ -86,9 +93,10 @@ def _parse_histories(stored: Any, base: str) -> dict[str, History]:
     }
 
 
-def _parse_stage(stored: Any) -> Stage:
+def _parse_stage(stored: Any, base: str) -> Stage:
     author = Author(_text(stored["patch"]), _text(stored["fingerprint"]))
-    return Stage(author, _parse_version(stored))
+    spec = _text(stored.get("spec", ""))
+    return Stage(author, _parse_version(stored), spec if spec.startswith(PACK) else _parse_path(spec, base))
 
 
 def _parse_path(stored: Any, base: str) -> str:

@@ -27,7 +27,7 @@ class Ledger:
             return False
         return any(other.patch == author.patch and other != author for other in history.authors)
 
-    def add_stage(self, change: FileChange, author: Author, root: str) -> None:
+    def add_stage(self, change: FileChange, author: Author, *, root: str, spec: str) -> None:
         """Note what a patch did to a file. If something else has replaced the file, its history starts again."""
         before = self._remember(change.before)
         history = self.histories.get(change.path, History(before))
@@ -35,19 +35,26 @@ class Ledger:
             history = History(before, displaced=history.patches)
         self.histories[change.path] = History(
             original=history.original,
-            stages=(*history.stages, Stage(author, Version.of(change.after))),
+            stages=(*history.stages, Stage(author, Version.of(change.after), spec)),
             root=root,
             displaced=tuple(patch for patch in history.displaced if patch != author.patch),
         )
 
-    def share(self, tree: Tree, path: str, author: Author) -> None:
+    def share(self, tree: Tree, path: str, author: Author, spec: str) -> None:
         """Note that a patch needs a file that others need too. It stays, as it is now, until all are reverted."""
         if not self.is_as_recorded(tree, path):
             return
         history = self.histories[path]
         self._remember(history.latest.read(tree, path))
-        authors = history.authors if author.patch in history.patches else [*history.authors, author]
-        self.histories[path] = history._replace(stages=tuple(Stage(user, history.latest) for user in authors))
+        stages = [stage._replace(result=history.latest) for stage in history.stages]
+        if author.patch not in history.patches:
+            stages.append(Stage(author, history.latest, spec))
+        self.histories[path] = history._replace(stages=tuple(stages))
+
+    def rename(self, path: str, old: Author, new: Author, spec: str) -> None:
+        history = self.histories[path]
+        stages = [Stage(new, stage.result, spec) if stage.author == old else stage for stage in history.stages]
+        self.histories[path] = history._replace(stages=tuple(stages))
 
     def forget(self, tree: Tree, path: str, patches: Collection[str]) -> None:
         """Drop patches that were written to an earlier file at this path."""
@@ -57,24 +64,30 @@ class Ledger:
         displaced = tuple(patch for patch in history.patches if patch not in patches and patch not in staged)
         self.histories[path] = history._replace(stages=stages, displaced=displaced)
 
-    def take_out(self, overlay: Overlay, path: str, patches: Collection[str]) -> None:
+    def take_out(self, overlay: Overlay, path: str, authors: Collection[Author]) -> None:
         """Rebuild a file that is as recorded from its original, without these patches. Raises Drift."""
         history = self.histories[path]
         current = history.latest.read(overlay, path)
-        first = [author.patch in patches for author in history.authors].index(True)
+        first = [author in authors for author in history.authors].index(True)
         stages = list(history.stages[:first])
-        rebuilt = before = self._content(history.versions[first], current)
+        rebuilt = before = self._needed(history.versions[first], current)
         for stage in history.stages[first:]:
-            after = self._content(stage.result, current)
-            if stage.author.patch not in patches:
+            after = self._needed(stage.result, current)
+            if stage.author not in authors:
                 self._remember(rebuilt)
                 rebuilt = _carry_over(stage.author, FileChange(path, before, after), rebuilt)
-                stages.append(Stage(stage.author, Version.of(rebuilt)))
+                stages.append(stage._replace(result=Version.of(rebuilt)))
             before = after
         if rebuilt.mode == history.latest.mode and None not in (current.data, rebuilt.data):
             rebuilt = rebuilt._replace(mode=current.mode)  # someone may have run chmod
         overlay.put(path, rebuilt, replaces_link=history.latest.mode == LINK)
         self.histories[path] = history._replace(stages=tuple(stages))
+
+    def change_by(self, path: str, index: int, current: File) -> FileChange | None:
+        """What one stage did to the file, unless the copies are lost."""
+        versions = self.histories[path].versions
+        before, after = self.content(versions[index], current), self.content(versions[index + 1], current)
+        return FileChange(path, before, after) if before and after else None
 
     def _remember(self, file: File) -> Version:
         version = Version.of(file)
@@ -82,12 +95,16 @@ class Ledger:
             self.originals[version.sha256] = file.data
         return version
 
-    def _content(self, version: Version, current: File) -> File:
+    def content(self, version: Version, current: File) -> File | None:
+        """A recorded state of a file, unless its copy is lost. `current` is the file as it is now."""
         if version.matches(current):
             return File(current.data, version.mode)
         if version.sha256 in self.originals:
             return File(self.originals[version.sha256], version.mode)
-        if file := self._store.file(version):
+        return self._store.file(version)
+
+    def _needed(self, version: Version, current: File) -> File:
+        if file := self.content(version, current):
             return file
         fix = "reinstall the package, or restore the file from its source"
         raise Drift("the original in the state folder", "that it is missing, unreadable or damaged", fix=fix)

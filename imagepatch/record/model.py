@@ -7,6 +7,8 @@ from typing import NamedTuple
 from imagepatch.fs.file import LINK, File, read_entry, read_file
 from imagepatch.fs.tree import Tree
 
+PACK = "pack:"  # with a pack's name, it stands where a spec's path would
+
 
 class Version(NamedTuple):
     """One state of a file. Without a hash, there is no file."""
@@ -49,6 +51,7 @@ class Stage(NamedTuple):
 
     author: Author
     result: Version
+    spec: str = ""  # the file or pack that holds the patch; the first release didn't store it
 
 
 class History(NamedTuple):

@@ -1,0 +1,106 @@
+"""What has become of an edit, after others have changed its file."""
+
+import bisect
+import difflib
+import re
+from typing import Literal, NamedTuple
+
+from imagepatch.record.spans import changed_spans, lines_of, slid
+
+Fate = Literal["intact", "altered", "undone"]
+# A comment is one word, so code that has been commented out is gone.
+_WORD = re.compile(rb"#[^\r\n]*|[\w\x80-\xff]+|\S")
+_NAME_OR_NUMBER = re.compile(rb"[#\w\x80-\xff]")
+_IMPORT = re.compile(rb"\s*(import|from)\s")
+_LEAST_LIKENESS = 0.7
+
+
+class _Word(NamedTuple):
+    text: bytes
+    line: int
+    column: int
+
+
+class _Rewording(NamedTuple):
+    removed: list[_Word]
+    added: list[_Word]
+
+
+def fate(before: bytes | None, after: bytes | None, now: bytes | None) -> Fate:
+    """Of the edit from `before` to `after`. It is undone if nothing is left of one of its parts."""
+    if now == after:
+        return "intact"
+    if now is None or after is None:
+        return "undone"
+    later = _rewordings(after, now)
+    lost = {word for rewording in later for word in rewording.removed}
+    result: Fate = "intact"
+    for own in _rewordings(before, after):
+        written = _telling(own.added)
+        if written and lost.issuperset(written):
+            return "undone"
+        if not written and any(_brings_back(rewording, own.removed) for rewording in later):
+            return "undone"
+        if not lost.isdisjoint(own.added):
+            result = "altered"
+    return result
+
+
+def _rewordings(old: bytes | None, new: bytes) -> list[_Rewording]:
+    old_lines, new_lines = lines_of(old), lines_of(new)
+    rewordings = []
+    for lines in changed_spans(old_lines, new_lines):
+        old_words = _words(old_lines, lines.start, lines.end)
+        new_words = _words(new_lines, lines.new_start, lines.new_end)
+        for span in changed_spans(_texts(old_words), _texts(new_words)):
+            rewordings.append(_Rewording(old_words[span.start : span.end], new_words[span.new_start : span.new_end]))
+    return rewordings
+
+
+def _words(lines: list[bytes], start: int, end: int) -> list[_Word]:
+    words = []
+    for number in range(start, end):
+        words += [_Word(match.group(), number, match.start()) for match in _WORD.finditer(lines[number])]
+    return words
+
+
+def _texts(words: list[_Word]) -> list[bytes]:
+    return [word.text for word in words]
+
+
+def _telling(words: list[_Word]) -> list[_Word]:
+    """Punctuation that is left over says nothing, unless there was nothing else."""
+    return [word for word in words if _NAME_OR_NUMBER.match(word.text)] or words
+
+
+def _brings_back(rewording: _Rewording, removed: list[_Word]) -> bool:
+    return set(_texts(_telling(removed))) <= set(_texts(rewording.added))
+
+
+def is_repeated(before: bytes | None, after: bytes | None, old: bytes | None, new: bytes | None) -> bool:
+    """Whether the edit from `old` to `new` adds lines beside those that an earlier one added, and much like them."""
+    earlier = [line.strip() for line in _added_lines(before, after)]
+    old_lines, new_lines = lines_of(old), lines_of(new)
+    theirs = [number for number, line in enumerate(old_lines) if line.strip() and line.strip() in earlier]
+    for span in slid(changed_spans(old_lines, new_lines), old_lines, new_lines, down=True):
+        next_of_theirs = bisect.bisect_left(theirs, span.start - 1)
+        is_beside = next_of_theirs < len(theirs) and theirs[next_of_theirs] <= span.end
+        if span.only_adds and is_beside and _are_alike(earlier, new_lines[span.new_start : span.new_end]):
+            return True
+    return False
+
+
+def _added_lines(before: bytes | None, after: bytes | None) -> list[bytes]:
+    old_lines, new_lines = lines_of(before), lines_of(after)
+    added = []
+    for span in changed_spans(old_lines, new_lines):
+        if span.only_adds:
+            added += new_lines[span.new_start : span.new_end]
+    return added
+
+
+def _are_alike(one: list[bytes], other: list[bytes]) -> bool:
+    """All imports look alike, and do no harm if they run twice."""
+    one_words = _WORD.findall(b"\n".join(line for line in one if not _IMPORT.match(line)))
+    other_words = _WORD.findall(b"\n".join(line for line in other if not _IMPORT.match(line)))
+    return bool(one_words) and difflib.SequenceMatcher(None, one_words, other_words).ratio() >= _LEAST_LIKENESS
