@@ -21,6 +21,7 @@ class Scalar(NamedTuple):
     text: str
     origin: Origin
     plain: bool = False  # written without quotes
+    folded: str = ""  # as it is written, if YAML has joined some of its lines
 
 
 class Items(NamedTuple):
@@ -126,13 +127,18 @@ class _Composer:
         node: Node
         if isinstance(event, yaml.ScalarEvent):
             self._grow(1 + len(event.value) // _CHARACTERS_PER_VALUE, origin)
-            node = Scalar(event.value, origin, plain=not event.style)
+            node = Scalar(event.value, origin, plain=not event.style, folded=self._folded(event))
         else:
             self._grow(1, origin)
             node = self._collection(event, origin, depth)
         if event.anchor:
             self._anchors[event.anchor] = node, self._size - size_before
         return node
+
+    def _folded(self, scalar: Any) -> str:
+        if scalar.style == "|" or scalar.start_mark.line == scalar.end_mark.line:
+            return ""
+        return self._text[scalar.start_mark.index : scalar.end_mark.index]
 
     def _alias(self, anchor: str | None, origin: Origin) -> Node:
         if anchor not in self._anchors:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from imagepatch.core import limits
 from imagepatch.core.errors import choose_from
-from imagepatch.core.fields import Attachment, Invalid, Kind, keys_of
+from imagepatch.core.fields import TEXT, Attachment, Invalid, Kind, keys_of
 from imagepatch.core.results import Origin
 from imagepatch.spec.nodes import Items, Node, Scalar, Table, is_blank, spec_error
 
@@ -19,10 +19,10 @@ _SHAPES = {Scalar: "text", Items: "a list", Table: "a mapping"}
 def check_keys(table: Table, allowed: Iterable[str], what: str) -> None:
     """Refuse any other key. `what` is the table's name in a message."""
     allowed = list(allowed)
-    for name, value in table.values.items():
-        if name in allowed:
-            continue
-        if is_blank(value) and not name.isidentifier():
+    unknown = [name for name in table.values if name not in allowed]
+    if unknown:
+        name = unknown[0]
+        if is_blank(table.values[name]) and not name.isidentifier():
             hint = "inside { }, a comma ends the value: put the whole value in quotes"
         else:
             hint = choose_from(name, allowed)
@@ -133,6 +133,8 @@ class Reader:
                 f"`{name}` has no value",
                 'give it one; write "" for empty text, and quote text that starts with `#`',
             )
+        if node.folded and (kind.shape == "python" or kind is TEXT):
+            _refuse_swallowed_code(node, name)
         try:
             node.text.encode()  # only to see that it can be written
             return kind.convert(node.text)
@@ -152,6 +154,14 @@ class Reader:
             raise spec_error(origin, f"can't read {name}: {reason}", "give its path from the spec's folder") from None
         self._files.append(path)
         return Attachment(name, data)
+
+
+def _refuse_swallowed_code(node: Scalar, name: str) -> None:
+    from imagepatch.spec.folding import swallowed_line
+
+    if line := swallowed_line(node):
+        message = f"`{name}`: YAML joins these lines, so `{line}` becomes part of the comment above it"
+        raise spec_error(node.origin, message, "write it as a `|` block, which keeps its line breaks")
 
 
 def _check_exactly_one(table: Table, choices: tuple[str, ...], what: str) -> None:
