@@ -132,7 +132,11 @@ def _plan_and_write(reference: Reference, planner: _Planner) -> Result:
         if planned.changes.record:
             from imagepatch.writing.folder import FolderDestination
 
-            FolderDestination(reference.name, state).write(planned.changes)
+            try:
+                FolderDestination(reference.name, state).write(planned.changes)
+            except OSError:
+                if not planned.changes.is_optional:
+                    raise
     return planned.result
 
 

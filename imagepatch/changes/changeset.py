@@ -31,3 +31,4 @@ class ChangeSet:
     emptied_folders: tuple[str, ...] = ()  # innermost first
     record: RecordChange | None = None  # None if there is nothing to write
     config: ConfigChange = field(default_factory=ConfigChange)
+    is_optional: bool = False  # only the record changes, and a read-only target can do without that

@@ -1,6 +1,7 @@
 """Whether a patch is meant for an environment: `requires`, `optional` and `if_present`."""
 
 import posixpath
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from imagepatch.planning.locate import alternatives
@@ -40,6 +41,20 @@ def is_for(modules: Modules, patch: Patch) -> bool:
         if _has_package(modules, Location(module=placed.location.module, file=relative)):
             return True
     return False
+
+
+def unplaceable_target(patch: Patch, patches: Sequence[Patch]) -> str:
+    """For a patch that is not for this code: a target of it that may well be this project's all the same.
+
+    Only a package's name says which project a file belongs to. `patches` are all those of the run.
+    """
+    steps = [placed for other in patches for placed in other.file_steps]
+    packages = {name.partition(".")[0] for placed in steps for name in placed.location.module if "." in name}
+    packages.update(requirement.name.replace("-", "_") for other in patches for requirement in other.requires)
+    for placed in patch.file_steps:
+        if not placed.step.creates_files and placed.location.package not in packages:
+            return (placed.location.module or placed.location.file)[0]
+    return ""
 
 
 def _in_range(version: str, specifier: "SpecifierSet") -> bool:

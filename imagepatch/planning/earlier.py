@@ -1,11 +1,12 @@
 """Takes out what earlier versions of a run's patches wrote, so that each starts again from the original."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Set
 from typing import NamedTuple
 
 from imagepatch.core.drift import Drift
 from imagepatch.fs.overlay import Overlay
+from imagepatch.planning.lineage import Lineage
 from imagepatch.planning.outcome import Outcome
 from imagepatch.planning.view import View
 from imagepatch.record.ledger import Ledger
@@ -19,31 +20,46 @@ class Start(NamedTuple):
     overlay: Overlay
     ledger: Ledger
     taken_out: Mapping[str, set[str]]  # for a patch's id, the files that it was lifted from
+    edited: Set[tuple[str, str]]  # those ids and files where it did something else before
     stuck: Outcome | None  # a patch whose earlier version can't be taken out
 
 
-def without_earlier_versions(view: View, patches: Sequence[Patch]) -> Start:
+def without_earlier_versions(view: View, lineage: Lineage, left_out: Collection[str]) -> Start:
     """What the run's other patches wrote on top comes out too, and is planned again."""
     overlay, ledger = Overlay(view.tree), Ledger(view.store)
-    by_id = {patch.id: patch for patch in patches}
     taken_out: dict[str, set[str]] = defaultdict(set)
+    edited: set[tuple[str, str]] = set()
     for path, history in view.store.record.files.items():
-        lifted = _from_first_changed(history, by_id)
+        lifted = _from_first_changed(history, lineage, left_out)
         if not lifted or not ledger.is_as_recorded(overlay, path) or not view.covers(history.root, path):
             continue
+        if _is_only_renamed(lifted) and history.authors[-1] not in lifted:
+            for author, patch in lifted.items():
+                ledger.rename(path, author, patch.author, patch.spec)
+            continue
         try:
-            ledger.take_out(overlay, path, {author.patch for author in lifted})
+            ledger.take_out(overlay, path, lifted.keys())
         except Drift as drift:
             drift.path = path
-            return Start(overlay, ledger, taken_out, Outcome(by_id[lifted[0].patch], drift=drift))
-        for author in lifted:
-            taken_out[author.patch].add(path)
-    return Start(overlay, ledger, dict(taken_out), None)
+            first = next(iter(lifted.values()))
+            return Start(overlay, ledger, taken_out, edited, stuck=Outcome(first, drift=drift))
+        for author, patch in lifted.items():
+            taken_out[patch.id].add(path)
+            if author.fingerprint != patch.fingerprint:
+                edited.add((patch.id, path))
+    return Start(overlay, ledger, dict(taken_out), edited, stuck=None)
 
 
-def _from_first_changed(history: History, patches: Mapping[str, Patch]) -> list[Author]:
-    ours = [author for author in history.authors if author.patch in patches]
-    for index, author in enumerate(ours):
-        if author != patches[author.patch].author:
-            return ours[index:]
-    return []
+def _from_first_changed(history: History, lineage: Lineage, left_out: Collection[str]) -> dict[Author, Patch]:
+    """The run's own stages, from the first whose patch has been edited or renamed."""
+    lifted: dict[Author, Patch] = {}
+    for stage in history.stages:
+        patch = lineage.heir(stage, history)
+        if patch and patch.id not in left_out and (lifted or patch.author != stage.author):
+            lifted[stage.author] = patch
+    return lifted
+
+
+def _is_only_renamed(lifted: Mapping[Author, Patch]) -> bool:
+    """Then it is lifted only for the sake of what holds its id, which isn't worth disturbing a stranger on top."""
+    return all(author.fingerprint == patch.fingerprint for author, patch in lifted.items())

@@ -11,6 +11,8 @@ from imagepatch.fs.tree import Tree, folders_above
 from imagepatch.planning.jobs import Jobs
 from imagepatch.planning.locate import Candidate, alternatives, not_found
 from imagepatch.planning.outcome import Outcome
+from imagepatch.planning.past import Past
+from imagepatch.planning.recorded import Recorded, Written
 from imagepatch.planning.stack import Job, Stack
 from imagepatch.pyenv.environment import Environment
 from imagepatch.pyenv.modules import Modules
@@ -30,9 +32,9 @@ class FilePlanner:
         self, *, overlay: Overlay, ledger: Ledger, start: Tree, environment: Environment, patches: Sequence[Patch]
     ) -> None:
         self.modules = Modules(overlay, environment)
-        self.jobs = Jobs(self.modules, patches)
-        self._overlay, self._ledger, self._start = overlay, ledger, start
-        self._ids = {patch.id for patch in patches}
+        self.jobs = Jobs(self.modules, patches, past=Past(start, ledger))
+        self._overlay, self._start = overlay, start
+        self._recorded = Recorded(overlay, ledger, patches)
 
     @cached_property
     def _stack(self) -> Stack:
@@ -104,8 +106,9 @@ class FilePlanner:
         miscounted: dict[Candidate, Drift] = {}
         for candidate, job in jobs.items():
             try:
-                is_recorded = may_trust and self._is_recorded(outcome.patch, job)
-                new_files[candidate] = None if is_recorded else self._plan_file(job)
+                written = self._recorded.written(outcome.patch, job.path) if may_trust else None
+                new_files[candidate] = self._plan_written(job, written) if written else self._plan_file(job, weigh=True)
+                outcome.jobs.append(job)
             except Absent as miss:
                 misses.append(miss)
             except Drift as drift:
@@ -120,19 +123,28 @@ class FilePlanner:
             raise next(iter(miscounted.values()))
         return {candidate: self._plan_file(jobs[candidate]._replace(step=shared_out)) for candidate in miscounted}
 
-    def _is_recorded(self, patch: Patch, job: Job) -> bool:
-        """Whether the file is, byte for byte, what we wrote with this very patch in it. That saves parsing it."""
-        history = self._ledger.histories.get(job.path)
-        if not history or patch.author not in history.authors:
-            return False
-        file = read_file(self._overlay, job.path)
-        if not history.latest.matches(file) or history.latest.mode != file.mode:
-            return False
-        later = history.authors[history.authors.index(patch.author) :]
-        return not job.step.overwrites or all(author.patch in self._ids for author in later)
+    def _plan_written(self, job: Job, written: Written) -> File | None:
+        """Unless a stranger came after the patch, this saves parsing the file."""
+        if not written.strangers:
+            return None
+        if job.step.overwrites:
+            return self._plan_file(job)
+        try:
+            new_file = self._plan_file(job._replace(context=job.context.silenced()))
+        except Drift as drift:
+            if not self._is_excused(job, written, drift):
+                raise
+            return None
+        return None if new_file and self._is_excused(job, written, None) else new_file
 
-    def _plan_file(self, job: Job) -> File | None:
-        """The file with the step in place, or None if it is so already."""
+    def _is_excused(self, job: Job, written: Written, drift: Drift | None) -> bool:
+        warning = self._recorded.excuse(written, drift)
+        if warning:
+            job.context.warn(warning)
+        return warning is not None
+
+    def _plan_file(self, job: Job, *, weigh: bool = False) -> File | None:
+        """The file with the step in place, or None if it is so already. With `weigh`, that needs good evidence."""
         try:
             _check_place(self._overlay, job.path)
             file = read_file(self._overlay, job.path)
@@ -142,6 +154,8 @@ class FilePlanner:
                 raise Absent("the file", "none", fix="correct `file`", key="file")
             result = job.step.plan(file, job.context)
             if result == file:
+                if weigh:
+                    job.step.weigh(file, job.context)
                 return None
             _check_settled(job, file, result)
         except RecursionError:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from imagepatch.fs.file import read_file
 from imagepatch.planning.locate import Candidate, alternatives
+from imagepatch.planning.past import Past
 from imagepatch.planning.stack import Job
 from imagepatch.pyenv.modules import Modules
 from imagepatch.source.index.index import Index
@@ -23,8 +24,8 @@ class Deferred(NamedTuple):
 class Jobs:
     """`patches` are all those of the run, in their order."""
 
-    def __init__(self, modules: Modules, patches: Sequence[Patch]) -> None:
-        self._modules, self._patches = modules, patches
+    def __init__(self, modules: Modules, patches: Sequence[Patch], past: Past) -> None:
+        self._modules, self._patches, self._past = modules, patches, past
         self.index = Index(modules)
         self.deferred: list[Deferred] = []
         self._positions = {patch.id: position for position, patch in enumerate(patches)}
@@ -46,6 +47,7 @@ class Jobs:
             read=lambda path: read_file(self._modules.tree, path),
             index=self.index,
             defer=lambda check: self.deferred.append(Deferred(patch.id, placed, candidate.path, check)),
+            unpatched=lambda: self._past.unpatched(candidate.path, patch.id),
         )
         return Job((self._positions[patch.id], placed.number), placed.step, context)
 

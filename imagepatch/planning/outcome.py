@@ -1,12 +1,12 @@
 """What planning learned about one patch."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from imagepatch.changes.actions import Action
 from imagepatch.core.drift import Drift
 from imagepatch.fs.file import FileChange
+from imagepatch.planning.stack import Job
 from imagepatch.spec.model import Patch, PlacedStep
 
 
@@ -22,8 +22,8 @@ class Advice(NamedTuple):
 class Outcome:
     patch: Patch
     files: dict[str, str] = field(default_factory=dict)  # those that hold its code, with their import roots
-    written: set[str] = field(default_factory=set)
-    changes: Sequence[FileChange] = ()
+    jobs: list[Job] = field(default_factory=list)  # its steps, each on a file that holds its code
+    changes: dict[str, FileChange] = field(default_factory=dict)  # what it writes, by path
     shared: set[str] = field(default_factory=set)  # files that it needs, whoever wrote them
     actions: list[Action] = field(default_factory=list)
     unmet: list[str] = field(default_factory=list)  # what is wrong with the environment, which we can't change
@@ -33,6 +33,10 @@ class Outcome:
     drift: Drift | None = None
     failed_step: PlacedStep[Any] | None = None
     advice: Advice | None = None
+
+    @property
+    def written(self) -> set[str]:
+        return set(self.changes)
 
     @property
     def is_placed(self) -> bool:

@@ -81,7 +81,7 @@ def _culprit(fault: Fault, outcomes: Sequence[Outcome], taken_out: Mapping[str, 
     for order, outcome in enumerate(outcomes):
         if fault.drift.path in taken_out.get(outcome.patch.id, ()):
             ranked.append(((False, False, True, -order), outcome))  # the later ones were only lifted off
-        for path, before, after in outcome.changes:
+        for path, before, after in outcome.changes.values():
             if path == fault.drift.path:
                 binds = outline_of(before.data).about(fault.word) != outline_of(after.data).about(fault.word)
                 spells = (before.data or b"").count(word) != (after.data or b"").count(word)

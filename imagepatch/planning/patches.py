@@ -7,7 +7,7 @@ from functools import cached_property
 from imagepatch.core.drift import Drift
 from imagepatch.fs.file import FileChange
 from imagepatch.fs.overlay import Overlay
-from imagepatch.planning.conditions import is_for, reason_to_skip
+from imagepatch.planning.conditions import is_for, reason_to_skip, unplaceable_target
 from imagepatch.planning.file_steps import FilePlanner, Placed
 from imagepatch.planning.outcome import Outcome
 from imagepatch.planning.proof import prove_file
@@ -62,7 +62,6 @@ class PatchPlanner:
             outcome.drift = drift
             outcome.actions.clear()
             return outcome
-        outcome.changes = changes
         self._record(changes, outcome)
         return outcome
 
@@ -73,6 +72,7 @@ class PatchPlanner:
             return
         outcome.skipped = self._reason_to_skip(patch)
         if outcome.skipped:
+            self._warn_if_unchecked(outcome)
             return
         if patch.file_steps:
             for planner in self.file_planners:
@@ -90,9 +90,22 @@ class PatchPlanner:
         modules = self.file_planners[0].modules
         return {patch.id for patch in self._patches if is_for(modules, patch)}
 
+    def _is_for_other_code(self, patch: Patch) -> bool:
+        # If no patch is for this code, the wrong target was named, and that must not pass.
+        return self.view.pristine and bool(self._for_this_code) and patch.id not in self._for_this_code
+
+    def _warn_if_unchecked(self, outcome: Outcome) -> None:
+        patch = outcome.patch
+        if not self._is_for_other_code(patch) or patch.optional or patch.if_present:
+            return
+        if target := unplaceable_target(patch, self._patches):
+            outcome.warn(
+                f"it was not checked, since {self.view.name} has no {target}; if that is this project's, name it from "
+                "the project's top, where it is now; if not, set `optional: true`"
+            )
+
     def _reason_to_skip(self, patch: Patch) -> str | None:
-        # If no patch is for it, the wrong target was named, and that must not pass.
-        if self.view.pristine and self._for_this_code and patch.id not in self._for_this_code:
+        if self._is_for_other_code(patch):
             return f"it patches nothing in {self.view.name}"
         if not (patch.requires or patch.optional or patch.if_present):
             return None
@@ -136,11 +149,11 @@ class PatchPlanner:
                     f"both the spec and {self.overlay.shown(change.path)} have changed since it was applied; see "
                     "that its earlier version is gone"
                 )
-            self.ledger.add_stage(change, author, root=outcome.files.get(change.path, ""))
-            outcome.written.add(change.path)
+            self.ledger.add_stage(change, author, root=outcome.files.get(change.path, ""), spec=outcome.patch.spec)
+            outcome.changes[change.path] = change
         if changes:
             for path in outcome.shared:
-                self.ledger.share(self.overlay, path, author)
+                self.ledger.share(self.overlay, path, author, outcome.patch.spec)
 
 
 def _conflicts_in_other_parts(planner: FilePlanner, patch: Patch, failed: Placed) -> list[Drift]:

@@ -134,7 +134,8 @@ class _Reversal:
         self.ledger.forget(self.overlay, path, patches)
 
     def _take_out(self, path: str, patches: Set[str]) -> None:
-        self.ledger.take_out(self.overlay, path, patches)
+        authors = self.ledger.histories[path].authors
+        self.ledger.take_out(self.overlay, path, {author for author in authors if author.patch in patches})
         self._rebuilt.add(path)
 
     def _check_the_rest_works(self, path: str, before: bytes | None) -> None:

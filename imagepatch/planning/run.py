@@ -1,14 +1,18 @@
 """Plans a whole run: a spec and a view give a result and a change set."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from imagepatch.core.results import GoalResult, Result
 from imagepatch.fs.overlay import Overlay
+from imagepatch.planning.bystanders import Bystanders
+from imagepatch.planning.cancelled import warn_of_cancelled
 from imagepatch.planning.conflicts import first_conflict
 from imagepatch.planning.consequences import change_set, recovery_only
 from imagepatch.planning.deferred import first_failed_check
-from imagepatch.planning.earlier import without_earlier_versions
+from imagepatch.planning.earlier import Start, without_earlier_versions
+from imagepatch.planning.lineage import Lineage
 from imagepatch.planning.outcome import Outcome
 from imagepatch.planning.patches import PatchPlanner
 from imagepatch.planning.plan import Plan, shown_changes
@@ -23,21 +27,21 @@ from imagepatch.spec.model import Patch, Spec
 class _Attempt(NamedTuple):
     planner: PatchPlanner
     outcomes: dict[str, Outcome]
-    taken_out: Mapping[str, set[str]]
+    start: Start
 
 
 def plan_run(spec: Spec, view: View, policy: Policy) -> Plan:
-    planner, outcomes, taken_out = _plan_patches(spec.patches, view, policy)
+    planner, outcomes, start = _plan_patches(spec.patches, view, policy)
     for outcome in outcomes.values():
         if outcome.drift:
             from imagepatch.planning.advice import find_advice
 
             outcome.advice = find_advice(outcome, planner)
     edits = planner.overlay.changes()
-    judge = Judge(view, policy, changed={edit.path for edit in edits})
+    judge = Judge(view, policy, start, changed={edit.path for edit in edits})
     in_order = [outcomes[patch.id] for patch in spec.patches]
     result = Result(
-        patches=tuple(judge.result(outcome, taken_out.get(outcome.patch.id, set())) for outcome in in_order),
+        patches=tuple(judge.result(outcome) for outcome in in_order),
         goals=_goal_results(spec, planner, outcomes, policy),
         changes=shown_changes(view.tree, edits),
         notes=_notes(view, in_order),
@@ -47,7 +51,10 @@ def plan_run(spec: Spec, view: View, policy: Policy) -> Plan:
         return Plan(result, recovery_only(view))
     actions = [action for outcome in in_order for action in outcome.actions]
     config = config_change([outcome.patch for outcome in in_order if not outcome.skipped])
-    return Plan(result, change_set(view, planner.overlay, planner.ledger, actions, config))
+    changes = change_set(view, planner.overlay, planner.ledger, actions, config)
+    if changes.record and not (changes.files or changes.actions or view.store.was_cut_short):
+        changes = replace(changes, is_optional=True)  # a patch was renamed
+    return Plan(result, changes)
 
 
 def applicable_patches(spec: Spec, view: View) -> list[Patch]:
@@ -58,9 +65,10 @@ def applicable_patches(spec: Spec, view: View) -> list[Patch]:
 def _plan_patches(patches: Sequence[Patch], view: View, policy: Policy) -> _Attempt:
     """A patch may turn out to be in the way. It then stays as it is, and the others are planned again without it."""
     left_out: dict[str, Outcome] = {}
+    lineage = Lineage(patches)
     while True:
         remaining = [patch for patch in patches if patch.id not in left_out]
-        start = without_earlier_versions(view, remaining)
+        start = without_earlier_versions(view, lineage, left_out)
         if start.stuck:
             left_out[start.stuck.patch.id] = start.stuck
             continue
@@ -68,16 +76,34 @@ def _plan_patches(patches: Sequence[Patch], view: View, policy: Policy) -> _Atte
             view, remaining, overlay=start.overlay, ledger=start.ledger, after_overlay=policy.after_overlay
         )
         outcomes = [planner.plan(patch) for patch in remaining]
-        blocker = _first_failed_retry(outcomes, start.taken_out) or first_conflict(planner, outcomes)
-        blocker = blocker or first_failed_check(planner, outcomes)
-        if blocker is None and (changes := planner.overlay.changes()):
-            from imagepatch.planning.package_proof import first_package_fault
-
-            blocker = first_package_fault(view, changes, outcomes, start.taken_out)
+        bystanders = Bystanders(planner, lineage, outcomes)
+        if stage := bystanders.earlier_version():
+            lineage.adopted.add((stage.author.patch, stage.spec))
+            continue
+        blocker = _first_blocker(planner, outcomes, start, bystanders)
         if blocker is None:
+            bystanders.warn()
+            warn_of_cancelled(planner.overlay, outcomes)
             planned = {outcome.patch.id: outcome for outcome in outcomes}
-            return _Attempt(planner, {**planned, **left_out}, start.taken_out)
+            return _Attempt(planner, {**planned, **left_out}, start)
         left_out[blocker.patch.id] = blocker
+
+
+def _first_blocker(
+    planner: PatchPlanner, outcomes: Sequence[Outcome], start: Start, bystanders: Bystanders
+) -> Outcome | None:
+    blocker = (
+        _first_failed_retry(outcomes, start.taken_out)
+        or bystanders.first_repeat()
+        or first_conflict(planner, outcomes)
+        or first_failed_check(planner, outcomes)
+    )
+    changes = planner.overlay.changes()
+    if blocker or not changes:
+        return blocker
+    from imagepatch.planning.package_proof import first_package_fault
+
+    return first_package_fault(planner.view, changes, outcomes, start.taken_out)
 
 
 def _first_failed_retry(outcomes: Sequence[Outcome], taken_out: Mapping[str, set[str]]) -> Outcome | None:

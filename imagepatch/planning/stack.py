@@ -42,22 +42,23 @@ class Stack:
         """Whether later steps are in the file, and this one is in place once they are undone."""
         if not self._later_than(job.path, job.order):
             return False
-        file = self._as_left_by(job.path, job.order)
+        file = self.as_left_by(job.path, job.order)
         return file != read_file(self._tree, job.path) and self._is_in_place(job, file)
 
     def _later_than(self, path: str, order: Order) -> list[Order]:
         return [other for other in self._jobs[path] if other > order]
 
-    def _as_left_by(self, path: str, order: Order) -> File:
+    def as_left_by(self, path: str, order: Order) -> File:
+        """The file with all later steps undone."""
         file = read_file(self._tree, path)
         for later in sorted(self._later_than(path, order), reverse=True):
             if (path, later) not in self._undone:
-                self._undone[path, later] = self._undo(self._jobs[path][later], file)
+                self._undone[path, later] = self.undone(self._jobs[path][later], file)
             file = self._undone[path, later]
         return file
 
     def _context(self, job: Job) -> Context:
-        return job.context.silenced()._replace(read=lambda path: self._as_left_by(path, job.order))
+        return job.context.silenced()._replace(read=lambda path: self.as_left_by(path, job.order))
 
     def _is_in_place(self, job: Job, file: File) -> bool:
         is_possible = job.step.creates_files if file.data is None else job.step.may_hold(file.data)
@@ -66,7 +67,7 @@ class Stack:
         except (Drift, RecursionError):
             return False
 
-    def _undo(self, job: Job, file: File) -> File:
+    def undone(self, job: Job, file: File) -> File:
         if not self._is_in_place(job, file):
             return file
         try:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from imagepatch.core.drift import Drift
 from imagepatch.core.results import Conflict, PatchResult
+from imagepatch.planning.earlier import Start
 from imagepatch.planning.outcome import Outcome
 from imagepatch.planning.policy import Policy
 from imagepatch.planning.view import View
@@ -17,20 +18,21 @@ _APPLY_LAST = "run `imagepatch apply` after the last step that copies or install
 class Judge:
     """`changed` has all the files that the run would write."""
 
-    def __init__(self, view: View, policy: Policy, changed: Set[str]) -> None:
-        self._view, self._policy, self._changed = view, policy, changed
+    def __init__(self, view: View, policy: Policy, start: Start, changed: Set[str]) -> None:
+        self._view, self._policy, self._start, self._changed = view, policy, start, changed
         self._histories = view.store.record.files
 
-    def result(self, outcome: Outcome, taken_out: Set[str]) -> PatchResult:
-        """`taken_out` are the files that the patch's earlier version was lifted from."""
+    def result(self, outcome: Outcome) -> PatchResult:
         patch = outcome.patch
         if outcome.skipped:
-            return PatchResult(patch.id, "skipped", message=outcome.skipped, origin=patch.origin)
+            skipped = PatchResult(patch.id, "skipped", message=outcome.skipped, origin=patch.origin)
+            return self._with_warning(skipped, outcome.warnings[0]) if outcome.warnings else skipped
         if outcome.drift:
             return self._drifted(outcome, outcome.drift)
+        taken_out = self._start.taken_out.get(patch.id, set())
         present = self._present(outcome, taken_out)
         # A patch that was only lifted off and put back, so that one beneath it could change, is as it was.
-        replayed = {path for path in taken_out if self._has_only_this_version(path, patch)}
+        replayed = {path for path in taken_out if (patch.id, path) not in self._start.edited}
         touched = (outcome.written | taken_out) - replayed
         writes = bool(touched & self._changed or outcome.actions)
         unmet = "; ".join(outcome.unmet)
@@ -43,15 +45,19 @@ class Judge:
             return replace(present, state="obsolete", message="upstream has it already", hint="drop the patch")
         return present
 
-    def _has_only_this_version(self, path: str, patch: Patch) -> bool:
-        return all(author == patch.author for author in self._histories[path].authors if author.patch == patch.id)
-
     def _why_again(self, patch: Patch, touched: Set[str], taken_out: Set[str]) -> str:
         if touched & taken_out:
             return "the spec has changed since it was applied"
-        if any(path in self._histories and patch.id in self._histories[path].patches for path in touched):
-            return "it was applied before, and lost to an overlay or a reinstall"
+        for path in touched & self._histories.keys():
+            history = self._histories[path]
+            if patch.author in history.authors and self._is_as_recorded(path):
+                return "it was applied before, and another patch has undone it"
+            if patch.id in history.displaced or (patch.id in history.patches and not self._is_as_recorded(path)):
+                return "it was applied before, and lost to an overlay or a reinstall"
         return ""
+
+    def _is_as_recorded(self, path: str) -> bool:
+        return self._histories[path].latest.is_at(self._view.tree, path)
 
     def _present(self, outcome: Outcome, taken_out: Set[str]) -> PatchResult:
         paths = sorted(outcome.files.keys() | taken_out, key=lambda path: (path in outcome.shared, path))

@@ -10,6 +10,7 @@ from imagepatch.core.errors import UsageError, choose_from
 from imagepatch.core.fields import WORDS, key, names_of, one_of
 from imagepatch.core.results import Origin
 from imagepatch.spec.find import DEFAULT_SPEC, find_specs
+from imagepatch.spec.identity import spec_name
 from imagepatch.spec.model import NotImported, Patch, Spec
 from imagepatch.spec.nodes import Items, Node, Scalar, Table, compose, spec_error, spec_text
 from imagepatch.spec.packs import pack_name
@@ -124,8 +125,9 @@ class _Loader:
         reader = Reader(params, folder, files)
         used = table.values.get("use")
         patches = self._used_patches(reader, used, folder)
+        name = spec_name(path)
         for node in reader.items(table.values.get("patches"), "`patches`"):
-            patches.append(self._add_patch(read_patch(reader, node)))
+            patches.append(self._add_patch(read_patch(reader, node, name)))
         goals = reader.items(table.values.get("expect"), "`expect`")
         self.goals += [_read_goal(reader, node, patches) for node in goals]
         if not (patches or goals or used or "patches" in table.values):

@@ -85,6 +85,7 @@ class Patch:
     file_steps: tuple[PlacedStep[FileStep], ...] = ()
     image_steps: "tuple[PlacedStep[ImageStep], ...]" = ()
     origin: Origin = field(default=Origin("", 0))
+    spec: str = ""  # its file or pack, as the record names it
 
     @cached_property
     def steps(self) -> list[PlacedStep[Step]]:

@@ -13,6 +13,13 @@ if TYPE_CHECKING:
     from imagepatch.source.index.code import Code
 
 
+class Unpatched(NamedTuple):
+    """A file before any patch, as far as the record knows; otherwise as the run found it."""
+
+    data: bytes | None
+    was_patched: bool  # by this very patch, so what the file has gained since may be its work
+
+
 class Context(NamedTuple):
     """What a step may know besides the file's content."""
 
@@ -28,6 +35,7 @@ class Context(NamedTuple):
     index: Index  # type: ignore[assignment]  # it hides tuple.index
     # Has a check run at the end of the run, for what a later step may still mend. The check may warn, or raise Drift.
     defer: Callable[[Callable[[], None]], None] = lambda _: None
+    unpatched: Callable[[], Unpatched] = lambda: Unpatched(None, was_patched=False)
 
     @property
     def package(self) -> str:
@@ -82,6 +90,9 @@ class FileStep(Step):
 
     def is_in_place(self, file: File, context: Context) -> bool:
         return self.plan(file, context) == file
+
+    def weigh(self, file: File, context: Context) -> None:
+        """For a step that seems in place, with no record to say so. It warns of weak evidence, or raises Drift."""
 
     def undo(self, file: File, context: Context) -> File:
         """Roughly what the file was before. Never written: it only uncovers the steps that lie beneath this one."""

@@ -9,12 +9,14 @@ from dataclasses import dataclass
 from imagepatch.core.drift import Drift
 from imagepatch.core.fields import key, one_of
 from imagepatch.source import layout
+from imagepatch.source.flow import first_dead_end
 from imagepatch.source.imports import Import, aliases_in, full_name
-from imagepatch.source.match import Captures, Match, find, is_elif, statements_at
+from imagepatch.source.match import Match, find, is_elif, statements_at
 from imagepatch.source.pattern import Pattern
 from imagepatch.source.scopes import bound_name
+from imagepatch.source.slots import Copy, Slot, copies_beyond
 from imagepatch.source.template import fill
-from imagepatch.source.text import Edit, Source, brief
+from imagepatch.source.text import Edit, Source, brief, read_source
 from imagepatch.source.walk import (
     Block,
     Region,
@@ -30,26 +32,7 @@ from imagepatch.steps.files.counted import Counted, check_count, how_many
 from imagepatch.steps.files.no_match import no_match
 from imagepatch.steps.files.python_fields import IN_DOC, PATTERN, REGIONS, check_captures
 
-
-@dataclass(frozen=True)
-class _Slot:
-    """The gap before `block[index]`. The code leans on the statement above the gap, or on the one below."""
-
-    block: Block
-    index: int
-    leans_up: bool
-    captures: Captures
-
-    @property
-    def follows_neighbour(self) -> bool:
-        return self.leans_up and self.index > 0
-
-    @property
-    def neighbour(self) -> ast.stmt | None:
-        """The statement that the code leans on. An empty module has none."""
-        if not self.block:
-            return None
-        return self.block[self.index - 1] if self.follows_neighbour else self.block[self.index]
+_FEW_STATEMENTS = 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,6 +55,12 @@ class Insert(Counted, PythonStep):
         return self.before or self.after
 
     @property
+    def _place_key(self) -> str:
+        if self.at:
+            return "at"
+        return "before" if self.before else "after"
+
+    @property
     def anchored(self) -> bool:
         return bool(self._anchor or self.in_)
 
@@ -85,27 +74,81 @@ class Insert(Counted, PythonStep):
         if self.anchored:
             self._check_count(source, slots)
         empty = self._unfilled(slots)
+        if empty:
+            self._mind_copies(source, context)
         unfolded = layout.unfold(source, [slot.neighbour for slot in empty if slot.neighbour])
         if unfolded is not source:
             empty = self._unfilled(self._slots(unfolded))
         return unfolded.edited(self._edit(unfolded, slot) for slot in empty)
+
+    def _mind_copies(self, source: Source, context: Context) -> None:
+        """The code may be in already, with other lines between it and its place."""
+        copies = self._copies(source)
+        if not copies:
+            return
+        unpatched = context.unpatched()
+        inherited = self._inherited_copies(unpatched.data) if unpatched.data else []
+        is_ours = unpatched.was_patched and len(copies) > len(inherited)
+        closest = min(copies, key=lambda copy: len(copy.between))
+        if is_ours or (self._is_pushed_away(closest) and any(map(self._is_pushed_away, inherited))):
+            raise Drift(
+                "the code at its place, or not there at all",
+                f"it on line {closest.statement.lineno}, with other code in between",
+                line=closest.statement.lineno,
+                fix="if it does its job there, name that place, or drop the patch; for a second copy, use `replace`",
+                key=self._place_key,
+            )
+        if inherited:
+            context.warn(f"the same code stands on line {closest.statement.lineno} already, and will now run twice")
+
+    def _is_pushed_away(self, copy: Copy) -> bool:
+        """Whether it is more likely this very code than a chance twin, and so must not go in again."""
+        body = self.code.body
+        is_distinctive = len(body) > 1 or hasattr(body[0], "body")
+        if copy.is_nested or (len(copy.between) > _FEW_STATEMENTS and not is_distinctive):
+            return False
+        if self._anchor:
+            return True
+        # To come first is the very purpose of a guard, and of code that goes ahead of a module's imports.
+        is_overtaking = not self.in_ and all(isinstance(statement, Import) for statement in copy.between)
+        return not is_overtaking and not all(map(_is_harmless_twice, body))
+
+    def _inherited_copies(self, unpatched: bytes) -> list[Copy]:
+        try:
+            return self._copies(read_source(unpatched))
+        except Drift:
+            return []
+
+    def _copies(self, source: Source) -> list[Copy]:
+        """Those beyond an empty slot, in its block. One that fills another slot is explained."""
+        slots = self._slots(source)
+        explained = set(self._all_inserted(slots))
+        copies: list[Copy] = []
+        for slot in self._unfilled(slots):
+            copies += copies_beyond(self.code, slot, goes_down=self._goes_down)
+        return [copy for copy in copies if copy.statement not in explained]
+
+    @property
+    def _goes_down(self) -> bool:
+        """Whether lines that come between the code and its place push it down, rather than up."""
+        return bool(self.after) or self.at == "start"
 
     def unwrite(self, source: Source, context: Context) -> Source:
         source = layout.unfold(source, self._all_inserted(self._slots(source)))
         inserted = self._all_inserted(self._slots(source))
         return source.edited(layout.remove_statements(source, inserted))
 
-    def _check_count(self, source: Source, slots: list[_Slot]) -> None:
+    def _check_count(self, source: Source, slots: list[Slot]) -> None:
         if self._anchor:
             expected = how_many(self.count, "match of ", "matches of ") + f"`{self._anchor}`"
             if not slots:
-                raise no_match(source, self._anchor, self.in_, expected, key="before" if self.before else "after")
+                raise no_match(source, self._anchor, self.in_, expected, key=self._place_key)
         else:
             expected = how_many(self.count, "definition of ", "definitions of ") + " or ".join(self.in_)
         lines = [slot.neighbour.lineno if slot.neighbour else 1 for slot in slots]
         check_count(self.count, lines, expected)
 
-    def _slots(self, source: Source) -> list[_Slot]:
+    def _slots(self, source: Source) -> list[Slot]:
         scope = regions(source, self.in_)
         if self._anchor:
             return self._beside(source, find(source, self._anchor, scope, statements=False))
@@ -113,20 +156,20 @@ class Insert(Counted, PythonStep):
             return [self._start(region) for region in scope]
         return [self._end(region) for region in scope]
 
-    def _beside(self, source: Source, matches: list[Match]) -> list[_Slot]:
+    def _beside(self, source: Source, matches: list[Match]) -> list[Slot]:
         slots = {}  # by statement, since one may hold several matches
         for match in matches:
             first, last = _statements_of(source, match)
             block = block_holding(source.tree, first)
             index = block.index(first) if self.before else block.index(last) + 1
-            slots[first] = _Slot(block, index, leans_up=bool(self.after), captures=match.captures)
+            slots[first] = Slot(block, index, leans_up=bool(self.after), captures=match.captures)
         # The inserted code may hold the anchor too.
         ours: set[ast.AST] = set()
         for statement in self._all_inserted(slots.values()):
             ours.update(ast.walk(statement))
         return [slot for statement, slot in slots.items() if statement not in ours]
 
-    def _start(self, region: Region) -> _Slot:
+    def _start(self, region: Region) -> Slot:
         used = {node.id for node in self.code.nodes() if isinstance(node, ast.Name)}
         needed = used - _imported_names(self.code.body)
         index = preamble_length(region)
@@ -134,22 +177,22 @@ class Insert(Counted, PythonStep):
             if needed.isdisjoint(_imported_names([statement])):
                 break
             index += 1
-        return _Slot(region.body, index, leans_up=True, captures={})
+        return Slot(region.body, index, leans_up=True, captures={})
 
-    def _end(self, region: Region) -> _Slot:
+    def _end(self, region: Region) -> Slot:
         last = region.body[-1] if region.body else None
         # Code after a function's closing `return` would never run.
         if isinstance(last, ast.Return | ast.Raise) and type(last) is not type(self.code.body[-1]):
-            return _Slot(region.body, len(region.body) - 1, leans_up=False, captures={})
-        return _Slot(region.body, len(region.body), leans_up=True, captures={})
+            return Slot(region.body, len(region.body) - 1, leans_up=False, captures={})
+        return Slot(region.body, len(region.body), leans_up=True, captures={})
 
-    def _unfilled(self, slots: Iterable[_Slot]) -> list[_Slot]:
+    def _unfilled(self, slots: Iterable[Slot]) -> list[Slot]:
         return [slot for slot in slots if not self._inserted(slot)]
 
-    def _all_inserted(self, slots: Iterable[_Slot]) -> list[ast.stmt]:
+    def _all_inserted(self, slots: Iterable[Slot]) -> list[ast.stmt]:
         return [statement for slot in slots for statement in self._inserted(slot)]
 
-    def _inserted(self, slot: _Slot) -> Block:
+    def _inserted(self, slot: Slot) -> Block:
         """The code, if it is at the slot. Harmless imports may stand in between."""
         for start in self._possible_starts(slot):
             length = statements_at(self.code, slot.block, start, slot.captures)
@@ -157,23 +200,23 @@ class Insert(Counted, PythonStep):
                 return slot.block[start : start + length]
         return []
 
-    def _possible_starts(self, slot: _Slot) -> list[int]:
+    def _possible_starts(self, slot: Slot) -> list[int]:
         """The indexes at which the code counts as being at the slot, nearest first."""
-        if self.after or self.at == "start":
+        if self._goes_down:
             imports = _harmless_imports(slot.block[slot.index :])
             return [slot.index + skipped for skipped in range(imports + 1)]
         imports = _harmless_imports(reversed(slot.block[: slot.index]))
         nearest = slot.index - len(self.code.body)
         return [nearest - skipped for skipped in range(imports + 1) if skipped <= nearest]
 
-    def _edit(self, source: Source, slot: _Slot) -> Edit:
+    def _edit(self, source: Source, slot: Slot) -> Edit:
         neighbour = slot.neighbour
-        if neighbour and slot.follows_neighbour and _never_falls_through(neighbour):
-            found = f"that nothing runs after `{brief(source.line(neighbour.lineno))}`"
+        if dead_end := first_dead_end(slot.block[: slot.index]):
+            found = f"that nothing runs after `{brief(source.line(dead_end.lineno))}`"
             raise Drift(
                 "a place where the code would run",
                 found,
-                line=neighbour.lineno,
+                line=dead_end.lineno,
                 fix="use `before`, or a `replace` step",
             )
         indent = layout.indent_of(source, neighbour) if neighbour else ""
@@ -210,13 +253,6 @@ def _may_stand_between(statement: ast.stmt) -> bool:
     return is_indented or all(first_part(name) in sys.stdlib_module_names for name in names)
 
 
-def _never_falls_through(statement: ast.stmt) -> bool:
-    while isinstance(statement, ast.If) and statement.orelse and _never_falls_through(statement.body[-1]):
-        statement = statement.orelse[-1]
-    if isinstance(statement, ast.With | ast.AsyncWith):  # it could swallow an exception, but not a return
-        return isinstance(statement.body[-1], ast.Return)
-    if isinstance(statement, ast.Try):
-        without_error = statement.orelse or statement.body
-        after_errors = [handler.body for handler in statement.handlers]
-        return all(_never_falls_through(block[-1]) for block in [without_error, *after_errors])
-    return isinstance(statement, ast.Return | ast.Raise | ast.Continue | ast.Break)
+def _is_harmless_twice(statement: ast.stmt) -> bool:
+    is_guard = isinstance(statement, ast.If) and not statement.orelse and first_dead_end(statement.body) is not None
+    return is_guard or isinstance(statement, Import | ast.Assert)

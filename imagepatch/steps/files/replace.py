@@ -1,14 +1,16 @@
 """The `replace` step."""
 
+import ast
 from dataclasses import dataclass
 
 from imagepatch.core.drift import Absent
 from imagepatch.core.fields import Invalid, key
+from imagepatch.fs.file import File
 from imagepatch.source.layout import unfold
 from imagepatch.source.match import Match, find, is_instance, nodes_of, outermost
 from imagepatch.source.pattern import Pattern
 from imagepatch.source.template import rewrite
-from imagepatch.source.text import Source
+from imagepatch.source.text import Source, read_source
 from imagepatch.source.walk import regions
 from imagepatch.steps.base import Context, PythonStep
 from imagepatch.steps.files.counted import Counted, check_count, how_many
@@ -57,6 +59,39 @@ class Replace(Counted, PythonStep):
                 break
         return source
 
+    def weigh(self, file: File, context: Context) -> None:
+        from imagepatch.source.near_miss import near_misses
+        from imagepatch.source.places import Places
+        from imagepatch.steps.files.evidence import Evidence, is_commonplace, weigh_evidence
+
+        source = read_source(file.data or b"")
+        _todo, done = self._sites(source)
+        if not done or self._leaves_little_trace():  # of that, `rewrite` has warned
+            return
+        extents = [(site.start, site.end) for site in done]
+        skipping = [*extents, *Places(source.text, context.path, file.data).comments, *self._out_of_scope(source)]
+        evidence = Evidence(
+            source=source,
+            wanted=str(self.find),
+            done=extents,
+            misses=near_misses(source.text, self.find.written, skipping=skipping, has_holes=True),
+            oddity="",
+            is_commonplace=is_commonplace(self.find.written, self.with_.written),
+            is_python=True,
+        )
+        if evidence.misses or isinstance(self.with_.expression, ast.Name | ast.Attribute):
+            weigh_evidence(evidence, context)
+
+    def _out_of_scope(self, source: Source) -> list[tuple[int, int]]:
+        if not self.in_:
+            return []
+        extents = []
+        done = 0
+        for region in regions(source, self.in_):
+            extents.append((done, max(source.start(region), done)))
+            done = max(source.end(region), done)
+        return [*extents, (done, len(source.text))]
+
     def unwrite(self, source: Source, context: Context) -> Source:
         if self._statements:
             _todo, done = self._sites(source)
@@ -96,7 +131,12 @@ class Replace(Counted, PythonStep):
             if unfolded is not source:
                 return unfolded
         innermost = [site for site in sites if not _holds_another(site, sites)]
-        return source.edited(rewrite(source, site, old, new) for site in innermost)
+        edits = [rewrite(source, site, old, new) for site in innermost]
+        if any("#" in source.text[edit.start : edit.end] for edit in edits):
+            from imagepatch.source.kept_comments import edited_keeping_comments
+
+            return edited_keeping_comments(source, edits)
+        return source.edited(edits)
 
     def _refuse_part_of_a_statement(self, source: Source) -> None:
         if not self.find.expression or not self._statements:

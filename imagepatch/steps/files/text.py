@@ -11,6 +11,7 @@ from imagepatch.core.errors import nearest
 from imagepatch.core.fields import TEXT, Invalid, key
 from imagepatch.core.text import decode, encode_like
 from imagepatch.fs.file import File
+from imagepatch.source.places import Extent, Places
 from imagepatch.source.regex import result_pattern, time_limit, whole_numbers
 from imagepatch.source.text import Source, brief, least_edit, read_source
 from imagepatch.steps.base import Context
@@ -73,6 +74,10 @@ class Text(Counted):
         source = _decode(file.data or b"", context.path, self.with_)
         text = _plain(source)
         todo, done = self._sites(text)
+        places = Places(text, context.path, file.data)
+        self._warn_of_odd_sites(todo, places, context)
+        if self.count not in ("all", len(todo) + len(done)):
+            done = _without_decoys(done, places, keep_some=not todo)
         wanted = brief(self.regex or self.find or "")
         expected = how_many(self.count, "match of ", "matches of ") + f"`{wanted}`"
         if not todo and not done:
@@ -87,6 +92,48 @@ class Text(Counted):
         check_count(self.count, lines, expected, note=note, narrow="more of the text around it")
         edited = _substitute(source, todo, lambda site: site.expand(self._template))
         return _holding(file, edited)
+
+    def _warn_of_odd_sites(self, todo: Matches, places: Places, context: Context) -> None:
+        """A regex says for itself where it may match."""
+        if not self.find or not todo:
+            return
+        for site in todo:
+            if longer := places.longer_token(site.span()):
+                context.warn(f"`{brief(self.find)}` matches a part of `{longer}`; if that is meant, spell it out")
+        if _looks_like_code(self.find) and all(places.is_in_comment(site.span()) for site in todo):
+            context.warn(f"`{brief(self.find)}` stands only in a comment, so the patch changes nothing that runs")
+
+    def weigh(self, file: File, context: Context) -> None:
+        from imagepatch.source.near_miss import near_misses
+        from imagepatch.steps.files.evidence import Evidence, is_commonplace, weigh_evidence
+
+        text = _plain(_decode(file.data or b"", context.path, self.with_))
+        extents = [site.span() for site in self._sites(text)[1]]
+        if not extents:
+            return
+        places = Places(text, context.path, file.data)
+        if _looks_like_code(self.with_) and all(map(places.is_in_comment, extents)):
+            raise self._absent(text, f"`{brief(self.regex or self.find or '')}`")
+        oddity = _common_oddity(extents, places)
+        misses = near_misses(text, self._literal, skipping=places.comments + ([] if oddity else extents))
+        is_miss_in_code = bool(misses) and not places.is_in_string((misses[0].start, misses[0].end))
+        if not oddity and is_miss_in_code and all(map(places.is_in_string, extents)):
+            oddity = "stands only in a string"
+        evidence = Evidence(
+            source=Source(text),
+            wanted=brief(self.regex or self.find or ""),
+            done=extents,
+            misses=misses,
+            oddity=oddity,
+            is_commonplace=bool(misses and self.find) and is_commonplace(self._literal, self.with_),
+            is_python=places.is_python,
+        )
+        weigh_evidence(evidence, context)
+
+    @property
+    def _literal(self) -> str:
+        """Roughly the text that is looked for."""
+        return self.find or re.sub(_REGEX_SYNTAX, "", self.regex or "")
 
     def undo(self, file: File, context: Context) -> File:
         source = _decode(file.data or b"", context.path, new_text="")
@@ -111,8 +158,7 @@ class Text(Counted):
 
     def _absent(self, text: str, expected: str) -> Absent:
         field = "find" if self.find else "regex"
-        wanted = self.find or re.sub(_REGEX_SYNTAX, "", self.regex or "")
-        longest_line = max(wanted.splitlines(), key=len, default="")
+        longest_line = max(self._literal.splitlines(), key=len, default="")
         lines = _first_numbers(text)
         close = nearest(longest_line.strip(), lines, cutoff=0.5)
         if not close:
@@ -128,6 +174,20 @@ def _regex_errors_blamed_on(field: str) -> Iterator[None]:
     except (re.error, IndexError, OverflowError, RecursionError) as error:
         hint = "put it in single quotes, so that YAML keeps each `\\`"
         raise Invalid(f"is not valid: {error}", hint, key=field) from None
+
+
+def _looks_like_code(text: str) -> bool:
+    return bool(re.search(r"[=(<]|: ", text))
+
+
+def _without_decoys(done: Matches, places: Places, *, keep_some: bool) -> Matches:
+    real = [site for site in done if not places.oddity(site.span())]
+    return done if keep_some and not real else real
+
+
+def _common_oddity(extents: list[Extent], places: Places) -> str:
+    oddities = [places.oddity(extent) for extent in extents]
+    return oddities[0] if all(oddities) else ""
 
 
 def _has_words_of(text: str, data: bytes) -> bool:

@@ -134,3 +134,17 @@ def test_a_result_that_could_be_there_anyway_warns(project, find, new, source):
 
 def test_inside_an_f_string_the_other_quote_is_used(project):
     assert project.edit(NAMES + 'f"{x.dev}"', step("x.dev", 'x.get("dev")')) == NAMES + """f"{x.get('dev')}\""""
+
+
+@pytest.mark.parametrize(
+    ("before", "find", "new", "after"),
+    [
+        ("a = 1  # one\n# why\nb = 2  # two\n", "a = 1\nb = 2", "a = 1\nb = 3", "a = 1  # one\n# why\nb = 3  # two\n"),
+        ("a = 1  # one\r\nb = 2\r\n", "a = 1\nb = 2", "a = 1\nc = 0\nb = 3", "a = 1  # one\r\nc = 0\r\nb = 3\r\n"),
+        ("a = 1  # goes\nb = 2  # stays\nc = 3\n", "a = 1\nb = 2\nc = 3", "b = 2\nc = 4", "b = 2  # stays\nc = 4\n"),
+        ("if 1:  # why\n    a = 1\n", "if 1:\n    a = 1", "if 2:\n    a = 1", "if 2:  # why\n    a = 1\n"),
+        ("max(\n    1,  # one\n    2,  # two\n)\n", "max(1, 2)", "max(1, 2, 3)", "# two\nmax(1, 2, 3)  # one\n"),
+    ],
+)
+def test_comments_on_what_stays_are_kept(project, before, find, new, after):
+    assert project.edit(before, step(find, new)) == after

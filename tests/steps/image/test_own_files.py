@@ -7,7 +7,7 @@ from support.project import contents, patch, states
 
 import imagepatch
 
-STEP = "- net_devices: {variable: %s}"
+STEP = "- net_devices: {exclude: %s}"
 
 
 @pytest.mark.parametrize("ids", [("a/b", "a_b"), ("a_b", "a/b"), ("a/b_c", "a_b/c")])
@@ -16,5 +16,5 @@ def test_ids_that_differ_in_a_slash_keep_their_own_tasks(project, ids):
     target = imagepatch.Target(root=project.tree)
     assert states(imagepatch.apply(project.load(), target)) == ["applied", "applied"]
     assert states(imagepatch.verify(project.load(), target)) == ["present", "present"]
-    stored = [json.loads(data) for name, data in contents(project.tree).items() if "node.d/" in name]
-    assert {tasks["patch"]: tasks["tasks"][0]["variable"] for tasks in stored} == {ids[0]: "ONE", ids[1]: "TWO"}
+    stored = [json.loads(data) for name, data in contents(project.tree).items() if "tasks/" in name]
+    assert {tasks["patch"]: tasks["tasks"][0]["exclude"][0] for tasks in stored} == {ids[0]: "ONE", ids[1]: "TWO"}

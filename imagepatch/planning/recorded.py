@@ -1,0 +1,65 @@
+"""What the record knows of a step. It saves work, and explains what other patches did, but never overrules the code."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from imagepatch.core.drift import Drift
+from imagepatch.fs.file import File, read_file
+from imagepatch.fs.tree import Tree
+from imagepatch.record.ledger import Ledger
+from imagepatch.record.model import Author
+from imagepatch.spec.model import Patch
+
+
+class Written(NamedTuple):
+    """A file is, byte for byte, what we last wrote, and this very patch is one of its stages."""
+
+    path: str
+    file: File
+    stage: int  # the patch's last
+    strangers: list[str]  # the patches on top of it, but for those that follow it in this run
+
+
+class Recorded:
+    def __init__(self, tree: Tree, ledger: Ledger, patches: Sequence[Patch]) -> None:
+        self._tree, self._ledger, self._patches = tree, ledger, patches
+        self._positions: dict[Author, int] = {}
+
+    def written(self, patch: Patch, path: str) -> Written | None:
+        history = self._ledger.histories.get(path)
+        authors = history.authors if history else []
+        if not history or patch.author not in authors:
+            return None
+        file = read_file(self._tree, path)
+        if not history.latest.matches(file) or history.latest.mode != file.mode:
+            return None
+        stage = len(authors) - 1 - authors[::-1].index(patch.author)
+        own = self._position(patch.author)
+        strangers = [author.patch for author in authors[stage + 1 :] if self._position(author) < own]
+        return Written(path, file, stage, strangers)
+
+    def _position(self, author: Author) -> int:
+        """In the run, or -1."""
+        if not self._positions:
+            self._positions = {patch.author: position for position, patch in enumerate(self._patches)}
+        return self._positions.get(author, -1)
+
+    def excuse(self, written: Written, drift: Drift | None) -> str | None:
+        """For a step that other patches have built on, so that it drifts, or would be applied again.
+
+        None if they have undone it. Otherwise a warning, which is empty if all that it wrote is still there.
+        """
+        from imagepatch.record.survival import fate
+
+        change = self._ledger.change_by(written.path, written.stage, written.file)
+        others = ", ".join(dict.fromkeys(written.strangers))
+        if not change:
+            return f"{others} came on top of it, and the state folder lacks the copies that would show what is left"
+        found = fate(change.before.data, change.after.data, written.file.data)
+        if found == "undone":
+            return None
+        if found == "altered":
+            return f"{others} has changed some of the code that it wrote"
+        if drift is None:
+            return f"{others} has changed the code around it; see that it still does its job"
+        return f"since {others} was applied, its count is off: found {drift.found}" if drift.sites else ""
