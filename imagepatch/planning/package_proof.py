@@ -63,6 +63,13 @@ def _drift(found: Break, view: View) -> Drift:
             f"that {need.full_name} is gone, but {view.tree.shown(user.path)}:{need.line} needs it: {code}",
             fix=f"keep {need.word}, or change {user.name} too",
         )
+    elif found.is_circular:
+        drift = Drift(
+            "an import that can run",
+            f"that {code} is circular: {need.module} imports from {user.name} first",
+            line=need.line,
+            fix="import it inside the function that uses it",
+        )
     else:
         drift = Drift(
             "new code that needs only what the package has",

@@ -18,6 +18,8 @@ REMOVE_FILE = "--- a/pkg/mod.py\n+++ /dev/null\n@@ -1,2 +0,0 @@\n-LIMIT = 1\n-OT
         {"user.py": "import pkg.mod as m\ndef f(): return m.LIMIT"},
         {"user.py": "from . import mod\nm = mod\ngetattr(m, 'LIMIT')"},
         {"user.py": "from pkg.mod import *\ndef f(): return LIMIT"},
+        {"user.py": "from . import mod\nmod.LIMIT += 1"},
+        {"user.py": "import importlib\nimportlib.import_module('pkg.mod').LIMIT"},
         {"__init__.py": "from .mod import *", "user.py": "from . import LIMIT"},
         {"__init__.py": "from .mod import *\n__all__ = ['LIMIT']"},
         {"__init__.py": "from . import mod as conf", "user.py": "from pkg import conf\nconf.LIMIT"},
@@ -64,6 +66,7 @@ def test_a_name_that_nothing_needs_may_go(project, user):
         (SOURCE, "- insert: {at: end, code: \"__all__ = ['OTHER']\"}"),
         (SOURCE, "- add_file: {file: pkg/mod.py, content: OTHER = 2, overwrite: true}"),
         (SOURCE, "- add_file: {file: pkg/mod/__init__.py, content: OTHER = 2}"),
+        (SOURCE, "- replace: {find: LIMIT = 1, with: \"if __name__ == '__main__': LIMIT = 1\"}"),
         ("from pkg.conf import *\n", "- delete: {find: from pkg.conf import *}"),
     ],
 )
@@ -141,6 +144,18 @@ def test_new_imports_that_may_work(project, code):
     }
     project.write({f"pkg/{name}": content for name, content in files.items()})
     assert code in project.edit("def f(): import pkg.old_fault\n", f"- insert: {{at: end, code: '{code}'}}")
+
+
+def test_a_star_import_supplies_only_what_it_has(project):
+    project.write({"pkg/conf.py": "A = 1"})
+    assert "no pkg.mod.B for" in project.drift("from .conf import *\n", "- insert: {at: end, code: print(B)}")
+    project.edit("from .conf import *\n", "- insert: {at: end, code: 'print(A, [B for B in (1,)], __file__)'}")
+
+
+def test_a_new_import_must_not_close_a_circle(project):
+    project.write({"pkg/user.py": "EARLY = 1\nfrom pkg.mod import LIMIT\nLATE = 2"})
+    assert "is circular" in project.drift(SOURCE, "- add_import: {code: from pkg.user import LATE}")
+    project.edit(SOURCE, "- insert: {at: end, code: from pkg.user import EARLY}")
 
 
 def test_the_end_result_counts_and_the_cause_is_blamed(project):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from imagepatch.pyenv.modules import Module, Modules
 from imagepatch.source.imports import is_within
+from imagepatch.source.index.circles import circular_needs
 from imagepatch.source.index.code import Code
 from imagepatch.source.index.importers import names_module, possible_users
 from imagepatch.source.index.index import Index
@@ -15,6 +16,7 @@ from imagepatch.source.index.outline import Outline, outline_of
 from imagepatch.source.index.supply import Answer, Supply
 from imagepatch.source.walk import first_part, last_part
 
+_WORD = re.compile(rb"[A-Za-z_]\w*")
 _DOTTED = re.compile(rb"\b[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+")
 
 
@@ -23,6 +25,7 @@ class Break(NamedTuple):
     need: Need
     removed_in: str | None  # the edited file that had it; None if the need is new
     is_sure: bool  # if not, code that we can't follow may supply it
+    is_circular: bool = False  # it is there, but not yet
 
 
 class Comparison:
@@ -115,6 +118,15 @@ class Comparison:
         for code, need, answer in self._unmet(edited, words, everywhere=False):
             if answer == "no" and not self._was_unmet(edited, need) and not self._may_come_from_outside(need):
                 yield Break(code, need, removed_in=None, is_sure=True)
+        for code, need in self._circles(self._after, edited, words):
+            if all(old.full_name != need.full_name for _, old in self._circles(self._before, edited, words)):
+                yield Break(code, need, removed_in=None, is_sure=True, is_circular=True)
+
+    def _circles(self, supply: Supply, user: Module, words: Set[str]) -> list[tuple[Code, Need]]:
+        code = supply.index.parsed(user, _read(supply, user.path))
+        if not isinstance(code, Code):
+            return []
+        return [(code, need) for need in circular_needs(supply.index, code, words)]
 
     def _new_words(self, edited: Module) -> set[str]:
         """The names in the new imports from our packages, and what new lines read from the modules they give."""
@@ -128,6 +140,8 @@ class Comparison:
                 words |= imported.words
         bound = {imported.bound for imported in ours}
         for line in set(new_data.splitlines()) - set(old_data.splitlines()):
+            if after.stars and after.stars <= ours:  # the file's own proof takes any name to come by a star
+                words.update(word.decode() for word in _WORD.findall(line))
             for dotted in _DOTTED.findall(line):
                 head, *attributes = dotted.decode().split(".")
                 if head in bound or (head in self._packages and b"import" in line):

@@ -9,7 +9,7 @@ from imagepatch.pyenv.modules import Module
 from imagepatch.source.imports import package_of
 from imagepatch.source.index.sites import Site, sites_in
 from imagepatch.source.text import Source, read_source
-from imagepatch.source.walk import Region, dotted_name, own_statements
+from imagepatch.source.walk import Region, dotted_name, last_line, own_statements
 
 
 class Unread(NamedTuple):
@@ -55,6 +55,18 @@ class Code:
         if any(isinstance(site.node, ast.alias) for site in self.globals["__all__"]):
             return None
         return frozenset(names)
+
+    def is_script_only(self, node: ast.stmt | ast.expr) -> bool:
+        """Whether it stands under `if __name__ == "__main__"`, so that an import never runs it."""
+        return any(node.lineno in lines for lines in self._script_lines)
+
+    @cached_property
+    def _script_lines(self) -> list[range]:
+        tests = [statement for statement in self.tree.body if isinstance(statement, ast.If)]
+        guards = [
+            test for test in tests if self.source.segment(test.test).replace("'", '"') == '__name__ == "__main__"'
+        ]
+        return [range(guard.lineno, last_line(guard.body[-1]) + 1) for guard in guards]
 
     def exports(self, name: str) -> bool:
         """Whether a star import takes the name, if the module has it."""

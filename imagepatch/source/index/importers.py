@@ -17,16 +17,30 @@ def possible_users(contents: Mapping[Module, bytes], module: str, names: Set[str
     """The modules that may import or read one of the names, from the module or from one that passes them on."""
     wanted = {name.encode() for name in names}
     stems = _stems_that_lead_to(contents, module)
-    attribute = re.compile(rb"""[."']\s*(?:%b)\b""" % b"|".join(map(re.escape, wanted)))
     found = []
     for user, data in contents.items():
         if not any(name in data for name in wanted):
             continue
-        reads_it = any(stem in data for stem in stems) and attribute.search(data)
-        is_listed = last_part(user.name).encode() in stems
-        if reads_it or is_listed or not wanted.isdisjoint(_imported_from(user, data, stems)):
+        imported = _imported_from(user, data, stems)
+        if user.name == module or b"*" in imported or imported & wanted or _may_read(data, stems, wanted):
             found.append(user)
     return found
+
+
+def _may_read(data: bytes, stems: Set[bytes], wanted: Set[bytes]) -> bool:
+    """As an attribute of the module, or of a variable that is given the module."""
+    names = b"|".join(map(re.escape, sorted(wanted)))
+    for stem in stems:
+        if stem not in data:
+            continue
+        module = rb"""%b(?:["']\))?""" % re.escape(stem)  # it may end a call of import_module
+        if re.search(rb"""%b\s*(?:\.|,\s*["'])(?:%b)\b""" % (module, names), data):
+            return True
+        for found in re.finditer(rb"%b[ \t]*(?:#|\r?\n)" % module, data):
+            line_start = data.rfind(b"\n", 0, found.start()) + 1
+            if b"=" in data[line_start : found.start()]:
+                return bool(re.search(rb"""[."'](?:%b)\b""" % names, data))
+    return False
 
 
 def names_module(data: bytes, module: str) -> bool:
@@ -49,8 +63,12 @@ def _stems_that_lead_to(contents: Mapping[Module, bytes], module: str) -> set[by
         stems |= new
         new = {last_part(user.name).encode() for user in with_stars if _takes_all(user, with_stars[user], stems)}
         new -= stems
-    alias = re.compile(rb"(?:%b) as (\w+)" % b"|".join(map(re.escape, stems)))
-    return stems.union(*[alias.findall(data) for data in contents.values()])
+    aliases = set()
+    for stem in stems:
+        pattern = re.compile(rb"%b as (\w+)" % re.escape(stem))
+        for data in contents.values():
+            aliases.update(pattern.findall(data))
+    return stems | aliases
 
 
 def _takes_all(user: Module, data: bytes, stems: Set[bytes]) -> bool:
@@ -60,7 +78,9 @@ def _takes_all(user: Module, data: bytes, stems: Set[bytes]) -> bool:
 def _imported_from(user: Module, data: bytes, stems: Set[bytes]) -> set[bytes]:
     """The words in its `from` imports of modules with these last names."""
     parents = set(user.name.encode().split(b"."))
-    words = set()
+    words: set[bytes] = set()
+    if parents.isdisjoint(stems) and not any(stem in data for stem in stems):
+        return words
     for found in _FROM_IMPORT.finditer(data):
         _, _, stem = found["module"].rpartition(b".")
         is_ours = stem in stems if stem else not parents.isdisjoint(stems)

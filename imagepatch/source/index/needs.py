@@ -10,9 +10,9 @@ from imagepatch.source.imports import imported_from
 from imagepatch.source.index.code import Code
 from imagepatch.source.index.guards import Visit, running_nodes
 from imagepatch.source.index.lookup import sites_of_name
-from imagepatch.source.index.meanings import ModuleObject
+from imagepatch.source.index.meanings import ModuleObject, Value
 from imagepatch.source.index.resolver import Resolver
-from imagepatch.source.walk import last_name, last_part
+from imagepatch.source.walk import ancestors, last_name, last_part
 
 
 class Need(NamedTuple):
@@ -57,6 +57,10 @@ def _modules_imported_by(node: ast.AST, package: str) -> list[str]:
         return [alias.name for alias in node.names]
     if isinstance(node, ast.ImportFrom):
         return [imported_from(node, package)]
+    return _imported_by_call(node)
+
+
+def _imported_by_call(node: ast.AST) -> list[str]:
     if isinstance(node, ast.Call) and last_name(node.func) in ("import_module", "__import__") and node.args:
         name = node.args[0]
         if isinstance(name, ast.Constant) and isinstance(name.value, str) and not name.value.startswith("."):
@@ -76,10 +80,14 @@ def _read(code: Code, resolver: Resolver, visit: Visit, words: Set[str]) -> Iter
     module = resolver.meaning(code, owner)
     if isinstance(module, ModuleObject):
         yield Need(module.name, name, node.lineno)
+    elif isinstance(module, Value) and last_name(module.node) == "import_module":
+        yield from (Need(imported, name, node.lineno) for imported in _imported_by_call(module.node))
 
 
 def _must_come_by_star(code: Code, node: ast.Name) -> bool:
     if "*" not in code.globals or node.id in code.globals or hasattr(builtins, node.id):
+        return False
+    if node.id.startswith("__") or any(getattr(parent, "type_params", ()) for parent in ancestors(code.tree, node)):
         return False
     return sites_of_name(code, node).is_global
 
@@ -87,6 +95,8 @@ def _must_come_by_star(code: Code, node: ast.Name) -> bool:
 def _attribute_read_by(node: ast.AST) -> tuple[ast.expr | None, str]:
     if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load):
         return node.value, node.attr
+    if isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Attribute):
+        return node.target.value, node.target.attr
     if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id == "getattr":
         match node.args:
             case [owner, ast.Constant(value=str(name))]:

@@ -51,10 +51,31 @@ class Constants(Resolver):
         if isinstance(node, ast.BinOp):
             sides = itertools.product(self.numbers(Value(code, node.left)), self.numbers(Value(code, node.right)))
             return [number_in(ast.BinOp(ast.Constant(left), node.op, ast.Constant(right))) for left, right in sides]
-        if isinstance(node, ast.Call) and dotted_name(node.func) in ("int", "float") and len(node.args) == 1:
-            if ast.unparse(node) == "float('inf')":
-                return [math.inf]
-            numbers = self.numbers(Value(code, node.args[0]))
-            is_kept = dotted_name(node.func) == "float"
-            return [number if is_kept or (number or 0.0).is_integer() else None for number in numbers]
+        if isinstance(node, ast.BoolOp):
+            return [number for part in node.values for number in self.numbers(Value(code, part))]
+        if isinstance(node, ast.Call) and node.args:
+            return self._result(code, node)
         return [None]
+
+    def _result(self, code: Code, call: ast.Call) -> Numbers:
+        callee = dotted_name(call.func) or ""
+        if callee.endswith(("getenv", "environ.get")) and len(call.args) == 2:
+            return [None, *self._converted(code, call.args[1])]
+        if callee in ("int", "float") and len(call.args) == 1:
+            numbers = self._converted(code, call.args[0])
+            return [number if callee == "float" or (number or 0.0).is_integer() else None for number in numbers]
+        if callee in ("min", "max") and not call.keywords:
+            choices = [self.numbers(Value(code, argument)) for argument in call.args]
+            known = [only for only, *others in choices if only is not None and not others]
+            if len(known) == len(choices):
+                return [min(known) if callee == "min" else max(known)]
+        return [None]
+
+    def _converted(self, code: Code, node: ast.expr) -> Numbers:
+        """Like `numbers`, but a number may be written as a string."""
+        if not isinstance(node, ast.Constant) or not isinstance(node.value, str):
+            return self.numbers(Value(code, node))
+        try:
+            return [float(node.value)]
+        except ValueError:
+            return [None]

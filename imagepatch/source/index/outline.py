@@ -52,7 +52,7 @@ def outline_of(data: bytes | None) -> Outline:
 def final_sites(code: Code, name: str) -> list[Site]:
     """What may have bound a global name once the module has run."""
     real = [site for site in code.globals.get(name, ()) if not site.typing_only]
-    return [site for site in reaching(real) if not site.deletes]
+    return [site for site in reaching(real) if not site.deletes and not code.is_script_only(site.node)]
 
 
 def _imports(code: Code) -> list[Imported]:

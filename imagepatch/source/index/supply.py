@@ -17,10 +17,14 @@ from imagepatch.source.walk import first_part, last_part
 Answer = Literal["yes", "no", "maybe"]
 
 _IN_EVERY_MODULE = {*dir(types.ModuleType("")), "__dict__", "__file__", "__path__", "__cached__", "__builtins__"}
-_MAKES_NAMES = re.compile(
-    r"\b(?:globals|locals|vars)\(\)(?:\.update|\.setdefault|\[[^\n]*\]\s*=[^=]|[ \t]*[,)\n])"
-    r"|sys\.modules\[__name__\]|\bexec\(|\bglobal_enum\b"
+_SIGNS_OF_MADE_NAMES = (
+    r"(?:globals|locals|vars)\(\)(?:\.update|\.setdefault|\[[^\n]*\]\s*=[^=])",
+    r"[(,=]\s*globals\(\)\s*[,)\n]",  # handed to other code
+    r"(?<!getattr\()sys\.modules\[__name__\]",
+    r"\n {0,4}exec\([^,\n]*\n",
+    r"global_enum",
 )
+_MAKES_NAMES = re.compile("|".join(_SIGNS_OF_MADE_NAMES))
 _MAKES_MODULES = re.compile(
     r"__path__\s*(?:\+?=|\.)|meta_path|declare_namespace|sys\.modules(?:\[(?!__name__\])|\.[su])"
 )

@@ -5,7 +5,7 @@ from support.project import block, patch, states
 
 NET = block("""
     import dataclasses as dc
-    import functools
+    import functools, os
     from typing import ClassVar, NamedTuple
     from pkg.conf import MINUTE
     def wait(host, timeout=15 * MINUTE): pass
@@ -16,6 +16,7 @@ NET = block("""
     def presets(host, **kwargs): return wait(host, timeout=1, **kwargs)
     def other(host, deadline=5): pass
     def hands_on(**kwargs): return other("h", **kwargs)
+    def tuned(timeout=int(os.getenv("TIMEOUT", "2000"))): pass
     def drops(**kwargs): pass
     def traced(function):
         @functools.wraps(function)
@@ -129,6 +130,7 @@ def test_adds_as_the_callee_takes_it(project, before, after):
         ("net.hands_on()", "other takes only"),
         ("net.presets('h')", "passed to wait already"),
         ("net.Host('h')", "Host takes only host, tag"),
+        ("net.tuned()", "2000 in some cases"),
         ("net.only()", "only by position"),
         ("net.wait('h', *rest)", "starred"),
         ("net.wait('h', **client)", "starred"),

@@ -1,0 +1,38 @@
+"""Finds two modules that each import a name from the other before they have defined what that one wants."""
+
+import ast
+from collections.abc import Iterator, Set
+
+from imagepatch.source.imports import imported_from
+from imagepatch.source.index.code import Code
+from imagepatch.source.index.index import Index
+from imagepatch.source.index.needs import Need
+from imagepatch.source.walk import first_part, position
+
+
+def circular_needs(index: Index, code: Code, words: Set[str]) -> Iterator[Need]:
+    """Its top-level imports of these names that fail, whichever of the two modules is imported first."""
+    for statement, module in _from_imports(code):
+        names = [alias.name for alias in statement.names if alias.name in words]
+        if not names or module == code.name or first_part(module) != first_part(code.name):
+            continue
+        other = index.module(module)
+        if not isinstance(other, Code):
+            continue
+        for back, its_module in _from_imports(other):
+            if its_module == code.name and any(_comes_later(code, alias.name, statement) for alias in back.names):
+                yield from (Need(module, name, statement.lineno) for name in names if _comes_later(other, name, back))
+
+
+def _from_imports(code: Code) -> Iterator[tuple[ast.ImportFrom, str]]:
+    for statement in code.tree.body:
+        if isinstance(statement, ast.ImportFrom):
+            yield statement, imported_from(statement, code.package)
+
+
+def _comes_later(code: Code, name: str, statement: ast.stmt) -> bool:
+    sites = code.globals.get(name, [])
+    if not sites or name == "*" or "__getattr__" in code.globals or code.path.endswith("/__init__.py"):
+        return False  # a package may fall back on a submodule
+    earlier = [site for site in (*sites, *code.globals.get("*", ())) if site.ready <= position(statement)]
+    return not earlier and not any(site.from_outside for site in sites)
