@@ -6,6 +6,7 @@ from imagepatch.core.drift import Drift
 from imagepatch.diffs.hunk import Site
 from imagepatch.diffs.lines import is_same_line
 from imagepatch.diffs.near_miss import likenesses
+from imagepatch.diffs.scope import heading_above
 from imagepatch.diffs.search import Search
 from imagepatch.source.text import brief
 
@@ -28,7 +29,7 @@ def no_site(search: Search, number: int, offset: int) -> Drift:
         return _drift(f"{_name(search, number)} to find `{_shown(wanted)}`", found, min(index, len(lines) - 1))
     if search.is_in_scope(number, Site(start, start, applied=False, offset=0)):
         return _drift(f"{_name(search, number)} in the diff's order", "its lines out of that order", start)
-    found = f"its lines only under `{_shown(search.outline.heading_at(start))}`"
+    found = f"its lines only under `{_shown(heading_above(lines, start))}`"
     return _drift(f"{_name(search, number)} under `{_shown(hunk.heading)}`", found, start)
 
 

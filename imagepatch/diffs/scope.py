@@ -38,13 +38,6 @@ class Outline:
             return False
         return bool(self.scopes(heading) or _DEFINITION.match(heading)) or heading.endswith((b":", b"(", b"[", b"{"))
 
-    def heading_at(self, start: int) -> bytes:
-        """The innermost definition above this line, or else what git's default rule gives."""
-        for number in reversed(range(min(start, len(self._lines)))):
-            if _may_be_heading(self._lines[number]):
-                return _cut(self._lines[number], max(_WIDTHS))
-        return b""
-
     def _scopes_below(self, numbers: list[int]) -> list[range]:
         scopes: list[range] = []
         for number in numbers:
@@ -75,6 +68,14 @@ class Outline:
             if name := _name(line):
                 numbers[name].append(number)
         return numbers
+
+
+def heading_above(lines: Sequence[bytes], start: int) -> bytes:
+    """The heading for a hunk that starts here: by the default rule, or by the Python driver if that is nearer."""
+    for number in reversed(range(min(start, len(lines)))):
+        if _may_be_heading(lines[number]):
+            return _cut(lines[number], max(_WIDTHS))
+    return b""
 
 
 def has_left_its_heading(hunk: Hunk) -> bool:

@@ -3,8 +3,13 @@
 import difflib
 import os
 
+from imagepatch.diffs.blob import blob_hash
 from imagepatch.diffs.lines import split_lines
+from imagepatch.diffs.reader import HUNK_HEADER
+from imagepatch.diffs.scope import heading_above
 from imagepatch.fs.file import File
+
+_HASH_DIGITS = 10
 
 
 def git_diff(path: str, old: File, new: File) -> bytes:
@@ -13,9 +18,22 @@ def git_diff(path: str, old: File, new: File) -> bytes:
     new_name = b"/dev/null" if new.data is None else b"b/" + name
     old_lines, new_lines = split_lines(old.data or b""), split_lines(new.data or b"")
     lines = [b"diff --git a/%b b/%b\n" % (name, name), *_mode_lines(old, new)]
+    if old.data != new.data:
+        lines.append(b"index %b..%b\n" % (_short_hash(old), _short_hash(new)))
     for line in difflib.diff_bytes(difflib.unified_diff, old_lines, new_lines, old_name, new_name):
-        lines.append(line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n")
+        if header := HUNK_HEADER.match(line):
+            heading = heading_above(old_lines, int(header[1]) - 1)
+            lines.append(b"%b %b\n" % (line.rstrip(), heading) if heading else line)
+        elif line.endswith(b"\n"):
+            lines.append(line)
+        else:
+            lines.append(line + b"\n\\ No newline at end of file\n")
     return b"".join(lines)
+
+
+def _short_hash(file: File) -> bytes:
+    digest = "0" * _HASH_DIGITS if file.data is None else blob_hash(file.data)
+    return digest[:_HASH_DIGITS].encode()
 
 
 def _mode_lines(old: File, new: File) -> list[bytes]:

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 from imagepatch.core.drift import Absent, Drift
 from imagepatch.fs.file import File, read_file
@@ -145,6 +145,7 @@ class FilePlanner:
 
     def _plan_file(self, job: Job, *, weigh: bool = False) -> File | None:
         """The file with the step in place, or None if it is so already. With `weigh`, that needs good evidence."""
+        job = job._replace(context=job.context._replace(versions=partial(self._stack.versions, job.path)))
         try:
             _check_place(self._overlay, job.path)
             file = read_file(self._overlay, job.path)

@@ -1,7 +1,7 @@
 """Recognises a step that is in place beneath later steps, which have changed what it wrote."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from imagepatch.core.drift import Drift
@@ -10,6 +10,7 @@ from imagepatch.fs.tree import Tree
 from imagepatch.steps.base import Context, FileStep
 
 Order = tuple[int, int]  # of the patch in the run, and of the step in the patch
+_BEFORE_ALL = (-1, -1)
 
 
 class Job(NamedTuple):
@@ -44,6 +45,11 @@ class Stack:
             return False
         file = self.as_left_by(job.path, job.order)
         return file != read_file(self._tree, job.path) and self._is_in_place(job, file)
+
+    def versions(self, path: str) -> Iterator[bytes]:
+        """The file as the run found it, and then with one step after another undone."""
+        for order in [*sorted(self._jobs[path], reverse=True), _BEFORE_ALL]:
+            yield self.as_left_by(path, order).data or b""
 
     def _later_than(self, path: str, order: Order) -> list[Order]:
         return [other for other in self._jobs[path] if other > order]

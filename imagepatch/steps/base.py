@@ -1,6 +1,6 @@
 """The interface between the planner and the steps. The planner knows no step by name."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from imagepatch.core.drift import Drift
@@ -36,6 +36,8 @@ class Context(NamedTuple):
     # Has a check run at the end of the run, for what a later step may still mend. The check may warn, or raise Drift.
     defer: Callable[[Callable[[], None]], None] = lambda _: None
     unpatched: Callable[[], Unpatched] = lambda: Unpatched(None, was_patched=False)
+    # The file as it may have been before the run's other steps changed it.
+    versions: Callable[[], Iterable[bytes]] = tuple
 
     @property
     def package(self) -> str:

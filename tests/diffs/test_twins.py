@@ -1,11 +1,12 @@
 """Hunks on code that stands more than once."""
 
+import json
 import re
 from textwrap import indent
 
 import pytest
 from support.diffs import git_diff, use_diff
-from support.project import states
+from support.project import patch, states
 
 
 def function(name, limit=30):
@@ -85,6 +86,15 @@ def test_a_distant_twin_gives_a_warning(project):
     project.source(padding(1) + methods(SEND, between, RECV))
     assert "fits in several places" in project.apply().patches[0].warnings[0]
     assert project.module.read_text() == padding(1) + methods(SEND, between, NEW_RECV)
+
+
+@pytest.mark.parametrize("context", ["-U0", "-U3"])
+def test_the_hash_is_followed_through_an_earlier_patch(project, context):
+    new = methods(SEND, RECV.replace("c = 1\n", "c = 1\n    d = 2\n"))
+    make_diff(project, methods(SEND, RECV), new, context)
+    earlier = patch(f"- text: {{find: 'class Link:', with: {json.dumps(padding(10) + 'class Line:')}}}", id="first")
+    project.spec(earlier, patch("- diff: {path: fix.patch}", target=""))
+    assert patched(project, methods(SEND, RECV)) == padding(10) + new.replace("Link", "Line")
 
 
 def test_a_diff_that_renames_its_own_heading(project):

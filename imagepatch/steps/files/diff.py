@@ -11,6 +11,7 @@ from imagepatch.diffs.names import stripped
 from imagepatch.diffs.parse import Entry, Parsed, parse_diff
 from imagepatch.diffs.place import Placement, lacks_assumed_blanks, looks_applied, place
 from imagepatch.diffs.reader import MAKE_AGAIN
+from imagepatch.diffs.trace import trace
 from imagepatch.fs.file import MISSING, File
 from imagepatch.steps.base import Context, FileStep, Part, Step
 
@@ -47,7 +48,7 @@ class FileDiff(FileStep):
             )
         if self.remarks.left_out:
             context.warn(self.remarks.left_out)
-        placement = self._place(file.data)
+        placement = self._place(file.data, context)
         if placement.doubt:
             context.warn(f"in {self.path}, {placement.doubt}")
         return self._with_mode(file if placement.applied else file.holding(self._switched(placement)))
@@ -64,12 +65,14 @@ class FileDiff(FileStep):
 
     def undo(self, file: File, context: Context) -> File:
         mode = file.mode if self.executable is None else _mode(file.mode, not self.executable)
-        return File(self._switched(self._place(file.data or b"")), mode)
+        return File(self._switched(self._place(file.data or b"", context)), mode)
 
-    def _place(self, data: bytes) -> Placement:
+    def _place(self, data: bytes, context: Context) -> Placement:
         try:
             return place(data, self.hunks, self.hashes)
         except Drift:
+            if self.hashes and (traced := trace(data, self.hunks, self.hashes, context.versions())):
+                return traced
             if self.hunks and lacks_assumed_blanks(data, self.hunks[-1]):
                 raise UsageError(self.remarks.cut_short, MAKE_AGAIN) from None
             raise

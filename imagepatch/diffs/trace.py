@@ -1,0 +1,45 @@
+"""Follows a diff's hunks from a version of the file that its `index` line names to the file as it is now."""
+
+import difflib
+from collections.abc import Iterable, Sequence
+
+from imagepatch.core.drift import Drift
+from imagepatch.diffs.apply import switched
+from imagepatch.diffs.blob import has_hash
+from imagepatch.diffs.hunk import Hunk, Site
+from imagepatch.diffs.lines import Lines
+from imagepatch.diffs.place import Placement, place
+
+
+def trace(data: bytes, hunks: Sequence[Hunk], hashes: Sequence[str], versions: Iterable[bytes]) -> Placement | None:
+    """None if no version has one of the hashes, or if the hunks' own lines have changed since."""
+    known = next((version for version in versions if any(has_hash(version, short) for short in hashes)), None)
+    if known is None:
+        return None
+    try:
+        one_side = place(known, hunks, hashes)
+        other_side = place(switched(one_side.lines, hunks, one_side.sites), hunks, hashes)
+    except Drift:
+        return None
+    lines = Lines(data, hunks)
+    found = [sites for side in (one_side, other_side) if (sites := _followed(side, lines))]
+    return Placement(lines, found[0]) if len(found) == 1 else None
+
+
+def _followed(known: Placement, lines: Lines) -> list[Site] | None:
+    runs = difflib.SequenceMatcher(None, _framed(known.lines), _framed(lines)).get_matching_blocks()
+    sites = []
+    for site in known.sites:
+        # The frame adds one to each number. A site without lines is held by the line on either side.
+        first, last = (site.start + 1, site.end) if site.end > site.start else (site.start, site.start + 1)
+        run = next((run for run in runs if run.a <= first and last < run.a + run.size), None)
+        if run is None:
+            return None
+        shift = run.b - run.a
+        sites.append(Site(site.start + shift, site.end + shift, site.applied, site.offset + shift))
+    return sites
+
+
+def _framed(lines: Lines) -> list[bytes]:
+    """Empty strings, which no line equals, stand for the two ends of the file."""
+    return [b"", *lines.all, b""]
