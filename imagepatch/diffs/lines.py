@@ -57,7 +57,7 @@ class Lines:
         """Where these lines start, within the scopes. They are looked up by the one that the file has least often."""
         rarest = min(range(len(wanted)), key=lambda number: self.count(wanted[number]))
         starts = self.starts(wanted[rarest], scopes, ahead=rarest) + _within(self._unknown, scopes, ahead=rarest)
-        return [start for start in starts if self.has_at(start, wanted)]
+        return [start for start in sorted(set(starts)) if self.has_at(start, wanted)]
 
     def count(self, line: bytes) -> int:
         return len(self._places.get(line.rstrip(), ()))
@@ -85,12 +85,16 @@ def is_within(number: int, scopes: Sequence[range]) -> bool:
     return after > 0 and number in scopes[after - 1]
 
 
+def numbers_within(numbers: list[int], within: range) -> list[int]:
+    """The numbers are in order."""
+    return numbers[bisect.bisect_left(numbers, within.start) : bisect.bisect_left(numbers, within.stop)]
+
+
 def _within(places: list[int], scopes: Sequence[range], ahead: int) -> list[int]:
     """The lines in the scopes that are `ahead` lines above one of the places. It walks the shorter of the two lists."""
     if len(places) <= len(scopes):
         return [place - ahead for place in places if is_within(place - ahead, scopes)]
     found = []
     for scope in scopes:
-        first, last = bisect.bisect_left(places, scope.start + ahead), bisect.bisect_left(places, scope.stop + ahead)
-        found += [place - ahead for place in places[first:last]]
+        found += [place - ahead for place in numbers_within(places, range(scope.start + ahead, scope.stop + ahead))]
     return found

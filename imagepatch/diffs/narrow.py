@@ -73,8 +73,19 @@ def by_far_the_nearest(sites: list[Site], neighbours: list[int]) -> list[Site]:
 
 
 def is_far_nearer(offset: int, other: int, neighbours: list[int]) -> bool:
+    return _reach(offset, neighbours) < distance(other, neighbours)
+
+
+def within_reach(site: Site, neighbours: list[int]) -> range:
+    """The lines at which another site would be a rival to this one."""
+    named, reach = site.start - site.offset, _reach(site.offset, neighbours)
+    expected = neighbours or [0]
+    return range(named + min(expected) - reach, named + max(expected) + reach + 1)
+
+
+def _reach(offset: int, neighbours: list[int]) -> int:
     slack = 0 if neighbours else _SLACK
-    return distance(offset, neighbours) * _MARGIN + slack < distance(other, neighbours)
+    return distance(offset, neighbours) * _MARGIN + slack
 
 
 def distance(offset: int, neighbours: list[int]) -> int:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from imagepatch.diffs.hunk import ADDED, KEPT, Site
-from imagepatch.diffs.lines import Lines
-from imagepatch.diffs.narrow import distance, is_far_nearer
+from imagepatch.diffs.lines import Lines, is_within
+from imagepatch.diffs.narrow import distance, is_far_nearer, within_reach
 from imagepatch.diffs.search import Search
 
 _SLACK = 3  # lines that may have been put in or taken out
@@ -46,15 +46,26 @@ def rival(search: Search, number: int, site: Site, neighbours: list[int]) -> int
     telling = {index for index, (_, line) in enumerate(old_lines) if line.strip()}
     context = {index for index in telling if old_lines[index][0] == KEPT}
     scopes = search.scopes(number, applied=False) if search.is_in_scope(number, site) else [search.lines.everywhere]
-    for likeness in likenesses(search.lines, hunk.old, scopes):
+    for likeness in likenesses(search.lines, hunk.old, [within_reach(site, neighbours)]):
         is_the_site = site.start - len(old_lines) < likeness.start < site.end
-        if is_the_site or len(likeness.shared) < _FEWEST_SHARED:
+        if is_the_site or len(likeness.shared) < _FEWEST_SHARED or not is_within(likeness.start, scopes):
             continue
         offset = likeness.start - hunk.start(site.applied)
         is_nearer = distance(offset, neighbours) < distance(site.offset, neighbours)
         if is_nearer and len(likeness.shared) >= len(telling) * _SHARE:
             return likeness.start
-        has_the_context = len(context) >= _FEWEST_SHARED and context <= likeness.shared
-        if has_the_context and not is_far_nearer(site.offset, offset, neighbours):
+        if len(context) >= _FEWEST_SHARED and context <= likeness.shared:
             return likeness.start
+    return None
+
+
+def namesake(search: Search, number: int, site: Site, neighbours: list[int]) -> int | None:
+    """The start of a far nearer scope with the same heading, such as another class's `forward`."""
+    if not distance(site.offset, neighbours):
+        return None
+    expected = search.hunks[number].start(site.applied)
+    for scope in search.scopes(number, site.applied):
+        nearest = min(max(expected, scope.start), scope[-1]) if scope else scope.start
+        if site.start not in scope and is_far_nearer(nearest - expected, site.offset, neighbours):
+            return scope.start - 1
     return None

@@ -69,7 +69,7 @@ class Entry:
 @dataclass
 class Parsed:
     entries: list[Entry] = field(default_factory=list)
-    left_out: list[str] = field(default_factory=list)  # the `Only in` lines of `diff -r`
+    warnings: list[str] = field(default_factory=list)  # each goes on from the diff's name
     last_line: int = 0
 
 
@@ -86,11 +86,15 @@ def parse_diff(data: bytes) -> Parsed:
         if _NEXT_COMMIT.match(line):
             commit += 1
         if re.match(rb"Only in .*: ", line):
-            parsed.left_out.append(line.decode(errors="replace").strip())
+            note = line.decode(errors="replace").strip()
+            parsed.warnings.append(f"says `{note}`, which changes nothing; `diff -N` includes such files")
         reader.take()
     if not parsed.entries:
         raise Invalid("holds no unified diff", "make it with `git diff`, `git format-patch` or `diff -u`")
     parsed.last_line = reader.line_number
+    # git ends every line, but so many editors don't that this is no reason to refuse.
+    if parsed.entries[-1].hashes and reader.ends_within_an_added_line():
+        parsed.warnings.append(f"may be cut short: its line {parsed.last_line} has no ending")
     return parsed
 
 

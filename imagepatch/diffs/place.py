@@ -14,7 +14,7 @@ from imagepatch.diffs.blob import has_hash
 from imagepatch.diffs.hunk import Hunk, Site
 from imagepatch.diffs.lines import Lines
 from imagepatch.diffs.narrow import by_far_the_nearest, narrowed, neighbours_offsets
-from imagepatch.diffs.near_miss import rival
+from imagepatch.diffs.near_miss import namesake, rival
 from imagepatch.diffs.search import Search
 
 
@@ -90,11 +90,13 @@ def _without_context(search: Search, sites: list[Site], *, is_another_file: bool
         is_proven = bool(witnesses) and sites[0].applied
         unproven = [] if is_proven else range(max(witnesses, default=-1) + 1, len(sites))
         _raise_all([conflicts.no_context(search, number) for number in unproven if sites[number].end > 0])
+    elif any(site.start == site.end and site.start > 0 and not site.applied for site in sites):
+        return Placement(search.lines, sites, "only line numbers place the added lines, with no context and no hash")
     return Placement(search.lines, sites)
 
 
 def _moved(search: Search) -> Placement:
-    fitting = narrowed([_sites_with_context(search, number) for number in range(len(search.hunks))])
+    fitting = narrowed(list(map(_possible, search.hunks, search.sites_of_all())))
     offsets = neighbours_offsets(fitting)
     choices = list(map(by_far_the_nearest, fitting, offsets))
     problems = (_problem(search, number, sites, offsets[number]) for number, sites in enumerate(choices))
@@ -117,11 +119,9 @@ def _doubt(search: Search, sites: list[Site], fitting: list[list[Site]]) -> str:
     return ""
 
 
-def _sites_with_context(search: Search, number: int) -> list[Site]:
-    hunk = search.hunks[number]
+def _possible(hunk: Hunk, sites: list[Site]) -> list[Site]:
     if hunk.is_blind:
         return []
-    sites = search.sites(number)
     is_from_the_top = hunk.old_start == 0 and hunk.leading < hunk.trailing
     if is_from_the_top and sites and sites[0].start == 0:
         return sites[:1]
@@ -143,6 +143,8 @@ def _problem(search: Search, number: int, sites: list[Site], offsets: list[int])
     if site.offset and not hunk.context and len(search.sites_anywhere(number)) > 1:
         return conflicts.no_context(search, number)
     start = rival(search, number, site, offsets)
+    if start is None:
+        start = namesake(search, number, site, offsets)
     return None if start is None else conflicts.maybe_a_twin(search, number, site, start)
 
 

@@ -35,6 +35,9 @@ class Reader:
     def at_file_names(self) -> bool:
         return self.peek().startswith(b"--- ") and self.peek(1).startswith(b"+++ ")
 
+    def ends_within_an_added_line(self) -> bool:
+        return self._lines[-1].startswith(ADDED) and not self._lines[-1].endswith(b"\n")
+
     def error(self, problem: str, hint: str = MAKE_AGAIN, ahead: int = 0) -> Invalid:
         counted = ", counted after decoding" if self._is_decoded else ""
         return Invalid(f"has {problem} on its line {self.line_number + ahead}{counted}", hint)

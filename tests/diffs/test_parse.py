@@ -85,6 +85,11 @@ def test_files_that_a_diff_only_names_give_a_warning(project):
     assert "Only in b/pkg: new.py" in result.warnings[0]
 
 
+def test_a_git_diff_that_ends_within_a_line_gives_a_warning(project):
+    use_diff(project, git_diff(project, {"pkg/new.py": "A = 1000\n"})[0][:-2])
+    assert "fix.patch may be cut short" in project.apply().patches[0].warnings[0]
+
+
 @pytest.mark.parametrize("attached", [False, True])
 @pytest.mark.parametrize("encoding", ["quoted-printable", "base64", "8bit"])
 @pytest.mark.parametrize("ending", [b"\n", b"\r\n"])

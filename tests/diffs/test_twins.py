@@ -97,6 +97,12 @@ def test_the_hash_is_followed_through_an_earlier_patch(project, context):
     assert patched(project, methods(SEND, RECV)) == padding(10) + new.replace("Link", "Line")
 
 
+def test_a_method_of_the_same_name_in_another_class(project):
+    other = padding(60) + methods(RECV).replace("Link", "Other")
+    make_diff(project, methods(RECV) + other, methods(NEW_RECV) + other, driver=True)
+    assert "may be what it meant" in drift(project, methods("def recv(sock):\n" + "    pass\n" * 9) + other)
+
+
 def test_a_diff_that_renames_its_own_heading(project):
     old = RECV.replace("    a = 0\n", indent(padding(9), "    "))
     new = old.replace("recv", "receive").replace("30", "600")

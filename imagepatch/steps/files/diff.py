@@ -19,7 +19,7 @@ from imagepatch.steps.base import Context, FileStep, Part, Step
 class _Remarks(NamedTuple):
     """What may have to be said about the diff as a whole."""
 
-    left_out: str = ""
+    warnings: tuple[str, ...] = ()
     cut_short: str = ""
 
 
@@ -42,12 +42,15 @@ class FileDiff(FileStep):
         return self.commit if self.hunks else None
 
     def plan(self, file: File, context: Context) -> File:
+        for warning in self.remarks.warnings:
+            context.warn(warning)
+        return self._changed(file, context)
+
+    def _changed(self, file: File, context: Context) -> File:
         if file.data is None:
             raise Absent(
                 f"the file {self.path}", "none", fix="a diff's paths start at the import root: see `strip`", key="path"
             )
-        if self.remarks.left_out:
-            context.warn(self.remarks.left_out)
         placement = self._place(file.data, context)
         if placement.doubt:
             context.warn(f"in {self.path}, {placement.doubt}")
@@ -91,7 +94,7 @@ class FileDiff(FileStep):
 class _Create(FileDiff):
     kind: ClassVar[str] = "diff: create"
 
-    def plan(self, file: File, context: Context) -> File:
+    def _changed(self, file: File, context: Context) -> File:
         data = b"".join(line for hunk in self.hunks for line in hunk.new)
         if file.data is None:
             return self._with_mode(File(data))
@@ -112,7 +115,7 @@ class _Create(FileDiff):
 class _Remove(FileDiff):
     kind: ClassVar[str] = "diff: remove"
 
-    def plan(self, file: File, context: Context) -> File:
+    def _changed(self, file: File, context: Context) -> File:
         old = self.undo(file, context).data or b""
         if file.data is not None and not are_same_lines(split_lines(file.data), split_lines(old)):
             raise Drift(
@@ -136,17 +139,17 @@ class _Arrive(FileDiff):
     origin: str
     keeps_origin: bool
 
-    def plan(self, file: File, context: Context) -> File:
+    def _changed(self, file: File, context: Context) -> File:
         origin = self._other(context, self.origin)
         if file.data is None:
             if origin.data is None:
                 raise Absent(f"the file {self.origin}", "none", fix="make the diff again on this version", key="path")
-            return super().plan(origin, context)
-        if origin.data is not None and not self.keeps_origin and super().plan(origin, context).data != file.data:
+            return super()._changed(origin, context)
+        if origin.data is not None and not self.keeps_origin and super()._changed(origin, context).data != file.data:
             raise Drift(
                 f"no file {self.path} yet", "one with other content", fix="remove it, or the rename", key="path"
             )
-        return super().plan(file, context)
+        return super()._changed(file, context)
 
     def undo(self, file: File, context: Context) -> File:
         return MISSING
@@ -160,7 +163,7 @@ class _Leave(FileDiff):
 
     destination: str
 
-    def plan(self, file: File, context: Context) -> File:
+    def _changed(self, file: File, context: Context) -> File:
         return MISSING
 
     def undo(self, file: File, context: Context) -> File:
@@ -203,10 +206,10 @@ class Diff(Step):
 
 
 def _remarks(name: str, parsed: Parsed) -> _Remarks:
-    left_out = ""
-    if parsed.left_out:
-        left_out = f"{name} names files without their content; `diff -N` includes them ({'; '.join(parsed.left_out)})"
-    return _Remarks(left_out, cut_short=f"{name} is cut short in the hunk that ends on its line {parsed.last_line}")
+    return _Remarks(
+        warnings=tuple(f"{name} {warning}" for warning in parsed.warnings),
+        cut_short=f"{name} is cut short in the hunk that ends on its line {parsed.last_line}",
+    )
 
 
 def _parts(entry: Entry, strip: int, remarks: _Remarks) -> list[FileDiff]:
