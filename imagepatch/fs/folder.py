@@ -2,11 +2,13 @@
 
 import contextlib
 import errno
+import mmap
 import os
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import Any
 
-from imagepatch.fs.tree import Tree, folders_above, is_inside
+from imagepatch.fs.tree import Parsed, Tree, folders_above, is_inside
 
 _NOT_THERE = (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG)
 
@@ -68,9 +70,23 @@ class Folder(Tree):
             fits = 0 < size <= limit
             return file.read(-1 if fits else limit)
 
+    def _parse(self, path: str, parser: Callable[[Any], Parsed]) -> Parsed:
+        return parse_mapped(self.root + path, parser)
+
     def _list(self, path: str) -> list[str]:
         with errors_name(self.shown(path)):
             return os.listdir(f"{self.root}{path}/.")  # the dot fails in a folder that we can list, but not enter
+
+
+def parse_mapped(path: str, parser: Callable[[Any], Parsed]) -> Parsed:
+    """Only the pages that the parser touches are read."""
+    with open(path, "rb") as file:
+        try:
+            mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        except (ValueError, OSError):  # it is empty, or on a file system that can't map
+            return parser(file.read())
+        with mapped:
+            return parser(mapped)
 
 
 @contextlib.contextmanager

@@ -2,10 +2,11 @@
 
 import posixpath
 import stat
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import Any
 
 from imagepatch.fs.file import LINK, File, FileChange, read_entry, read_file
-from imagepatch.fs.tree import Tree, folders_above
+from imagepatch.fs.tree import Parsed, Tree, folders_above
 
 
 class Overlay(Tree):
@@ -105,6 +106,11 @@ class Overlay(Tree):
             return self.base.read(path, limit)
         data = self._files[path].data or b""
         return data if limit < 0 else data[:limit]
+
+    def _parse(self, path: str, parser: Callable[[Any], Parsed]) -> Parsed:
+        if path not in self._files:
+            return self.base.parse(path, parser)
+        return super()._parse(path, parser)
 
     def _list(self, path: str) -> list[str]:
         edited = self._names_on_the_way.get(path, set())

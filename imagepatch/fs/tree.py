@@ -4,11 +4,24 @@ import errno
 import os
 import posixpath
 import stat
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, TypeVar
 
 from imagepatch.core.text import decode_leniently
 
 _MAX_LINKS = 40
 _MAX_TEXT_BYTES = 1 << 24
+
+Parsed = TypeVar("Parsed")
+
+
+class Details(NamedTuple):
+    """What an entry has besides its mode and content."""
+
+    uid: int = 0
+    gid: int = 0
+    mtime: int = 0
+    xattrs: Mapping[str, bytes] = {}
 
 
 class Tree:
@@ -36,6 +49,14 @@ class Tree:
 
     def _list(self, path: str) -> list[str]:
         raise NotImplementedError
+
+    def _details(self, path: str) -> Details:
+        """Only a tree that a layer can be added to needs more than this."""
+        return Details()
+
+    def _parse(self, path: str, parser: Callable[[Any], Parsed]) -> Parsed:
+        """A tree that can do without reading the whole file gives the parser a value that slices like bytes."""
+        return parser(self._read(path, -1))
 
     def shown(self, path: str) -> str:
         """The path as the user knows it."""
@@ -112,10 +133,21 @@ class Tree:
         except OSError:
             return 0
 
+    def details(self, path: str) -> Details:
+        """Of the entry itself: a link is not followed."""
+        return self._details(self.entry(path))
+
     def read(self, path: str, limit: int = -1) -> bytes:
+        return self._read(self._regular_file(path), limit)
+
+    def parse(self, path: str, parser: Callable[[Any], Parsed]) -> Parsed:
+        """For large files of which the parser looks at little."""
+        return self._parse(self._regular_file(path), parser)
+
+    def _regular_file(self, path: str) -> str:
         if not stat.S_ISREG(self.mode(path)):  # opening a pipe or a device could block for ever
             raise FileNotFoundError(errno.ENOENT, "No such regular file", self.shown(path))
-        return self._read(self.real(path), limit)
+        return self.real(path)
 
     def text(self, path: str) -> str:
         """A small configuration file, or nothing if it can't be read."""

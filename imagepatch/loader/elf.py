@@ -1,4 +1,4 @@
-"""Reads what the loader reads in an ELF file. `struct` on a mapped file touches only a few pages of it."""
+"""Reads what the loader reads in an ELF file. It takes small slices, so little of a large file is touched."""
 
 import struct
 from collections.abc import Iterator
@@ -74,7 +74,7 @@ class _Reader:
             raise ElfError("the file is empty")
         if len(data) < _SHORTEST_HEADER:
             raise ElfError("it is not an ELF file")
-        magic, file_class, byte_order = struct.unpack_from("4sBB", data)
+        magic, file_class, byte_order = struct.unpack("4sBB", data[:6])
         if magic != _MAGIC or file_class not in _BITS_BY_CLASS or byte_order not in _BYTE_ORDERS:
             raise ElfError("it is not an ELF file")
         self._data = data
@@ -96,9 +96,10 @@ class _Reader:
         ]
 
     def unpack(self, layout: str, offset: int) -> tuple[int, ...]:
+        record = self._byte_order + layout
         try:
-            return struct.unpack_from(self._byte_order + layout, self._data, offset)
-        except (struct.error, OverflowError):
+            return struct.unpack(record, self._data[offset : offset + struct.calcsize(record)])
+        except struct.error:
             raise ElfError("it is cut short or corrupt") from None
 
     def string(self, offset: int) -> str:
@@ -155,7 +156,7 @@ class _Reader:
 
 
 def parse_elf(data: Any) -> Elf:
-    """`data` is bytes or a mapped file. Raises ElfError, and nothing else."""
+    """`data` is bytes, or slices like them. Raises ElfError, and nothing else."""
     reader = _Reader(data)
     for segment in reader.segments:
         if segment.type == _PT_LOAD and segment.size and segment.offset + segment.size > len(data):

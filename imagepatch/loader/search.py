@@ -1,19 +1,16 @@
 """Which file the loader would pick for each library, and why."""
 
-import mmap
 import posixpath
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple
 
-from imagepatch.fs.folder import Folder
 from imagepatch.fs.tree import Tree
 from imagepatch.loader.cache import CacheError, Entry, read_cache
 from imagepatch.loader.elf import ARM64, I386, X86_64, Elf, ElfError, Kind, parse_elf
 from imagepatch.loader.path import VARIABLE, entries
 
-_Parsed = TypeVar("_Parsed")
 Places = tuple[tuple[str, str], ...]  # folders, each with the reason that it is searched
 
 _PC = Kind(64, X86_64)
@@ -29,19 +26,6 @@ class Copy(NamedTuple):
     reason: str
     elf: Elf | None
     problem: str = ""
-
-
-def read_mapped(tree: Tree, path: str, parse: Callable[[Any], _Parsed]) -> _Parsed:
-    """Parse a file without reading all of it, where the tree allows that."""
-    if not isinstance(tree, Folder) or not tree.is_file(path):
-        return parse(tree.read(path))
-    with open(tree.on_disk(path), "rb") as file:
-        try:
-            mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-        except (ValueError, OSError):  # it is empty, or on a file system that can't map
-            return parse(file.read())
-        with mapped:
-            return parse(mapped)
 
 
 class Search:
@@ -68,7 +52,7 @@ class Search:
         real = self.tree.real(path)
         if real not in self._parsed:
             try:
-                self._parsed[real] = read_mapped(self.tree, real, parse_elf), ""
+                self._parsed[real] = self.tree.parse(real, parse_elf), ""
             except ElfError as error:
                 self._parsed[real] = None, str(error)
             except OSError as error:

@@ -137,9 +137,8 @@ def _compat_in(tree: Tree, folder: str) -> Compat | None:
 def supported_branches(tree: Tree, compat: Compat) -> list[int] | None:
     """From the library's own note, whose list has gaps. None if it has no note."""
     from imagepatch.loader.elf import parse_notes
-    from imagepatch.loader.search import read_mapped
 
-    for note in read_mapped(tree, compat.library, parse_notes):
+    for note in tree.parse(compat.library, parse_notes):
         if note.startswith(b"{"):
             fields = json.loads(note.rstrip(b"\0"))
             branches = {name.lower(): value for name, value in fields.items()}.get("driver")
