@@ -28,7 +28,7 @@ class Overlay(Tree):
         """A link at the path counts as the file that it leads to, unless `file` is a link or `replaces_link` is set."""
         read = read_entry if replaces_link or file.mode == LINK else read_file
         edit = FileChange(path, read(self, path), file)
-        if file.mode == LINK or self.real(path) != path:
+        if LINK in (file.mode, edit.before.mode) or self.real(path) != path:
             self._forget_everything()
         for touched in (path, *folders_above(path)):
             self._entry_modes.pop(touched, None)

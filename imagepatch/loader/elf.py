@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any, NamedTuple
 
 I386 = 3
@@ -14,15 +15,18 @@ _BITS_BY_CLASS = {1: 32, 2: 64}
 _BYTE_ORDERS = {1: "<", 2: ">"}
 
 # Named as in <elf.h>.
-_PT_LOAD, _PT_DYNAMIC, _PT_INTERP, _PT_NOTE = 1, 2, 3, 4
+_ET_DYN = 3
+_PT_LOAD, _PT_DYNAMIC, _PT_INTERP, _PT_NOTE, _PT_GNU_PROPERTY = 1, 2, 3, 4, 0x6474E553
 _DT_NULL, _DT_NEEDED, _DT_STRTAB, _DT_SONAME, _DT_RPATH, _DT_RUNPATH = 0, 1, 5, 14, 15, 29
 _DT_FLAGS_1, _DT_VERDEF, _DT_VERNEED = 0x6FFFFFFB, 0x6FFFFFFC, 0x6FFFFFFE
 _DF_1_NODEFLIB = 0x800
 _VER_FLG_WEAK = 2
 _SHT_NOTE = 7
+_NT_GNU_ABI_TAG = 1
+_GNU_PROPERTY_X86_ISA_1_NEEDED = 0xC0008002
 
 # The records, for `struct`; some differ between 32 and 64 bits. `x` skips a byte that we don't need.
-_HEADER = {32: "18xH8xII6xHHHH", 64: "18xH12xQQ6xHHHH"}  # see _Reader.__init__
+_HEADER = {32: "16xHH8xIII2xHHHH", 64: "16xHH12xQQI2xHHHH"}  # see _Reader.__init__
 _SEGMENT = {32: "III4xI", 64: "I4xQQ8xQ"}  # see _Segment
 _SECTION = {32: "4xI8xII", 64: "4xI16xQQ"}  # type, offset, size
 _DYNAMIC_ENTRY = {32: "iI", 64: "qQ"}  # tag, value
@@ -31,6 +35,11 @@ _NEEDED_VERSION = "4xH2xII"  # flags, name, distance to the next
 _DEFINED_VERSION = "12xII"  # distance to its name, distance to the next
 _NOTE_HEADER = "II4x"  # size of the name, size of the content
 _NOTE_HEADER_SIZE = 12
+_ABI_NOTE = "III4x4I"  # size of the name, size of the content, type; the system, and three parts of its version
+_ABI_NOTE_SIZE = 32
+_GNU_NOTE_HEADER_SIZE = 16  # with the name
+_PROPERTY = "III"  # type, size, first word
+_PROPERTY_HEADER_SIZE = 8
 
 # A corrupt file must not keep us busy.
 _MAX_ENTRIES = 4096  # in any one table
@@ -59,6 +68,11 @@ class Elf(NamedTuple):
     no_default_libs: bool = False
     version_needs: tuple[tuple[str, str], ...] = ()  # library and version; weak ones are left out
     versions: frozenset[str] = frozenset()
+    # Only ldconfig asks for the rest.
+    is_shared: bool = False  # not a program at a fixed address, nor a file of debugging symbols
+    flags: int = 0  # e_flags
+    oldest_kernel: int = 0  # a byte each for the system and the three parts of its version
+    isa_level: int = 0  # 1 for x86-64-v2, and so on
 
 
 class _Segment(NamedTuple):
@@ -82,9 +96,11 @@ class _Reader:
         self._version_records_left = _MAX_ENTRIES
         self.bits = _BITS_BY_CLASS[file_class]
         (
+            self.file_type,
             self.machine,
             segments_start,
             self._sections_start,
+            self.flags,
             segment_size,
             segment_count,
             self._section_size,
@@ -118,6 +134,12 @@ class _Reader:
     def sections(self) -> Iterator[tuple[int, ...]]:
         for index in range(min(self._section_count, _MAX_ENTRIES)):
             yield self.unpack(_SECTION[self.bits], self._sections_start + index * self._section_size)
+
+    def spans(self, segment_type: int) -> Iterator[tuple[int, int]]:
+        """The start and end of each such segment, as far as the file has it."""
+        for segment in self.segments:
+            if segment.type == segment_type:
+                yield segment.offset, min(segment.offset + min(segment.size, _MAX_BYTES), len(self._data))
 
     def interpreter(self) -> str | None:
         for segment in self.segments:
@@ -182,6 +204,10 @@ def parse_elf(data: Any) -> Elf:
         runpath=string_of(_DT_RUNPATH),
         needed=tuple(reader.string(strings + value) for tag, value in entries if tag == _DT_NEEDED),
         no_default_libs=bool(tags.get(_DT_FLAGS_1, 0) & _DF_1_NODEFLIB),
+        is_shared=reader.file_type == _ET_DYN,
+        flags=reader.flags,
+        oldest_kernel=_oldest_kernel(reader),
+        isa_level=_isa_level(reader),
     )
 
 
@@ -202,6 +228,27 @@ def _defined_versions(reader: _Reader, address: int | None, strings: int) -> Ite
         yield reader.string(strings + name)
 
 
+def _oldest_kernel(reader: _Reader) -> int:
+    for offset, end in islice(reader.spans(_PT_NOTE), _MAX_NOTE_RUNS):
+        while offset + _ABI_NOTE_SIZE <= end:
+            name_size, content_size, note_type, system, major, minor, patch = reader.unpack(_ABI_NOTE, offset)
+            if (name_size, content_size, note_type) == (4, 16, _NT_GNU_ABI_TAG):
+                return int.from_bytes(bytes(part & 0xFF for part in (system, major, minor, patch)), "big")
+            offset += _NOTE_HEADER_SIZE + _padded(name_size) + _padded(content_size)
+    return 0
+
+
+def _isa_level(reader: _Reader) -> int:
+    start, end = next(reader.spans(_PT_GNU_PROPERTY), (0, 0))
+    offset = start + _GNU_NOTE_HEADER_SIZE
+    while offset + struct.calcsize(_PROPERTY) <= end:
+        property_type, size, levels = reader.unpack(_PROPERTY, offset)
+        if property_type == _GNU_PROPERTY_X86_ISA_1_NEEDED and levels:
+            return levels.bit_length() - 1
+        offset += _PROPERTY_HEADER_SIZE + _padded(size, reader.bits // 8)
+    return 0
+
+
 def parse_notes(data: Any) -> list[bytes]:
     """The content of each note, from the sections too: one that is not loaded has no segment."""
     reader = _Reader(data)
@@ -218,6 +265,6 @@ def parse_notes(data: Any) -> list[bytes]:
     return notes
 
 
-def _padded(size: int) -> int:
-    """Rounded up to a multiple of four."""
-    return (size + 3) // 4 * 4
+def _padded(size: int, unit: int = 4) -> int:
+    """Rounded up to a multiple of the unit."""
+    return (size + unit - 1) // unit * unit

@@ -1,0 +1,1 @@
+"""What an image's own ldconfig would write, worked out without running it."""
