@@ -23,7 +23,6 @@ def structural_steps(old: Source, new: Source, path: str, module: str) -> list[W
         number=1,
         path=f"/{path}",
         module=module,
-        neighbours=lambda _: iter(()),
         warn=_refuse,
         read=lambda _: MISSING,
         index=Index.empty(),

@@ -42,7 +42,6 @@ class Jobs:
             number=placed.number,
             path=candidate.path,
             module=candidate.module,
-            neighbours=lambda words: self._neighbours(candidate.module, words),
             warn=warn,
             read=lambda path: read_file(self._modules.tree, path),
             index=self.index,
@@ -70,11 +69,3 @@ class Jobs:
                     continue
                 for group in alternatives(modules, placed.location):
                     yield from (self.make(patch, placed, candidate) for candidate in group)
-
-    def _neighbours(self, name: str, words: Sequence[str]) -> Iterator[tuple[str, str, bytes]]:
-        tree = self._modules.tree
-        for module in self._modules.walk(name.partition(".")[0]):
-            if module.source and module.name != name and tree.is_file(module.source):
-                data = tree.read(module.source)
-                if all(word.encode() in data for word in words):
-                    yield module.name, module.package, data

@@ -121,8 +121,8 @@ def _goal_results(
         return ()
     from imagepatch.planning.goals import goal_result
 
-    environments = [file_planner.modules for file_planner in planner.file_planners]
-    return tuple(goal_result(goal, environments, outcomes, policy) for goal in spec.goals)
+    indexes = [file_planner.jobs.index for file_planner in planner.file_planners]
+    return tuple(goal_result(goal, indexes, outcomes, policy) for goal in spec.goals)
 
 
 def _notes(view: View, outcomes: Sequence[Outcome]) -> tuple[str, ...]:

@@ -88,9 +88,11 @@ def ancestors(tree: ast.AST, node: Any) -> list[ast.AST]:
     todo = [tree]
     while todo and node not in parents:
         parent = todo.pop()
-        children = _children_on(parent, node.lineno)
-        parents.update(dict.fromkeys(children, parent))
-        todo += children
+        for child in _children_on(parent, node.lineno):
+            parents[child] = parent
+            is_elsewhere = isinstance(child, ast.expr) and not child.lineno <= node.lineno <= last_line(child)
+            if not is_elsewhere and not isinstance(child, ast.Name | ast.Constant):
+                todo.append(child)
     chain = []
     while node in parents:
         node = parents[node]
@@ -101,7 +103,8 @@ def ancestors(tree: ast.AST, node: Any) -> list[ast.AST]:
 def _children_on(node: ast.AST, line: int) -> list[ast.AST]:
     """Long lists are searched by halves, so that the cost doesn't grow with the file."""
     children = []
-    for _, field in ast.iter_fields(node):
+    for name in node._fields:
+        field = getattr(node, name, None)
         if isinstance(field, ast.AST):
             children.append(field)
         elif isinstance(field, list) and field:

@@ -27,8 +27,6 @@ class Context(NamedTuple):
     number: int  # of the step in its patch, from 1
     path: str
     module: str
-    # Other modules of the same package that hold all the given words: (name, package, content).
-    neighbours: Callable[[Sequence[str]], Iterator[tuple[str, str, bytes]]]
     warn: Callable[[str], None]
     read: Callable[[str], File]  # another file, by its absolute path
     # The environment's code, with the edits that are planned so far.

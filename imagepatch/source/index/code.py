@@ -2,7 +2,7 @@
 
 import ast
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from imagepatch.core.drift import Drift
 from imagepatch.pyenv.modules import Module
@@ -29,6 +29,7 @@ class Code:
         self.source = source
         self.tree = source.tree
         self.package = package_of(name, path)
+        self.lookups: dict[ast.Name, Any] = {}  # what `sites_of_name` has found
         self._sites: dict[Region, dict[str, list[Site]]] = {}
 
     def sites(self, scope: Region) -> dict[str, list[Site]]:

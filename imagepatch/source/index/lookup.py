@@ -23,6 +23,13 @@ class Lookup(NamedTuple):
 
 
 def sites_of_name(code: Code, node: ast.Name) -> Lookup:
+    if node not in code.lookups:
+        code.lookups[node] = _looked_up(code, node)
+    found: Lookup = code.lookups[node]
+    return found
+
+
+def _looked_up(code: Code, node: ast.Name) -> Lookup:
     name, point, loop_end = node.id, position(node), START
     is_innermost = True
     runs_later = False

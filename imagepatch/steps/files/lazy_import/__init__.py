@@ -1,4 +1,4 @@
-"""The one step that needs more than a file: the step, the move itself, its refusals, and where the import goes."""
+"""The one step that needs more than a file: the step, the move, where the import goes, and a file for each check."""
 
 from imagepatch.steps.files.lazy_import.step import LazyImport
 

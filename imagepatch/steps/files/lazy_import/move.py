@@ -1,21 +1,22 @@
 """Works out which functions need each import, and makes the edits that move it there."""
 
 import ast
+import bisect
 from collections import defaultdict
 from collections.abc import Iterator
 
 from imagepatch.source import layout
-from imagepatch.source.import_time import ImportTime, is_main_guard
+from imagepatch.source.import_time.flow import is_main_guard
 from imagepatch.source.imports import Import, aliases_in, import_code, is_within
+from imagepatch.source.index.code import Code
 from imagepatch.source.scopes import Names, Use, bound_name, has_lazy_annotations
-from imagepatch.source.text import NEWLINE, Edit, Source, least_edit, string_literal
-from imagepatch.source.walk import Block, Function, ancestors, dotted_name, last_line, position
+from imagepatch.source.text import NEWLINE, Edit, least_edit, string_literal
+from imagepatch.source.walk import Block, Function, Position, ancestors, dotted_name, first_line, last_line, position
 from imagepatch.steps.base import Context
 from imagepatch.steps.files.lazy_import import refusals
-from imagepatch.steps.files.lazy_import.placement import statements_to_precede
-
-Imports = dict[Import, list[ast.alias]]  # statements, each with some of its names
-CAUSE = "_import_error"  # what the guard around an import calls the exception
+from imagepatch.steps.files.lazy_import.annotations import Annotations
+from imagepatch.steps.files.lazy_import.exports import check_exports
+from imagepatch.steps.files.lazy_import.placement import CAUSE, Imports, Needs, statements_to_precede
 
 
 class Move:
@@ -24,22 +25,33 @@ class Move:
     Making one raises Drift if an import can't move. `ahead_of` has the imports to put before each statement.
     """
 
-    def __init__(
-        self, source: Source, context: Context, *, eager: Imports, import_time: ImportTime, error: str | None
-    ) -> None:
-        self._source = source
+    def __init__(self, own: Code, context: Context, *, eager: Imports, error: str | None) -> None:
+        self._source = source = own.source
         self._context = context
         self._eager = eager
-        self._import_time = import_time
+        self._has_lazy_annotations = has_lazy_annotations(source.tree)
+        self._annotations = Annotations(own, context)
+        self._main_guards = [node for node in source.tree.body if isinstance(node, ast.If) and is_main_guard(node)]
         self._error = error
         self._names = Names(source.tree)
         self._moving = {alias for aliases in eager.values() for alias in aliases}
         self._for_typing: set[ast.alias] = set()  # these stay, under `if TYPE_CHECKING`
         self._to_quote: set[ast.expr] = set()
         self.ahead_of: dict[ast.stmt, Imports] = defaultdict(lambda: defaultdict(list))
+        self.needs: Needs = {}
+        self._uses: dict[str, list[Use]] = defaultdict(list)
+        for use in self._names.uses:
+            self._uses[use.node.id].append(use)
+        self._leaving: dict[ast.alias, bool] = {}  # whether each name that leaves the module is used in it
         for statement, aliases in eager.items():
             for alias in aliases:
                 self._follow(statement, alias)
+
+    def check_package(self) -> None:
+        """Raises Drift if other code needs the names, or reads the annotations."""
+        for alias, used in self._leaving.items():
+            check_exports(self._source, alias, used=used, context=self._context)
+        self._annotations.check_readers()
 
     def _follow(self, statement: Import, alias: ast.alias) -> None:
         refusals.check_bindings(self._source, self._names, alias, self._moving)
@@ -48,7 +60,7 @@ class Move:
         if self._stays_bound(name):  # as `a` does by `import a`, when `import a.b` moves
             needing = [use for use in uses if self._reaches(use, alias.name)]
         else:
-            refusals.check_exports(self._source, alias, used=bool(uses), context=self._context)
+            self._leaving[alias] = bool(uses)
             needing = uses
         if not needing:
             self._for_typing.add(alias)  # an import that vanished would leave nothing to recognise
@@ -59,15 +71,20 @@ class Move:
             else:
                 host = self._host(use)
                 hosts[id(host)] = host
-        for host in hosts.values():
-            # The import makes the name local, so it must come before every read of it.
-            reads = [position(use.node) for use in uses if not self._is_annotation(use) and self._body_of(use) is host]
-            for target in statements_to_precede(host, reads):
+        # The import makes the name local, so it must come before every read of it.
+        reads: dict[int, dict[Position, ast.Name]] = defaultdict(dict)
+        for use in uses:
+            if not self._is_annotation(use):
+                reads[id(self._body_of(use))][position(use.node)] = use.node
+        for identity, host in hosts.items():
+            ordered = sorted(reads[identity])
+            for target in statements_to_precede(host, ordered):
                 self.ahead_of[target][statement].append(alias)
+                following = bisect.bisect_left(ordered, (first_line(target), 0))
+                self.needs[target] = reads[identity][ordered[following]]
 
     def _uses_of_global(self, name: str) -> list[Use]:
-        uses = [use for use in self._names.uses if use.node.id == name]
-        return [use for use in uses if use.scope.owner_of(name) is self._names.module]
+        return [use for use in self._uses[name] if use.scope.owner_of(name) is self._names.module]
 
     def _stays_bound(self, name: str) -> bool:
         bindings = self._names.module.bindings[name]
@@ -85,14 +102,14 @@ class Move:
         if not use.annotation:
             return False
         annotates_a_local = isinstance(use.annotated, ast.AnnAssign) and use.scope is use.scope.runs_with
-        return _runs_with_module(use) or annotates_a_local or has_lazy_annotations(self._source.tree)
+        return _runs_with_module(use) or annotates_a_local or self._has_lazy_annotations
 
     def _keep_for_typing(self, use: Use, alias: ast.alias) -> None:
         self._for_typing.add(alias)
         if not use.annotation:
             return
-        refusals.check_annotation(self._source, use)
-        if _runs_with_module(use) and not use.typing_only and not has_lazy_annotations(self._source.tree):
+        self._annotations.add(use)
+        if _runs_with_module(use) and not use.typing_only and not self._has_lazy_annotations:
             self._to_quote.add(use.annotation)
 
     def _body_of(self, use: Use) -> Block | None:
@@ -100,16 +117,14 @@ class Move:
         for scope in use.scope.outward():
             if isinstance(scope.node, Function):
                 return scope.node.body
-        for statement in self._source.tree.body:
-            if not isinstance(statement, ast.If) or not is_main_guard(statement):
-                continue
+        for statement in self._main_guards:
             if statement.lineno <= use.node.lineno <= last_line(statement.body[-1]):
                 return statement.body
         return None
 
     def _host(self, use: Use) -> Block:
         """The body that must import the name for this use."""
-        refusals.check_call_time(self._source, use, self._import_time)
+        refusals.check_not_compiled(self._source, use)
         if body := self._body_of(use):
             return body
         in_lambda = isinstance(use.scope.runs_with.node, ast.Lambda)

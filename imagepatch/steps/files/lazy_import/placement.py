@@ -1,10 +1,16 @@
 """Where in a function an import goes: ahead of every use, and on as few other paths as can be."""
 
 import ast
-from collections.abc import Collection
+import bisect
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from imagepatch.source.imports import Import
 from imagepatch.source.walk import Block, Definition, Position, blocks_of, end_position, first_line, position
+
+Imports = dict[Import, list[ast.alias]]  # statements, each with some of its names
+Needs = dict[ast.stmt, ast.Name]  # each statement that gets an import before it, with a use that needs it
+CAUSE = "_import_error"  # what the guard around an import calls the exception
 
 _EXITS = (ast.Return, ast.Raise, ast.Continue, ast.Break)
 
@@ -14,21 +20,21 @@ class _Spot(NamedTuple):
     conditional: bool  # some runs of the block don't get here
 
 
-def _holds(statement: ast.stmt, use: Position) -> bool:
-    start = (first_line(statement), 0) if isinstance(statement, Definition) else position(statement)
-    return start <= use <= end_position(statement)
+def _uses_in(block: Block, uses: Sequence[Position]) -> Sequence[Position]:
+    start = (first_line(block[0]), 0) if isinstance(block[0], Definition) else position(block[0])
+    return uses[bisect.bisect_left(uses, start) : bisect.bisect_right(uses, end_position(block[-1]))]
 
 
-def statements_to_precede(block: Block, uses: Collection[Position]) -> list[ast.stmt]:
-    """The statements, at any depth of the block, that each need the import before them."""
+def statements_to_precede(block: Block, uses: Sequence[Position]) -> list[ast.stmt]:
+    """The statements, at any depth of the block, that each need the import before them. `uses` is sorted."""
     return [spot.statement for spot in _spots(block, uses)]
 
 
-def _spots(block: Block, uses: Collection[Position]) -> list[_Spot]:
+def _spots(block: Block, uses: Sequence[Position]) -> list[_Spot]:
     spots: list[_Spot] = []
     after_exit = False
     for statement in block:
-        if here := [use for use in uses if _holds(statement, use)]:
+        if here := _uses_in([statement], uses):
             inner = _inner_spots(statement, here)
             if not inner:
                 return [*spots, _Spot(statement, after_exit)]  # this one covers the rest of the block
@@ -37,12 +43,12 @@ def _spots(block: Block, uses: Collection[Position]) -> list[_Spot]:
     return spots
 
 
-def _inner_spots(statement: ast.stmt, uses: list[Position]) -> list[_Spot]:
+def _inner_spots(statement: ast.stmt, uses: Sequence[Position]) -> list[_Spot]:
     """Spots inside a compound statement, or none if the import belongs before it."""
     if isinstance(statement, Definition):
         return []
     blocks = blocks_of(statement)
-    if not all(_is_in_a_block(use, blocks) for use in uses):
+    if sum(len(_uses_in(block, uses)) for block in blocks) < len(uses):
         return []  # the header needs it
     spots = []
     for block in blocks:
@@ -52,10 +58,6 @@ def _inner_spots(statement: ast.stmt, uses: list[Position]) -> list[_Spot]:
             spots.append(_Spot(spot.statement, conditional=spot.conditional or _is_branch(statement, block)))
     # Inside a `try`, a failed import could be swallowed; inside a loop it repeats. Only a condition is worth that.
     return spots if all(spot.conditional for spot in spots) else []
-
-
-def _is_in_a_block(use: Position, blocks: list[Block]) -> bool:
-    return any(_holds(statement, use) for block in blocks for statement in block)
 
 
 def _is_branch(statement: ast.stmt, block: Block) -> bool:

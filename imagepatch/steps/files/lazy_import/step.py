@@ -8,7 +8,6 @@ from imagepatch.core.drift import Absent, Drift
 from imagepatch.core.errors import nearest
 from imagepatch.core.fields import DOTTED_NAME, WORDS, key
 from imagepatch.source import layout
-from imagepatch.source.import_time import ImportTime
 from imagepatch.source.imports import Import, aliases_in, full_name, import_code, is_within
 from imagepatch.source.scopes import bound_name
 from imagepatch.source.text import Source, brief
@@ -21,7 +20,7 @@ from imagepatch.source.walk import (
 )
 from imagepatch.steps.base import Context, PythonStep
 from imagepatch.steps.files.lazy_import import refusals
-from imagepatch.steps.files.lazy_import.move import CAUSE, Imports, Move
+from imagepatch.steps.files.lazy_import.placement import CAUSE, Imports
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,21 +37,40 @@ class LazyImport(PythonStep):
     def rewrite(self, source: Source, context: Context) -> Source:
         everywhere = self._imports(source, context)
         self._check_found(source, context, everywhere)
-        import_time = ImportTime(source.tree)
-        running = set(import_time.nodes)
-        eager = {statement: aliases for statement, aliases in everywhere.items() if statement in running}
+        # A run with nothing to do loads this file too, and needs none of these.
+        from imagepatch.steps.files.lazy_import.callers import Callers
+        from imagepatch.steps.files.lazy_import.move import Move
+        from imagepatch.steps.files.lazy_import.submodules import check_submodules
+
+        own = context.code(source)
+        callers = Callers(own, context)
+        eager = {statement: aliases for statement, aliases in everywhere.items() if callers.is_eager(statement)}
+        self._check_plain(source, eager)
+        if not self.names:
+            callers.check_other_imports(self.module, everywhere)
+        if not eager:
+            callers.check_still_lazy(self.module, everywhere)
+            return source
+        move = Move(own, context, eager=eager, error=self.error)
+        callers.check_own(move.needs)
+        move.check_package()
+        check_submodules(own, context, eager, move.ahead_of)
+        callers.check_others(move.needs)
+        while (unfolded := layout.unfold(source, [*eager, *move.ahead_of])) is not source:
+            # Every position has changed.
+            source, own = unfolded, context.code(unfolded)
+            top_level = set(source.tree.body)
+            eager = {each: aliases for each, aliases in self._imports(source, context).items() if each in top_level}
+            move = Move(own, context, eager=eager, error=self.error)
+        return source.edited(move.edits())
+
+    def _check_plain(self, source: Source, eager: Imports) -> None:
+        top_level = set(source.tree.body)
         for statement, aliases in eager.items():
-            if statement not in source.tree.body:
+            if statement not in top_level:
                 raise self._nested(source, statement)
             if aliases[0].name == "*":
                 raise refusals.refuse(source, self.module, statement, "a star import hides which names it gives")
-        if not eager:
-            return source
-        move = Move(source, context, eager=eager, import_time=import_time, error=self.error)
-        unfolded = layout.unfold(source, [*eager, *move.ahead_of])
-        if unfolded is not source:
-            return self.rewrite(unfolded, context)  # every position has changed
-        return source.edited(move.edits())
 
     def unwrite(self, source: Source, context: Context) -> Source:
         source = layout.unfold(source, self._imports(source, context))
