@@ -69,13 +69,12 @@ def _refuse_unknown_patches(view: View) -> None:
 def _chosen(ids: Sequence[str], histories: Mapping[str, History], view: View) -> list[str]:
     """In the record's order."""
     known = list(dict.fromkeys(patch for history in histories.values() for patch in history.patches))
-    for patch in ids:
-        if patch in known:
-            continue
-        hint = choose_from(patch, known) if known else "give the same --root, --path and --state as to `apply`"
+    unknown = [patch for patch in ids if patch not in known]
+    if unknown:
+        hint = choose_from(unknown[0], known) if known else "give the same --root, --path and --state as to `apply`"
         if view.other_states:
             hint = f"{view.other_states[0]} holds a record too; name it with --state"
-        raise UsageError(f"no patch `{patch}` is recorded in {view.store.folder}", hint)
+        raise UsageError(f"no patch `{unknown[0]}` is recorded in {view.store.folder}", hint)
     return [patch for patch in known if not ids or patch in ids]
 
 

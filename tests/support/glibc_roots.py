@@ -71,7 +71,8 @@ class Root:
     def links(self):
         found = {}
         for folder, subfolders, files in os.walk(self.path):
-            for path in (Path(folder, name) for name in subfolders + files):
+            for name in subfolders + files:
+                path = Path(folder, name)
                 if path.is_symlink():
                     found[f"/{path.relative_to(self.path)}"] = File.link_to(os.readlink(path))
         return found
