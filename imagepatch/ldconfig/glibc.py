@@ -8,11 +8,12 @@ from imagepatch.core.errors import ImagepatchError
 from imagepatch.fs.tree import Tree
 from imagepatch.ldconfig.format import Format, existing_format
 from imagepatch.ldconfig.machines import MACHINES, NO_HWCAPS, Hwcaps, Machine
-from imagepatch.loader.elf import Elf, ElfError, parse_elf
+from imagepatch.loader.elf import X86_64, Elf, ElfError, parse_elf
 
 # Ubuntu's `ldconfig` is a script around `ldconfig.real`.
 _NATIVE_PROGRAMS = ("/sbin/ldconfig.real", "/sbin/ldconfig", "/usr/sbin/ldconfig", "/bin/sh")
 _FIRST_WITH_EXTENSION = 33
+_LITTLE_ENDIAN_ELF = (b"\x7fELF\x01\x01", b"\x7fELF\x02\x01")  # of 32 and of 64 bits
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,7 +31,7 @@ class Glibc:
 
     @property
     def records_isa_level(self) -> bool:
-        return self.release >= 33
+        return self.release >= 33 and self.machine.kind.machine == X86_64
 
     @property
     def records_oldest_kernel(self) -> bool:
@@ -101,7 +102,7 @@ def _machines(tree: Tree) -> list[Machine]:
 
 def read_elf(tree: Tree, path: str) -> Elf | None:
     """None if there is no such file, or if it is something else, such as a linker script."""
-    if not tree.is_file(path):
+    if not tree.is_file(path) or tree.read(path, 6) not in _LITTLE_ENDIAN_ELF:
         return None
     try:
         return tree.parse(path, parse_elf)

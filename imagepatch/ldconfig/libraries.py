@@ -15,7 +15,6 @@ _LIBRARY_NAME = re.compile(r"(lib|ld-).*\.so", re.DOTALL)
 _OTHER_LOADERS = ("ld.so.", "ld64.so.")
 _PRELINK_LEFTOVER = re.compile(r"\.#prelink#(\..{6})?\Z")
 _PACKAGE_LEFTOVER = re.compile(r";|\.dpkg-(new|tmp)\Z")
-_LITTLE_ENDIAN_STARTS = (b"\x7fELF\x01\x01", b"\x7fELF\x02\x01")
 
 
 class Library(NamedTuple):
@@ -54,7 +53,7 @@ def best_libraries(tree: Tree, folder: str, files: list[str], glibc: Glibc) -> l
 def _read_library(tree: Tree, folder: str, file: str, glibc: Glibc) -> Library | None:
     path = f"{folder}/{file}"
     elf = read_elf(tree, path)
-    if elf is None or not elf.is_shared or tree.read(path, 6) not in _LITTLE_ENDIAN_STARTS:
+    if elf is None or not elf.is_shared:
         return None
     flags = glibc.machine.flags_of(elf)
     if flags is None:

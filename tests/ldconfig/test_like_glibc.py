@@ -229,6 +229,18 @@ def test_folders_for_processor_levels(root):
     assert cached(root, "libx.so.1")[-1] == "/a/libx.so.1"
 
 
+def test_a_cache_with_the_old_table_keeps_it(root):
+    root.ldconfig("--format=compat")
+    for name in ("libx.so.1", "liby.so.1"):  # the old table is padded to an even length
+        root.library(f"/a/{name}")
+        root.library(f"/a/glibc-hwcaps/x86-64-v2/{name}")
+        root.judged("--format=compat")
+        root.library(f"/usr/lib/{name}")
+        root.judged("--format=compat")
+    assert root.at(CACHE).read_bytes().startswith(b"ld.so-1.7.0")
+    assert cached(root, "liby.so.1")[-2:] == ["/a/liby.so.1", "/usr/lib/liby.so.1"]
+
+
 def test_folders_for_processor_features(root):
     root.write("/etc/ld.so.conf", "/a\n/opt/tool/x86_64\n/opt/tool/sve\n")
     for folder in ("", "/tls", "/haswell", "/haswell/avx512_1", "/x86_64", "/tls/i686/sse2", "/atomics", "/sve"):

@@ -35,11 +35,15 @@ def base():
 
 def _make_base():
     if shutil.which("mmdebstrap") and os.geteuid() == 0:  # works without a registry
-        folder = cached(BASE.replace(":", "-"), _bootstrap)
-        run("docker", "import", folder / "root.tar", BASE)
+        run("docker", "import", base_archive(), BASE)
     else:
         install = f"apt-get update && apt-get install -y --no-install-recommends {' '.join(PACKAGES)}"
         fetch("docker", "build", "-t", BASE, "-", input=f"FROM debian:bookworm-slim\nRUN {install}\n", probe=None)
+
+
+def base_archive():
+    """The base image's files as a tar. It needs root and mmdebstrap."""
+    return cached(BASE.replace(":", "-"), _bootstrap) / "root.tar"
 
 
 def _bootstrap(folder):

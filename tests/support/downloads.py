@@ -94,12 +94,16 @@ def conda(*packages, dependencies=True):
     """A prefix with these packages from conda-forge."""
 
     def create(folder):
-        flags = ["--prefix", folder / "prefix", "--cache", CACHE / "rattler"]
-        if not dependencies:
-            flags.append("--no-deps")
-        fetch(sys.executable, Path(__file__).with_name("conda_install.py"), *flags, *packages, probe=None)
+        install_conda(packages, folder / "prefix", cache=CACHE / "rattler", dependencies=dependencies)
 
     return cached("conda-" + "-".join(packages).replace("=", "-"), create) / "prefix"
+
+
+def install_conda(packages, prefix, *, cache, dependencies):
+    flags = ["--prefix", prefix, "--cache", cache]
+    if not dependencies:
+        flags.append("--no-deps")
+    fetch(sys.executable, Path(__file__).with_name("conda_install.py"), *flags, *packages, probe=None)
 
 
 def wheel(requirement):

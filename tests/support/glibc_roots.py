@@ -2,13 +2,14 @@
 
 import os
 import shutil
+import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
 from imagepatch.fs.file import MISSING, File
 from imagepatch.fs.folder import Folder
 from imagepatch.ldconfig.rebuild import run_ldconfig
-from support.downloads import conda
+from support.downloads import cached, install_conda
 from support.native import SYSTEM, library
 from support.project import run
 
@@ -28,8 +29,16 @@ THIS_MACHINE = Glibc(("/sbin/ldconfig",), Path(SYSTEM), "/lib/x86_64-linux-gnu")
 
 def red_hat(version):
     """conda-forge's sysroots are repackaged from the rebuilds of RHEL."""
-    sysroot = conda(f"sysroot_linux-64={version}", dependencies=False) / "x86_64-conda-linux-gnu/sysroot"
-    return Glibc((sysroot / "sbin/ldconfig",), sysroot / "lib64", "/lib64")
+
+    def keep_three_files(folder):  # the whole takes hundreds of megabytes
+        with tempfile.TemporaryDirectory() as scratch:
+            prefix = Path(scratch, "prefix")
+            install_conda([f"sysroot_linux-64={version}"], prefix, cache=Path(scratch, "cache"), dependencies=False)
+            for path in ("/sbin/ldconfig", "/lib64/libc.so.6", LOADER):
+                shutil.copy(f"{prefix}/x86_64-conda-linux-gnu/sysroot{path}", folder)
+
+    folder = cached(f"glibc-{version}", keep_three_files)
+    return Glibc((folder / "ldconfig",), folder, "/lib64")
 
 
 class Root:
