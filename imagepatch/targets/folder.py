@@ -12,6 +12,26 @@ from imagepatch.record.store import CHECKOUT_STATE, RECORD, SYSTEM_STATE, StateF
 from imagepatch.targets.reference import Reference
 
 
+class _SteadyFolder(Folder):
+    """Gives each file as it was when first read.
+
+    Another run may write meanwhile. An edit must then still name the content that it was made from, so that the
+    destination sees that it is outdated.
+    """
+
+    def __init__(self, root: str) -> None:
+        super().__init__(root)
+        self._contents: dict[str, bytes] = {}
+
+    def _read(self, path: str, limit: int) -> bytes:
+        if path not in self._contents:
+            data = super()._read(path, limit)
+            if len(data) == limit:  # there may be more
+                return data
+            self._contents[path] = data
+        return self._contents[path] if limit < 0 else self._contents[path][:limit]
+
+
 def folder_view(reference: Reference) -> View:
     tree = _root_folder(reference.name)
     roots = _import_roots(tree, reference)
@@ -29,7 +49,7 @@ def folder_view(reference: Reference) -> View:
 def _root_folder(root: str) -> Folder:
     if not os.path.isdir(root):
         raise UsageError(f"--root {root} is not a folder")
-    return Folder(root)
+    return _SteadyFolder(root)
 
 
 def state_folder(reference: Reference) -> StateFolder:

@@ -9,6 +9,7 @@ import pytest
 from support.project import contents, patch, run, states, write_files
 
 import imagepatch
+from imagepatch.fs.overlay import Overlay
 
 SET = "- set_value: {name: A, to: 2}"
 # Root stays the owner, and loses the right to ignore permissions.
@@ -117,6 +118,20 @@ def test_runs_with_different_records_lose_no_edit(project):
         runs.append(subprocess.Popen([*command, "--format", "json"], cwd=project.folder, stdout=subprocess.PIPE))
     assert all(json.loads(process.communicate()[0])["ok"] for process in runs)
     assert project.module.read_text() == "".join(f"{name} = 2\n" for name in names)
+
+
+def test_a_file_that_changes_between_two_reads_of_one_plan_keeps_that_change(project, monkeypatch):
+    project.source("A = 1\nB = 1\n")
+    project.spec(patch(SET))
+    put = Overlay.put
+
+    def put_after_another_run(*arguments):
+        project.source("A = 1\nB = 2\n")
+        put(*arguments)
+
+    monkeypatch.setattr(Overlay, "put", put_after_another_run)
+    assert project.apply().ok
+    assert project.module.read_text() == "A = 2\nB = 2\n"
 
 
 def test_revert_finds_the_record_in_any_order_of_paths(project):
