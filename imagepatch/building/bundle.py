@@ -12,9 +12,10 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from imagepatch.core.cache import cache_folder
 from imagepatch.core.errors import UsageError
 from imagepatch.core.resources import PACKAGE, shipped
-from imagepatch.targets.download import cache_folder, download_wheel
+from imagepatch.targets.download import download_wheel
 
 PYTHONS = ("3.10", "3.11", "3.12", "3.13", "3.14")
 MACHINES = ("x86_64", "aarch64")

@@ -11,10 +11,10 @@ from imagepatch.building.context import copy_spec, spec_root
 from imagepatch.building.dockerfile import environment_lines
 from imagepatch.building.dockerignore import DockerIgnore
 from imagepatch.building.recipe import Recipe
+from imagepatch.core.cache import cache_folder
 from imagepatch.core.errors import UsageError, machine_errors
 from imagepatch.spec.config import config_change
 from imagepatch.spec.model import Spec
-from imagepatch.targets.download import cache_folder
 
 _Image = TypeVar("_Image")
 

@@ -47,6 +47,15 @@ class ConfigChange:
             result[name] = inherited.get(name, value)
         return result
 
+    def settings(self, base: ImageConfig) -> dict[str, str]:
+        """The variables as an image gets them. Unlike in `environment`, ours win."""
+        return {**self.environment(base.variables or {}), **self.variables}
+
+    def applied_to(self, base: ImageConfig) -> ImageConfig:
+        """As a Dockerfile's lines would leave it."""
+        variables = {**(base.variables or {}), **self.settings(base)}
+        return base._replace(variables=variables, entrypoint=self.chained(base.entrypoint or ()))
+
     def chained(self, own: Sequence[str]) -> list[str]:
         """The new entrypoint of an image that has this one. Patching an image twice doesn't chain twice."""
         if tuple(own[: len(self.entrypoint)]) == self.entrypoint:

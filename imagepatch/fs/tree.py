@@ -4,7 +4,7 @@ import errno
 import os
 import posixpath
 import stat
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple, TypeVar
 
 from imagepatch.core.text import decode_leniently
@@ -57,6 +57,9 @@ class Tree:
     def _parse(self, path: str, parser: Callable[[Any], Parsed]) -> Parsed:
         """A tree that can do without reading the whole file gives the parser a value that slices like bytes."""
         return parser(self._read(path, -1))
+
+    def prepare(self, paths: Iterable[str]) -> None:
+        """Say that these regular files will be read. A tree that downloads them can then fetch them together."""
 
     def shown(self, path: str) -> str:
         """The path as the user knows it."""

@@ -249,6 +249,13 @@ def _isa_level(reader: _Reader) -> int:
     return 0
 
 
+def described_spans(data: Any) -> list[tuple[int, int]]:
+    """The offset and size of the dynamic section, and then of the other segments that are parsed here."""
+    segments = _Reader(data).segments
+    kinds = (_PT_DYNAMIC, _PT_INTERP, _PT_NOTE, _PT_GNU_PROPERTY)
+    return [(segment.offset, segment.size) for kind in kinds for segment in segments if segment.type == kind]
+
+
 def parse_notes(data: Any) -> list[bytes]:
     """The content of each note, from the sections too: one that is not loaded has no segment."""
     reader = _Reader(data)

@@ -10,14 +10,10 @@ import sysconfig
 import tempfile
 from collections.abc import Sequence
 
+from imagepatch.core.cache import cache_folder
 from imagepatch.core.errors import MachineError, UsageError
 
 _GLIBC_MINORS = range(17, 43)
-
-
-def cache_folder(*parts: str) -> str:
-    """A path in the user's cache. Nothing is made."""
-    return os.path.join(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "imagepatch", *parts)
 
 
 def _pip() -> list[str]:

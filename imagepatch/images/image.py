@@ -1,0 +1,135 @@
+"""Reads a source's index, manifests and configs, and gives the image of each platform."""
+
+import calendar
+import time
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from imagepatch.changes.config import ImageConfig
+from imagepatch.core.errors import UsageError
+from imagepatch.images import media
+from imagepatch.images.descriptor import DamagedImage, Descriptor, member, parse_json, strings
+from imagepatch.images.platform import Platform
+from imagepatch.images.storage import Document, Source
+
+_MOST_NESTED_INDEXES = 4
+_NO_PLATFORM = "unknown"  # that of an attestation
+
+
+class Image(NamedTuple):
+    source: Source
+    digest: str  # of its manifest, or of its config if it has none
+    family: media.Family
+    platform: Platform
+    layers: tuple[Descriptor, ...]  # the lowest first
+    stored_config: dict[str, Any]
+    config: ImageConfig
+
+    @property
+    def created(self) -> int:
+        """In seconds since 1970; 0 if the config doesn't say."""
+        stated = member(self.stored_config, "created", str, self.source.name)
+        try:
+            return max(calendar.timegm(time.strptime(stated[:19], "%Y-%m-%dT%H:%M:%S")), 0)
+        except ValueError:
+            return 0
+
+
+class Selection(NamedTuple):
+    images: list[Image]
+    is_from_index: bool = False
+    left_out: tuple[str, ...] = ()  # what the index has besides, in words
+
+
+def select_images(source: Source, platforms: Sequence[Platform] = ()) -> Selection:
+    """Those for these platforms. Without any, all that are for Linux."""
+    top = source.top()
+    is_index = _is_index(top, source)
+    images = []
+    left_out = []
+    offered = []
+    for entry in _entries(top, source) if is_index else [top.descriptor]:
+        stated = Platform.stated_in(member(entry.others, "platform", dict, source.name), source.name)
+        if stated.os == _NO_PLATFORM or "artifactType" in entry.others:
+            left_out.append("attestations")
+            continue
+        if not stated.os or _is_wanted(stated, platforms):
+            image = _image(source.document(entry) if is_index else top, source, stated)
+            stated = image.platform
+            if _is_wanted(stated, platforms):
+                images.append(image)
+        if not _is_wanted(stated, platforms):
+            left_out.append(str(stated))
+        offered.append(stated)
+    _refuse_missing(platforms or [], offered, images, source)
+    return Selection(images, is_index, tuple(dict.fromkeys(left_out)))
+
+
+def _is_wanted(platform: Platform, wanted: Sequence[Platform]) -> bool:
+    if wanted:
+        return any(choice.covers(platform) for choice in wanted)
+    return platform.os in ("linux", "")
+
+
+def _refuse_missing(wanted: Sequence[Platform], offered: list[Platform], images: list[Image], source: Source) -> None:
+    missing = [str(choice) for choice in wanted if not any(map(choice.covers, offered))]
+    if missing or not images:
+        names = ", ".join(map(str, offered)) or "none"
+        message = f"{source.name} has no image for {', '.join(missing) or 'Linux'}; it has {names}"
+        raise UsageError(message, "check the image's name, and --platform")
+
+
+def _is_index(document: Document, source: Source) -> bool:
+    """By its content: many are stored without a media type."""
+    fields = parse_json(document.data, "its manifest", source.name)
+    if member(fields, "schemaVersion", int, source.name) == 1:
+        raise UsageError(f"{source.name} has a manifest of the obsolete schema 1", "push it again with a current tool")
+    return "manifests" in fields
+
+
+def _entries(index: Document, source: Source, depth: int = 1) -> list[Descriptor]:
+    if depth > _MOST_NESTED_INDEXES:
+        raise DamagedImage(source.name, "its indexes are nested too deeply")
+    entries = []
+    for fields in member(parse_json(index.data, "its index", source.name), "manifests", list, source.name):
+        entry = Descriptor.parse(fields, source.name)
+        if entry.media_type in media.INDEXES:
+            entries += _entries(source.document(entry), source, depth + 1)
+        else:
+            entries.append(entry)
+    return entries
+
+
+def _image(manifest: Document, source: Source, stated: Platform) -> Image:
+    name = source.name
+    fields = parse_json(manifest.data, "its manifest", name)
+    pointer = Descriptor.parse(member(fields, "config", dict, name), name)
+    if pointer.media_type not in (media.OCI.config, media.DOCKER.config):
+        raise UsageError(f"{name} is not a container image: its config is {pointer.media_type}", "check its name")
+    layers = tuple(Descriptor.parse(layer, name) for layer in member(fields, "layers", list, name))
+    stored = parse_json(source.document(pointer).data, "its config", name)
+    if len(strings(member(stored, "rootfs", dict, name), "diff_ids", name)) != len(layers):
+        raise DamagedImage(name, "its config and its manifest disagree on the number of layers")
+    return Image(
+        source=source,
+        digest=manifest.descriptor.digest if source.stores_manifests else pointer.digest,
+        family=media.DOCKER if pointer.media_type == media.DOCKER.config else media.OCI,
+        platform=stated if stated.os else Platform.stated_in(stored, name),
+        layers=layers,
+        stored_config=stored,
+        config=parse_config(member(stored, "config", dict, name), name),
+    )
+
+
+def parse_config(fields: Any, image: str) -> ImageConfig:
+    """From the `config` of an image's config, which an engine shows as `Config`."""
+    variables = {}
+    for line in strings(fields, "Env", image):
+        name, _, value = line.partition("=")
+        variables[name] = value
+    return ImageConfig(
+        variables=variables,
+        user=member(fields, "User", str, image),
+        entrypoint=strings(fields, "Entrypoint", image),
+        command=strings(fields, "Cmd", image),
+    )

@@ -1,0 +1,167 @@
+"""Layers that lie in a source, read through their indexes."""
+
+import contextlib
+import mmap
+import shutil
+import sqlite3
+import threading
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
+from pathlib import Path
+from typing import Any
+
+from imagepatch.core.errors import UsageError, machine_errors
+from imagepatch.core.progress import Progress
+from imagepatch.fs.tree import Parsed
+from imagepatch.images import media
+from imagepatch.images.descriptor import CHUNK_BYTES, Descriptor
+from imagepatch.images.layers.cache import LayerCache
+from imagepatch.images.layers.excerpt import Excerpt, Gap
+from imagepatch.images.layers.index import FORMAT, Index, IndexWriter
+from imagepatch.images.layers.layer import Entry, Layer
+from imagepatch.images.layers.scan import scan
+from imagepatch.images.layers.unpack import Walk, refuse_large, walking
+from imagepatch.images.storage import Blobs
+
+_AT_ONCE = 3
+_FETCHES = 3
+
+
+@contextlib.contextmanager
+def open_layers(source: Blobs, descriptors: Sequence[Descriptor], progress: Progress) -> Iterator[list[Layer]]:
+    """Any layer may hide a file, so each one that the cache doesn't know is read now."""
+    cache = LayerCache()
+    by_digest = {descriptor.digest: _StoredLayer(source, descriptor, cache, progress) for descriptor in descriptors}
+    try:
+        _open_all(list(by_digest.values()))
+        yield [by_digest[descriptor.digest] for descriptor in descriptors]
+    finally:
+        for layer in by_digest.values():
+            layer.close()
+        with contextlib.suppress(OSError):
+            cache.trim(cache.limit)
+
+
+def _open_all(layers: list["_StoredLayer"]) -> None:
+    """The largest go first, since the slowest decides how long it takes. One failure stops the others."""
+    with ThreadPoolExecutor(_AT_ONCE) as pool:
+        try:
+            jobs = [pool.submit(layer.open) for layer in sorted(layers, key=lambda layer: -layer.descriptor.size)]
+            finished, _ = wait(jobs, return_when=FIRST_EXCEPTION)
+            for job in finished:
+                job.result()
+        except BaseException:
+            for layer in layers:
+                layer.is_cancelled.set()
+            raise
+
+
+class _StoredLayer(Layer):
+    _index: Index
+
+    def __init__(self, source: Blobs, descriptor: Descriptor, cache: LayerCache, progress: Progress) -> None:
+        self.descriptor, self.is_cancelled = descriptor, threading.Event()
+        self._source, self._cache, self._progress = source, cache, progress
+        self._name = f"layer {descriptor.short} of {source.name}"
+        self._key = descriptor.digest.replace(":", "-")
+        self._to_close = contextlib.ExitStack()
+        if descriptor.media_type not in media.OCI_LAYER_OF:
+            message = f"{self._name} is {descriptor.media_type}, which can't be read"
+            raise UsageError(message, "give an image with plain, gzip or zstd layers")
+        refuse_large(descriptor.size, self._name)
+
+    def open(self) -> None:
+        name = f"{self._key}.index-{FORMAT}"
+        self._index = self._cached_index(name) or self._new_index(name)
+        self._to_close.callback(self._index.close)
+
+    def close(self) -> None:
+        self._to_close.close()
+
+    def _cached_index(self, name: str) -> Index | None:
+        path = self._cache.find(name)
+        try:
+            return Index.open(path) if path else None
+        except sqlite3.OperationalError:  # another run has just removed it
+            return None
+
+    def _new_index(self, name: str) -> Index:
+        with self._cache.new_file() as path:
+            try:
+                with contextlib.closing(IndexWriter(path)) as writer, self._walking("reading") as walk:
+                    scan(walk, writer, self.descriptor.size)
+            except sqlite3.OperationalError as error:
+                raise self._cache.unwritable(error) from None
+            index = Index.open(path)
+            self._cache.add(path, name)
+        return index
+
+    def _walking(self, doing: str) -> contextlib.AbstractContextManager[Walk]:
+        return walking(self._chunks(doing), self._name)
+
+    def _chunks(self, doing: str) -> Iterator[bytes]:
+        if self.is_cancelled.is_set():
+            raise CancelledError
+        with self._progress.transfer(f"{doing} layer {self.descriptor.short}", self.descriptor.size) as advance:
+            for chunk in self._source.chunks(self.descriptor):
+                if self.is_cancelled.is_set():
+                    raise CancelledError
+                advance(len(chunk))
+                yield chunk
+
+    def entries(self, folder: str) -> Mapping[str, Entry]:
+        return self._index.entries(folder)
+
+    def read(self, entry: Entry, limit: int) -> bytes:
+        kept = self._index.kept(entry.content)
+        if kept and kept.is_whole:
+            return kept.data[:limit]
+        with self._whole(entry) as data:
+            return bytes(data[:limit])
+
+    def parse(self, entry: Entry, parser: Callable[[Any], Parsed]) -> Parsed:
+        kept = self._index.kept(entry.content)
+        if kept and kept.is_whole:
+            return parser(kept.data)
+        with contextlib.suppress(Gap):
+            return parser(Excerpt(entry.size, entry.head, kept.data if kept else b""))
+        with self._whole(entry) as data:
+            return parser(data)
+
+    def _whole(self, entry: Entry) -> mmap.mmap:
+        """Another run may remove the file at any moment. The error must not look as if the image lacked it."""
+        for _ in range(_FETCHES):
+            self.prepare([entry])
+            path = self._cache.folder / self._file_name(entry.content)
+            with contextlib.suppress(FileNotFoundError), open(path, "rb") as file:
+                return mmap.mmap(file.fileno(), entry.size, access=mmap.ACCESS_READ)
+        raise self._cache.unwritable("other runs keep removing its files")
+
+    def _file_name(self, content: int) -> str:
+        return f"{self._key}.file-{content}"
+
+    def prepare(self, entries: Collection[Entry]) -> None:
+        missing = {entry.content for entry in entries if not self._has_whole(entry)}
+        if missing:
+            with machine_errors():  # a tree takes an OSError for a missing file
+                self._fetch(missing)
+
+    def _fetch(self, missing: set[int]) -> None:
+        with contextlib.ExitStack() as unfinished:
+            paths: dict[int, Path] = {}
+            with self._walking("rereading") as walk:
+                for number, info in enumerate(walk):
+                    if number in missing:
+                        paths[number] = unfinished.enter_context(self._cache.new_file())
+                        with open(paths[number], "wb") as file:
+                            shutil.copyfileobj(walk.content(info), file, CHUNK_BYTES)
+                    if len(paths) == len(missing):
+                        break
+            for number, path in paths.items():
+                self._cache.add(path, self._file_name(number))
+
+    def _has_whole(self, entry: Entry) -> bool:
+        if entry.size <= len(entry.head):
+            return True
+        kept = self._index.kept(entry.content)
+        return bool(kept and kept.is_whole) or self._cache.find(self._file_name(entry.content)) is not None

@@ -1,0 +1,86 @@
+"""Reads an image from a registry."""
+
+from collections.abc import Iterator
+
+from imagepatch.core.errors import MachineError
+from imagepatch.images import media
+from imagepatch.images.address import DIGEST, RegistryAddress
+from imagepatch.images.descriptor import CHUNK_BYTES, Descriptor, small_document, verified
+from imagepatch.images.registry.http import PassingFailure, Patience, Request, Response, patiently, read_some
+from imagepatch.images.registry.session import Session
+from imagepatch.images.storage import Document, Source
+
+_DOCUMENTS = (*media.INDEXES, *media.MANIFESTS)
+_ACCEPT = {"Accept": ", ".join(_DOCUMENTS)}
+_WHOLE, _PART, _NOT_FOUND = 200, 206, 404
+
+
+class RegistrySource(Source):
+    def __init__(self, address: RegistryAddress, *, insecure: bool) -> None:
+        self.name, self.repository, self._address = address.text, address, address
+        self._session = Session(address, "pull", insecure=insecure)
+
+    def top(self) -> Document:
+        return patiently(f"read {self.name}", self._top)
+
+    def _top(self) -> Document:
+        address = self._address
+        url = self._session.url(f"manifests/{address.digest or address.tag}")
+        response = self._session.send(Request("GET", url, _ACCEPT))
+        if response.status != _WHOLE:
+            reason = self._session.reason(response)
+            if response.status == _NOT_FOUND:
+                raise MachineError(f"there is no image {self.name}: {reason}", "check its name and its tag")
+            raise MachineError(f"can't read {self.name}: {reason}", f"check that {address.host} is a registry")
+        data = small_document(_body(response), "its manifest", self.name)
+        top = Document.of(response.headers.get("Content-Type", ""), data)
+        promised = address.digest or response.headers.get("Docker-Content-Digest", "")
+        is_signed_schema_1 = (
+            "prettyjws" in top.descriptor.media_type
+        )  # its digest is of other bytes; it is refused later
+        if DIGEST.fullmatch(promised) and not is_signed_schema_1:
+            descriptor = top.descriptor._replace(digest=promised)
+            return Document(descriptor, b"".join(verified([data], descriptor, self.name)))
+        return top
+
+    def _chunks(self, descriptor: Descriptor) -> Iterator[bytes]:
+        """After a cut, it goes on where it was. Only failures with no progress between them add up."""
+        work = f"download {descriptor.short} of {self.name}"
+        patience = Patience(work)
+        done = 0
+        while True:
+            try:
+                for chunk in self._chunks_from(done, descriptor):
+                    done += len(chunk)
+                    patience = Patience(work)
+                    yield chunk
+                return
+            except PassingFailure as failure:
+                patience.wait_after(failure)
+
+    def _chunks_from(self, start: int, descriptor: Descriptor) -> Iterator[bytes]:
+        is_manifest = descriptor.media_type in _DOCUMENTS
+        url = self._session.url(f"{'manifests' if is_manifest else 'blobs'}/{descriptor.digest}")
+        headers = dict(_ACCEPT) if is_manifest else {}
+        if start:
+            headers["Range"] = f"bytes={start}-"
+        response = self._session.send(Request("GET", url, headers))
+        if response.status not in (_WHOLE, _PART):
+            message = f"can't download {descriptor.digest} of {self.name}: {self._session.reason(response)}"
+            raise MachineError(message, "try again; if the registry has lost it, push the image again")
+        position = start if response.status == _PART else 0  # a server may ignore the range
+        for chunk in _body(response):
+            unseen = chunk[max(start - position, 0) :]
+            position += len(chunk)
+            if unseen:
+                yield unseen
+        if position < descriptor.size and "Content-Length" not in response.headers:
+            raise PassingFailure("the connection was cut")
+
+
+def _body(response: Response) -> Iterator[bytes]:
+    try:
+        while chunk := read_some(response, CHUNK_BYTES):
+            yield chunk
+    finally:
+        response.close()
