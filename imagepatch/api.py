@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from imagepatch.core.errors import MachineError, machine_errors
+from imagepatch.core.errors import MachineError, UsageError, machine_errors
 from imagepatch.core.results import PatchResult, Result, State
 from imagepatch.planning.plan import Plan
 from imagepatch.planning.policy import Policy
@@ -16,8 +16,8 @@ from imagepatch.planning.view import View
 from imagepatch.spec import load as spec_loader
 from imagepatch.spec.model import Spec
 from imagepatch.targets.folder import state_folder
-from imagepatch.targets.open import open_view
-from imagepatch.targets.reference import Reference
+from imagepatch.targets.open import each_view, open_view
+from imagepatch.targets.reference import Access, Reference
 
 if TYPE_CHECKING:
     from imagepatch.writing.state import StateWriter
@@ -33,12 +33,18 @@ class Target:
 
     `root` is the image's `/`. `pythons` picks environments in it. `paths` names import roots instead, and then only
     steps on files run. `state` is the folder of the record.
+
+    `image` names an image instead of `root`, as `--image` does, for `plan` and `verify`. Those look at each of its
+    platforms, or at `platform`, and return the result of the first that fails, or else of the first.
     """
 
     root: StrPath = "/"
     pythons: Sequence[StrPath] = ()
     paths: Sequence[StrPath] = ()
     state: StrPath | None = None
+    image: StrPath | None = None
+    platform: str | None = None
+    insecure: bool = False
 
 
 def load(*sources: StrPath, params: Mapping[str, object] | None = None) -> Spec:
@@ -50,19 +56,21 @@ def load(*sources: StrPath, params: Mapping[str, object] | None = None) -> Spec:
 
 def plan(spec: Spec, target: Target | None = None, *, after_overlay: bool = False, strict: bool = False) -> Result:
     """What `apply` would do. Never writes."""
-    return review(spec, reference_to(target), Policy(after_overlay=after_overlay, strict=strict))
+    policy = Policy(after_overlay=after_overlay, strict=strict)
+    return _worst(review(spec, reference_to(target), policy))
 
 
 def verify(spec: Spec, target: Target | None = None, *, after_overlay: bool = False, strict: bool = False) -> Result:
     """Like `plan`, but a patch that is not in place yet fails too."""
-    return review(spec, reference_to(target), Policy(after_overlay=after_overlay, strict=strict, must_be_in_place=True))
+    policy = Policy(after_overlay=after_overlay, strict=strict, must_be_in_place=True)
+    return _worst(review(spec, reference_to(target), policy))
 
 
 def apply(spec: Spec, target: Target | None = None, *, after_overlay: bool = False, strict: bool = False) -> Result:
     """Put the patches in place. If the result is not `ok`, nothing was written."""
     policy = Policy(after_overlay=after_overlay, strict=strict)
     result = _carry_out(reference_to(target), lambda view: plan_run(spec, view, policy))
-    return _as_done(result, "applied")
+    return as_done(result, "applied")
 
 
 def revert(*ids: str, target: Target | None = None, keep_changed: bool = False, dry_run: bool = False) -> Result:
@@ -77,23 +85,36 @@ def revert(*ids: str, target: Target | None = None, keep_changed: bool = False, 
 
     if dry_run:
         return _plan(reference_to(target), planner).result
-    return _as_done(_carry_out(reference_to(target), planner), "reverted")
+    return as_done(_carry_out(reference_to(target), planner), "reverted")
 
 
-def review(spec: Spec, reference: Reference, policy: Policy) -> Result:
-    """Plan a spec on any kind of target. For the command line; it is not public."""
-    return _plan(reference, lambda view: plan_run(spec, view, policy)).result
+def review(spec: Spec, reference: Reference, policy: Policy) -> list[Result]:
+    """Plan a spec on each platform of any kind of target. For the command line; it is not public."""
+    with machine_errors():
+        return [plan_run(spec, view, policy).result for view in each_view(reference)]
 
 
 def reference_to(target: Target | None) -> Reference:
     target = target or Target()
-    return Reference(
+    folder = Reference(
         "folder",
         os.fspath(target.root),
         pythons=_texts(target.pythons),
         paths=_texts(target.paths),
         state=os.fspath(target.state) if target.state else None,
     )
+    if target.image is None:
+        if target.platform:
+            raise UsageError("a Target has a platform, but no image", "give its image too")
+        return folder
+    if folder.name != "/":
+        raise UsageError("a Target has both a root and an image", "give one of them")
+    access = Access(platforms=(target.platform,) if target.platform else (), insecure=target.insecure)
+    return folder._replace(kind="image", name=os.fspath(target.image), access=access)
+
+
+def _worst(results: Sequence[Result]) -> Result:
+    return next((result for result in results if not result.ok), results[0])
 
 
 def _texts(paths: Sequence[StrPath] | StrPath) -> tuple[str, ...]:
@@ -111,6 +132,9 @@ def _carry_out(reference: Reference, planner: _Planner) -> Result:
     """A run with another state folder may write to the same files first. Then we plan again."""
     from imagepatch.writing.destination import Outdated
 
+    if reference.kind == "image":
+        message = f"{reference.name} is an image, which can't be changed in place"
+        raise UsageError(message, "use `imagepatch build` or `imagepatch mounts`")
     with machine_errors():
         for _ in range(_MOST_RETRIES):
             with contextlib.suppress(Outdated):
@@ -153,7 +177,8 @@ def _plan_without_lock(reference: Reference, planner: _Planner, state: "StateWri
     return None if state.exists() else planned
 
 
-def _as_done(result: Result, done: State) -> Result:
+def as_done(result: Result, done: State) -> Result:
+    """A plan's result, once it has been carried out. It is not public."""
     if not result.ok:
         return result
     return dataclasses.replace(result, patches=tuple(_patch_as_done(patch, done) for patch in result.patches))

@@ -5,7 +5,14 @@ import sys
 
 from hypothesis import HealthCheck, settings
 
-pytest_plugins = ["pytester", "support.markers", "support.project", "support.containers", "support.native"]
+pytest_plugins = [
+    "pytester",
+    "support.markers",
+    "support.project",
+    "support.containers",
+    "support.native",
+    "support.registries",
+]
 
 settings.register_profile(
     "seeded",

@@ -5,9 +5,9 @@ import shutil
 from collections.abc import Iterator
 
 from imagepatch.building.dockerignore import DockerIgnore
-from imagepatch.core.errors import UsageError
 from imagepatch.record.store import CHECKOUT_STATE
 from imagepatch.spec.model import Spec
+from imagepatch.writing.files import make_folder
 
 _NEVER_COPIED = (".git", CHECKOUT_STATE)
 
@@ -28,23 +28,22 @@ def copy_spec(spec: Spec, folder: str) -> None:
 
 def copy_overlay(source: str, copy: str) -> None:
     """A file, or a folder without what its .dockerignore leaves out."""
-    if not os.path.exists(source):
-        raise UsageError(f"--overlay: there is no {source}")
     if os.path.isfile(source):
         os.makedirs(os.path.dirname(copy), exist_ok=True)
         shutil.copy2(source, copy)
         return
-    os.makedirs(copy, exist_ok=True)
-    for relative in _kept(source):
+    make_folder(copy)
+    for relative in kept_entries(source):
         old, new = os.path.join(source, relative), os.path.join(copy, relative)
-        os.makedirs(os.path.dirname(new), exist_ok=True)
+        make_folder(os.path.dirname(new))
         if os.path.islink(old) or os.path.isfile(old):
             shutil.copy2(old, new, follow_symlinks=False)
         elif os.path.isdir(old):
-            os.makedirs(new, exist_ok=True)
+            make_folder(new)
 
 
-def _kept(source: str) -> Iterator[str]:
+def kept_entries(source: str) -> Iterator[str]:
+    """The relative paths of what an overlay brings. A folder may be left out while something in it is not."""
     rules = DockerIgnore(source)
     for folder, folders, files in os.walk(source, onerror=_stop):
         for name in sorted([*folders, *files]):

@@ -8,12 +8,11 @@ from typing import NamedTuple
 from imagepatch.changes.config import ConfigChange, ImageConfig
 from imagepatch.core.errors import UsageError
 from imagepatch.spec.find import find_specs
+from imagepatch.spec.identity import COPIED_TO, MOUNTED_AT
 from imagepatch.spec.model import Spec
 from imagepatch.spec.packs import pack_name
 
 DEFAULT_BUNDLE = ".imagepatch-bundle"
-_MOUNTED_AT = "/media"  # a mount on a folder that every image has leaves no trace in the layer
-_COPIED_TO = "/tmp/imagepatch"
 
 
 class Copy(NamedTuple):
@@ -51,7 +50,7 @@ class Recipe:
     @property
     def home(self) -> str:
         """Where in the image the tool and the spec are during the build."""
-        return _MOUNTED_AT if self.mounts else _COPIED_TO
+        return MOUNTED_AT if self.mounts else COPIED_TO
 
     @property
     def apply_command(self) -> list[str]:

@@ -3,10 +3,18 @@
 import click
 
 import imagepatch
-from imagepatch.cli.options import format_option, image_option, with_policy, with_spec, with_target
+from imagepatch.cli.options import (
+    format_option,
+    image_option,
+    with_access,
+    with_policy,
+    with_spec,
+    with_target,
+)
 from imagepatch.cli.output import FORMATS, finish
 from imagepatch.cli.targets import results_for
 from imagepatch.planning.policy import Policy
+from imagepatch.targets.reference import Access
 
 
 @click.command("check")
@@ -18,11 +26,13 @@ from imagepatch.planning.policy import Policy
     "--git", metavar="REPO@REF", multiple=True, help="Check this commit of a folder or an address. Repeatable."
 )
 @image_option
+@with_access
 @with_policy
 @format_option(*FORMATS)
 def command(
     spec: imagepatch.Spec,
     target: imagepatch.Target,
+    access: Access,
     after_overlay: bool,
     strict: bool,
     format_: str,
@@ -37,4 +47,4 @@ def command(
       imagepatch check --pypi sglang==0.5.9 --pypi sglang==0.5.18
     """
     policy = Policy(after_overlay=after_overlay, strict=strict)
-    finish(*results_for(spec, target, policy, named), format_=format_)
+    finish(*results_for(spec, target, access, policy, named), format_=format_)

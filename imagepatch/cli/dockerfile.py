@@ -9,9 +9,11 @@ import imagepatch
 from imagepatch.building.dockerfile import caveats, render_fragment
 from imagepatch.building.recipe import DEFAULT_BUNDLE, Copy, Recipe, inside, parse_overlay
 from imagepatch.changes.config import ImageConfig
-from imagepatch.cli.options import build_options, with_spec
+from imagepatch.cli.options import build_options, with_access, with_spec
+from imagepatch.cli.output import print_notes
 from imagepatch.core.errors import UsageError
 from imagepatch.spec.config import config_change
+from imagepatch.targets.reference import Access, Reference
 
 
 def _words(ctx: click.Context, param: click.Parameter, text: str | None) -> list[str] | None:
@@ -30,6 +32,7 @@ def _words(ctx: click.Context, param: click.Parameter, text: str | None) -> list
 @with_spec
 @build_options
 @click.option("--from", "image", metavar="IMAGE", help="Read the base's user, entrypoint, command and loader path.")
+@with_access
 @click.option("--user", help="The base's user, if it is not root.")
 @click.option("--entrypoint", metavar="JSON", callback=_words, help="The base's entrypoint; [] for none.")
 @click.option("--cmd", metavar="JSON", callback=_words, help="The base's command.")
@@ -51,6 +54,7 @@ def command(
     mounts: bool | None,
     strict: bool,
     image: str | None,
+    access: Access,
     user: str | None,
     entrypoint: list[str] | None,
     cmd: list[str] | None,
@@ -71,9 +75,11 @@ def command(
     base, change, owner = ImageConfig(), config_change(spec.patches), ""
     if image:
         from imagepatch.building.survey import survey
+        from imagepatch.targets.open import open_view
 
-        found = survey(spec, image, pythons)
-        base, change, owner = found.config, found.change, found.owner
+        with open_view(Reference("image", image, pythons=pythons, access=access)) as view:
+            print_notes(view.notes)
+            base, change, owner = survey(spec, view)
     if user:
         base, owner = base._replace(user=user), ""
     if entrypoint is not None:

@@ -7,9 +7,10 @@ import click
 
 import imagepatch
 from imagepatch.building.launchers import shell_lines
-from imagepatch.cli.options import format_option, with_spec
+from imagepatch.cli.options import format_option, with_access, with_spec
 from imagepatch.node.layout import RUNTIME
 from imagepatch.spec.config import config_change
+from imagepatch.targets.reference import Access, Reference
 
 
 @click.command("env")
@@ -18,7 +19,8 @@ from imagepatch.spec.config import config_change
 @click.option(
     "--from", "image", metavar="IMAGE", help="For json and env-file: start from this image's variables, not ours."
 )
-def command(spec: imagepatch.Spec, format_: str, image: str | None) -> None:
+@with_access
+def command(spec: imagepatch.Spec, format_: str, image: str | None, access: Access) -> None:
     """Print a spec's environment for a launcher.
 
     \b
@@ -30,15 +32,17 @@ def command(spec: imagepatch.Spec, format_: str, image: str | None) -> None:
     elif format_ == "ray":
         click.echo(json.dumps(imagepatch.ray_runtime_env(spec), indent=2))
     elif format_ == "json":
-        click.echo(json.dumps(_variables(spec, image), indent=2))
+        click.echo(json.dumps(_variables(spec, image, access), indent=2))
     else:
-        for name, value in _variables(spec, image).items():
+        for name, value in _variables(spec, image, access).items():
             click.echo(f"{name}={value}")
     if config_change(spec.patches).entrypoint:
         click.echo(f"note: the rest is decided on each node; start the job there with `{RUNTIME} exec --`", err=True)
 
 
-def _variables(spec: imagepatch.Spec, image: str | None) -> dict[str, str]:
-    from imagepatch.targets.engine import inspect
+def _variables(spec: imagepatch.Spec, image: str | None, access: Access) -> dict[str, str]:
+    if not image:
+        return imagepatch.environment(spec, os.environ)
+    from imagepatch.targets.image import image_config
 
-    return imagepatch.environment(spec, inspect(image).config.variables if image else os.environ)
+    return imagepatch.environment(spec, image_config(Reference("image", image, access=access)).variables)

@@ -18,6 +18,7 @@ COMMANDS = (
     "dockerfile",
     "bundle",
     "build",
+    "mounts",
     "env",
     "doctor",
     "libs",
@@ -25,6 +26,7 @@ COMMANDS = (
     "init",
     "list",
     "schema",
+    "cache",
 )
 
 

@@ -10,6 +10,8 @@ import click
 import imagepatch
 from imagepatch.core.errors import UsageError
 from imagepatch.fs.folder import Folder
+from imagepatch.report.progress import ShownProgress
+from imagepatch.targets.reference import Access
 
 Command = Callable[..., None]
 
@@ -54,7 +56,24 @@ def with_spec(command: Command) -> Command:
 root_option = click.option("--root", metavar="DIR", type=click.Path(), default="/", help="Treat DIR as the image's /.")
 
 
-image_option = click.option("--image", metavar="NAME", multiple=True, help="Look at this Docker image. Repeatable.")
+IMAGE_FORMS = "docker://HOST/NAME:TAG, oci:DIR, an archive, a .sqsh or .sif file, or a name in Docker"
+image_option = click.option("--image", metavar="IMAGE", multiple=True, help=f"Look at {IMAGE_FORMS}. Repeatable.")
+one_image_option = click.option("--image", metavar="IMAGE", help=f"Look at {IMAGE_FORMS}.")
+
+
+def with_access(command: Command) -> Command:
+    """Takes --platform and --insecure; passes `access`."""
+
+    @click.option("--platform", metavar="OS/ARCH", multiple=True, help="Only this platform of the image. Repeatable.")
+    @click.option("--insecure", is_flag=True, help="Allow plain HTTP and unknown certificates for a registry.")
+    @functools.wraps(command)
+    def wrapper(platform: tuple[str, ...], insecure: bool, **others: Any) -> None:
+        if not others["image"] and (platform or insecure):
+            flag = "--platform" if platform else "--insecure"
+            raise UsageError(f"{flag} means nothing without an image", "name the image, or leave it out")
+        command(access=Access(platform, insecure, ShownProgress()), **others)
+
+    return wrapper
 
 
 def with_target(command: Command) -> Command:

@@ -2,6 +2,7 @@
 
 import importlib
 import os
+from collections.abc import Iterable
 from typing import NoReturn
 
 import click
@@ -38,6 +39,12 @@ def finish(*results: Result, format_: str, show_diff: bool = False, tried_to_wri
         raise SystemExit(0)
     _tell_build(results[0])
     raise SystemExit(1)
+
+
+def print_notes(notes: Iterable[str]) -> None:
+    """For commands whose standard output is for another program."""
+    for note in notes:
+        click.echo(f"note: {text.printable(note)}", err=True)
 
 
 def print_error(error: ImagepatchError, result: Result | None = None) -> None:

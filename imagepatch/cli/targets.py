@@ -7,18 +7,18 @@ import imagepatch
 from imagepatch.api import reference_to, review
 from imagepatch.core.errors import UsageError
 from imagepatch.planning.policy import Policy
-from imagepatch.targets.reference import Reference
+from imagepatch.targets.reference import Access, Reference
 
 
 def results_for(
-    spec: imagepatch.Spec, target: imagepatch.Target, policy: Policy, named: Mapping[Any, Sequence[str]]
+    spec: imagepatch.Spec, target: imagepatch.Target, access: Access, policy: Policy, named: Mapping[Any, Sequence[str]]
 ) -> list[imagepatch.Result]:
     """`named` has the targets of each kind. Without any, it is the folder of --root, --python and --path."""
-    folder = reference_to(target)
+    folder = reference_to(target)._replace(access=access)
     references = [folder._replace(kind=kind, name=name) for kind, names in named.items() for name in names]
     if references:
         _refuse_idle_flags(folder, references)
-    return [review(spec, reference, policy) for reference in references or [folder]]
+    return [result for reference in references or [folder] for result in review(spec, reference, policy)]
 
 
 def _refuse_idle_flags(folder: Reference, references: Sequence[Reference]) -> None:

@@ -8,8 +8,6 @@ from typing import Any, NamedTuple
 from imagepatch.core.errors import MachineError, UsageError
 from imagepatch.node.archive import BOOTSTRAP, runtime_archive
 from imagepatch.node.doctor.findings import Diagnosis, Finding
-from imagepatch.targets.container import no_python, python_in
-from imagepatch.targets.engine import inspect
 
 _ARGUMENTS = ("doctor", "--format", "json")
 _SECONDS = 120  # for the whole cluster to answer
@@ -19,17 +17,6 @@ _SHORT_ID = 8  # characters of a Ray node's id
 class _Group(NamedTuple):
     nodes: list[str]
     diagnosis: Diagnosis
-
-
-def examine_image(image: str, variables: Mapping[str, str]) -> Diagnosis:
-    environment = {**variables, "IMAGEPATCH_IMAGE_ONLY": "1"}
-    options = [f"--env={name}={value}" for name, value in environment.items()]
-    command = python_in(inspect(image), BOOTSTRAP, *_ARGUMENTS, options=options)
-    done = subprocess.run(command, input=runtime_archive(), capture_output=True)
-    try:
-        return Diagnosis.from_json(done.stdout)
-    except ValueError:
-        raise no_python(image, done.stderr) from None
 
 
 def examine_cluster(address: str, variables: Mapping[str, str]) -> list[tuple[list[str], Diagnosis]]:

@@ -1,7 +1,6 @@
 """Completes the planned edits to a change set, with all that follows from them."""
 
 import posixpath
-import re
 from collections.abc import Collection, Iterable, Sequence
 
 from imagepatch.changes.actions import Action, RebuildLoaderCache
@@ -11,12 +10,12 @@ from imagepatch.fs.file import FileChange
 from imagepatch.fs.overlay import Overlay
 from imagepatch.fs.tree import Tree, folders_above
 from imagepatch.planning.view import View
+from imagepatch.pyenv.bytecode import BYTECODE, compiled_copies
 from imagepatch.record.ledger import Ledger
 from imagepatch.record.model import History, Record
 from imagepatch.record.store import TEMPORARY
 
 _LOADER_CONF = "/etc/ld.so.conf"  # and ld.so.conf.d
-_BYTECODE = "__pycache__"
 
 
 def change_set(
@@ -85,15 +84,14 @@ def _record_change(
 def _stale_bytecode(tree: Tree, source: str) -> list[str]:
     """Unchecked bytecode would be used for ever, whatever the source says."""
     folder, name = posixpath.split(source)
-    cache = posixpath.join(folder, _BYTECODE)
+    cache = posixpath.join(folder, BYTECODE)
     if not name.endswith(".py") or not tree.is_dir(cache):
         return []
     if tree.real(folder) != folder:  # the folder becomes private, and leaves its bytecode behind
         return []
     if tree.link(cache) is not None:  # it belongs to a shared cache, so only the link goes
         return [cache]
-    compiled = re.compile(rf"{re.escape(name.removesuffix('.py'))}\.[^.]+(\.opt-\d)?\.pyc")
-    return [f"{cache}/{entry}" for entry in sorted(tree.listing(cache)) if compiled.fullmatch(entry)]
+    return compiled_copies(tree, source)
 
 
 def _new_folders(tree: Tree, files: Iterable[FileChange]) -> set[str]:
@@ -116,8 +114,8 @@ def _emptied(tree: Tree, folders: Iterable[str], stale: Iterable[str]) -> tuple[
 
     emptied = []
     for folder in sorted(folders, reverse=True):
-        if is_empty(f"{folder}/{_BYTECODE}"):
-            gone.add(f"{folder}/{_BYTECODE}")
+        if is_empty(f"{folder}/{BYTECODE}"):
+            gone.add(f"{folder}/{BYTECODE}")
         if is_empty(folder):
             gone.add(folder)
             emptied.append(folder)

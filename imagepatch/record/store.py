@@ -12,6 +12,8 @@ CHECKOUT_STATE = ".imagepatch"
 RECORD = "record.json"
 DAMAGED_RECORD = "record.json.damaged"
 ORIGINALS = "originals"
+HASH_LENGTH = 64  # of the name of an original
+IGNORE = ".gitignore"  # in a state folder that lies in a checkout
 TEMPORARY = ".imagepatch-tmp"  # ends the name of a file that is being written
 
 

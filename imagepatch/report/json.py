@@ -13,16 +13,17 @@ def document(**fields: Any) -> str:
     return json.dumps({"version": 1, **fields}, indent=2)
 
 
-def render(results: Sequence[Result]) -> str:
+def render(results: Sequence[Result], **others: Any) -> str:
     """With several targets, `patches` and `expect` hold those of them all, and `targets` has each by itself."""
     targets = [_result_fields(result) for result in results]
     if len(targets) == 1:
-        return document(**targets[0])
+        return document(**targets[0], **others)
     return document(
         ok=all(result.ok for result in results),
         patches=_of_all(targets, "patches"),
         expect=_of_all(targets, "expect"),
         targets=targets,
+        **others,
     )
 
 

@@ -5,16 +5,26 @@ from collections.abc import Collection
 from typing import Literal
 
 from imagepatch.fs.folder import Folder
+from imagepatch.fs.tree import is_inside
 from imagepatch.record.model import PACK
 from imagepatch.spec.packs import pack_name
 
 Kinship = Literal["same", "perhaps", "other"]
 
+# Where an image holds the tool and the spec while it is built.
+MOUNTED_AT = "/media"  # a mount on a folder that every image has leaves no trace in the layer
+COPIED_TO = "/tmp/imagepatch"
+
 
 def spec_name(path: str) -> str:
     """How the record names a spec file."""
     pack = pack_name(path)
-    return PACK + pack if pack else os.path.realpath(path)
+    if pack:
+        return PACK + pack
+    real = os.path.realpath(path)
+    if is_inside(real, f"{COPIED_TO}/spec"):  # a record is the same whichever builder wrote it
+        return MOUNTED_AT + real.removeprefix(COPIED_TO)
+    return real
 
 
 def kinship(recorded: str, patch_id: str, specs: Collection[str]) -> Kinship:

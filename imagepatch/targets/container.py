@@ -9,12 +9,11 @@ from collections.abc import Iterator, Sequence
 from subprocess import PIPE
 from typing import Any
 
-from imagepatch.changes.config import ImageConfig
 from imagepatch.core.errors import MachineError
-from imagepatch.fs.tree import Tree, is_inside
+from imagepatch.fs.tree import Tree
 from imagepatch.planning.view import View
-from imagepatch.record.store import CHECKOUT_STATE, SYSTEM_STATE, StateFolder, read_store
 from imagepatch.targets.engine import EngineImage, docker_command, inspect
+from imagepatch.targets.image_view import image_view
 from imagepatch.targets.reference import Reference
 
 _RUN = "run --rm -i --network none --read-only --no-healthcheck --user 0 --workdir /".split()
@@ -98,23 +97,10 @@ class ContainerTree(Tree):
 
 
 @contextlib.contextmanager
-def open_image(reference: Reference) -> Iterator[View]:
+def open_in_engine(reference: Reference) -> Iterator[View]:
     image = inspect(reference.name)
     with _served(image, reference) as tree:
-        paths = tuple(tree.real(path) for path in reference.paths)
-        store = read_store(_state_folder(tree, reference, image.config), tree)
-        notes = []
-        if reference.state and not store.record.files and not store.problem:
-            notes.append(f"--state: {reference.name} has no record in {store.folder}; states come from the code alone")
-        yield View(
-            tree=tree,
-            name=reference.name,
-            pythons=reference.pythons or (tree.python,),
-            paths=paths,
-            config=image.config,
-            store=store,
-            notes=tuple(notes),
-        )
+        yield image_view(tree, image.config, reference._replace(pythons=reference.pythons or (tree.python,)))
 
 
 @contextlib.contextmanager
@@ -136,14 +122,3 @@ def _served(image: EngineImage, reference: Reference) -> Iterator[ContainerTree]
             yield tree
             return
     raise failures[0]
-
-
-def _state_folder(tree: Tree, reference: Reference, config: ImageConfig) -> StateFolder:
-    """Where `apply`, with the same flags, keeps the record inside the image."""
-    checkout = tree.real(reference.paths[0]) if reference.paths else ""
-    path = reference.state or (config.variables or {}).get("IMAGEPATCH_STATE")
-    if not path:
-        is_in_checkout = checkout and tree.is_dir(f"{checkout}/{CHECKOUT_STATE}")
-        path = f"{checkout}/{CHECKOUT_STATE}" if is_in_checkout else SYSTEM_STATE
-    path = tree.real(posixpath.join("/", path))
-    return StateFolder(tree, path, base=checkout if checkout and is_inside(path, checkout) else "")

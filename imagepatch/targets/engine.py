@@ -4,11 +4,12 @@ import json
 import re
 import shutil
 import subprocess
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from imagepatch.changes.config import ImageConfig
 from imagepatch.core.errors import MachineError, UsageError
+from imagepatch.images.image import parse_config
 
 _CLIENTS_WITH_BUILDKIT = range(19, 23)  # later ones need buildx
 
@@ -21,7 +22,7 @@ class EngineImage(NamedTuple):
 def docker_command() -> str:
     if found := shutil.which("docker"):
         return found
-    hint = "install Docker, or use `imagepatch dockerfile` with another builder"
+    hint = "install Docker; or write docker://HOST/NAME:TAG to use the image in its registry, with no engine"
     raise MachineError("there is no `docker` command on PATH", hint)
 
 
@@ -38,7 +39,7 @@ def inspect(image: str) -> EngineImage:
         hint = "start it, or check DOCKER_HOST and your permissions"
         raise MachineError(f"no Docker engine answers: {version.stderr.strip()}", hint)
     details = _details(image) or _pull(image)
-    return EngineImage(details["Id"], _config(details.get("Config") or {}))
+    return EngineImage(details["Id"], parse_config(details.get("Config") or {}, image))
 
 
 def _pull(image: str) -> Any:
@@ -47,19 +48,6 @@ def _pull(image: str) -> Any:
         return details
     message = f"there is no image {image} here, and it can't be pulled: {pulled.stderr.strip()}"
     raise MachineError(message, "check its name, and `docker login`")
-
-
-def _config(stored: Mapping[str, Any]) -> ImageConfig:
-    variables = {}
-    for line in stored.get("Env") or ():
-        name, _, value = line.partition("=")
-        variables[name] = value
-    return ImageConfig(
-        variables=variables,
-        user=stored.get("User") or "",
-        entrypoint=stored.get("Entrypoint") or (),
-        command=stored.get("Cmd") or (),
-    )
 
 
 def _details(image: str) -> Any:
@@ -98,3 +86,17 @@ def stream(arguments: Sequence[str], variables: dict[str, str], on_line: Callabl
         for line in process.stdout:
             on_line(line.rstrip("\n"))
     return process.returncode
+
+
+def save(image: str, path: str) -> None:
+    """Write the image as a `docker-archive:`."""
+    done = docker("save", "--output", path, inspect(image).id)
+    if done.returncode:
+        raise MachineError(f"can't save {image}: {done.stderr.strip()}", "check the free space under TMPDIR")
+
+
+def load(path: str, tag: str) -> None:
+    """Read a `docker-archive:` that holds an image of this name."""
+    done = docker("load", "--input", path)
+    if done.returncode:
+        raise MachineError(f"can't load {tag} into the engine: {done.stderr.strip()}", "see whether Docker runs")

@@ -18,6 +18,20 @@ def open_view(reference: Reference) -> Iterator[View]:
         yield view
 
 
+def each_view(reference: Reference) -> Iterator[View]:
+    """One for each platform of the target. A view can be read until the next is asked for."""
+    if reference.kind == "image":
+        from imagepatch.images.address import has_transport
+
+        if has_transport(reference.name):
+            from imagepatch.targets.stored import each_platform
+
+            yield from each_platform(reference)
+            return
+    with open_view(reference) as view:
+        yield view
+
+
 def _opened(reference: Reference) -> contextlib.AbstractContextManager[View]:
     """Each kind's code is loaded only for a target of that kind."""
     if reference.kind == "folder":
@@ -25,7 +39,7 @@ def _opened(reference: Reference) -> contextlib.AbstractContextManager[View]:
 
         return contextlib.nullcontext(folder_view(reference))
     if reference.kind == "image":
-        from imagepatch.targets.container import open_image
+        from imagepatch.targets.image import open_image
 
         return open_image(reference)
     if reference.kind == "git":

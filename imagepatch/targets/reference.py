@@ -2,7 +2,17 @@
 
 from typing import Literal, NamedTuple
 
+from imagepatch.core.progress import SILENT, Progress
+
 Kind = Literal["folder", "wheel", "pypi", "git", "image"]
+
+
+class Access(NamedTuple):
+    """How an image is read or written without an engine."""
+
+    platforms: tuple[str, ...] = ()
+    insecure: bool = False
+    progress: Progress = SILENT
 
 
 class Reference(NamedTuple):
@@ -13,3 +23,4 @@ class Reference(NamedTuple):
     pythons: tuple[str, ...] = ()
     paths: tuple[str, ...] = ()
     state: str | None = None  # on this machine for a folder, and inside an image
+    access: Access = Access()

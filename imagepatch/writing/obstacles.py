@@ -6,18 +6,15 @@ import re
 import stat
 
 from imagepatch.changes.changeset import ChangeSet
-from imagepatch.core.errors import MachineError
 from imagepatch.fs.file import LINK, FileChange, read_file
 from imagepatch.fs.folder import Folder
-from imagepatch.writing.destination import Outdated
+from imagepatch.writing.destination import Outdated, refuse_newer_record
 
 _MOUNT_POINT = 4  # the column of mountinfo
 
 
 def refuse_obstacles(tree: Folder, changes: ChangeSet) -> None:
-    if changes.record and changes.record.refusal:
-        message = f"nothing was written: {changes.record.refusal}"
-        raise MachineError(message, "upgrade imagepatch, or name another --state")
+    refuse_newer_record(changes)
     mounts = _mount_points()
     for change in changes.files:
         _refuse_outdated(tree, change)

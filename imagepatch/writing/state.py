@@ -11,12 +11,10 @@ from imagepatch.fs.file import File
 from imagepatch.fs.tree import is_inside
 from imagepatch.record.format import dump_record
 from imagepatch.record.model import Record
-from imagepatch.record.store import DAMAGED_RECORD, ORIGINALS, RECORD, StateFolder
+from imagepatch.record.store import DAMAGED_RECORD, HASH_LENGTH, IGNORE, ORIGINALS, RECORD, StateFolder
 from imagepatch.writing import files
 from imagepatch.writing.locks import locked_state
 
-_IGNORE = ".gitignore"
-_HASH_LENGTH = 64
 _UNWRITABLE = (errno.EACCES, errno.EROFS, errno.ENOTDIR, errno.EEXIST)
 
 
@@ -69,15 +67,15 @@ class StateWriter:
         return path
 
     def _save(self, record: Record) -> None:
-        if self._base and not os.path.exists(self._path(_IGNORE)):
-            files.write(self._path(_IGNORE), File(b"*\n"))
+        if self._base and not os.path.exists(self._path(IGNORE)):
+            files.write(self._path(IGNORE), File(b"*\n"))
         files.write(self._path(RECORD), File(dump_record(record, self._base)))
 
     def _remove_originals(self, keep: set[str]) -> None:
         if not os.path.isdir(self._originals):
             return
         for name in os.listdir(self._originals):
-            if len(name) == _HASH_LENGTH and name not in keep:
+            if len(name) == HASH_LENGTH and name not in keep:
                 files.remove(os.path.join(self._originals, name))
 
     def _remove_folder(self) -> None:
@@ -85,7 +83,7 @@ class StateWriter:
         with contextlib.suppress(OSError):
             os.rmdir(self._originals)
         if self._base:
-            files.remove(self._path(_IGNORE))
+            files.remove(self._path(IGNORE))
         files.remove(self._path(RECORD))
         with contextlib.suppress(OSError):
             os.rmdir(self.folder)

@@ -1,0 +1,111 @@
+"""Builds a patched image in a Docker engine, verifies it, and only then tags it."""
+
+import dataclasses
+import os
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from imagepatch.building import report
+from imagepatch.building.bundle import MACHINES, PYTHONS, write_bundle
+from imagepatch.building.context import copy_overlay, copy_spec, spec_root
+from imagepatch.building.dockerfile import render_fragment
+from imagepatch.building.order import Built, Order
+from imagepatch.building.recipe import Copy, Recipe
+from imagepatch.building.survey import Survey, survey
+from imagepatch.building.verification import verify_built
+from imagepatch.core.errors import ImagepatchError, MachineError
+from imagepatch.core.results import Result
+from imagepatch.targets import engine
+from imagepatch.targets.container import ContainerTree
+from imagepatch.targets.open import open_view
+
+_OLDEST_MINOR = 10  # of the Pythons that can run the tool
+
+
+class _Base(NamedTuple):
+    survey: Survey
+    python: str  # such as 3.12
+    machine: str
+
+
+def build_in_engine(order: Order, progress: Callable[[str], None]) -> Built:
+    """`progress` gets each line of the builder's output."""
+    base = _engine_base(order)
+    if base.machine not in MACHINES:
+        hint = f"imagepatch covers {' and '.join(MACHINES)}"
+        raise MachineError(f"the image {order.base} is for {base.machine}", hint)
+    buildkit = engine.has_buildkit() if order.mounts is None else order.mounts
+    with tempfile.TemporaryDirectory(prefix="imagepatch-") as scratch:
+        context, id_file = Path(scratch, "context"), Path(scratch, "id")
+        _write_context(context, order, base, mounts=buildkit)
+        if failure := _docker_build(context, id_file, buildkit, progress):
+            return Built([dataclasses.replace(failure, target=order.tag)], was_stopped=True)
+        image = id_file.read_text().strip()
+    with open_view(order.reference(image)) as view:
+        result = verify_built(view, order)
+    if result.ok:
+        tagging = engine.docker("tag", image, order.tag)
+        if tagging.returncode:
+            raise MachineError(f"can't tag {image} as {order.tag}: {tagging.stderr.strip()}")
+    return Built([dataclasses.replace(result, target=order.tag)])
+
+
+def _engine_base(order: Order) -> _Base:
+    with open_view(order.reference(order.base)) as view:
+        assert isinstance(view.tree, ContainerTree)
+        return _Base(survey(order.spec, view), view.tree.python_version, view.tree.machine)
+
+
+def _write_context(context: Path, order: Order, base: _Base, *, mounts: bool) -> None:
+    # If the image's first Python is too old, the launcher looks for another.
+    can_run_tool = int(base.python.partition(".")[2]) >= _OLDEST_MINOR
+    write_bundle(str(context / "tool"), [base.python] if can_run_tool else PYTHONS, [base.machine])
+    copy_spec(order.spec, str(context / "spec"))
+    overlays = []
+    for number, overlay in enumerate(order.overlays):
+        name = f"overlay-{number}"
+        if os.path.isfile(overlay.source):
+            name += f"/{os.path.basename(overlay.source)}"
+        copy_overlay(overlay.source, str(context / name))
+        overlays.append(Copy(name, overlay.destination))
+    recipe = Recipe(
+        spec=order.spec,
+        change=base.survey.change,
+        spec_root=spec_root(order.spec),
+        inputs=[Copy("spec", ".")] if order.spec.files else [],
+        base=base.survey.config,
+        owner=base.survey.owner,
+        bundle="tool",
+        overlays=overlays,
+        mounts=mounts,
+        strict=order.strict,
+        pythons=order.pythons,
+        apply_flags=[report.FLAG],
+    )
+    (context / "Dockerfile").write_text(f"FROM {order.base}\n{render_fragment(recipe)}", encoding="utf-8")
+
+
+def _docker_build(context: Path, id_file: Path, buildkit: bool, progress: Callable[[str], None]) -> Result | None:
+    """Returns the result of the `apply` that stopped the build, if one did."""
+    failure: Result | ImagepatchError | None = None
+    last_line = ""
+
+    def on_line(line: str) -> None:
+        nonlocal failure, last_line
+        if reported := report.read_report(line):
+            failure = reported
+        else:
+            last_line = line.strip() or last_line
+            progress(line)
+
+    style = ["--progress", "plain"] if buildkit else ["--force-rm"]
+    arguments = ["build", "--network", "none", *style, "--iidfile", str(id_file), str(context)]
+    if engine.stream(arguments, {**os.environ, "DOCKER_BUILDKIT": str(int(buildkit))}, on_line) == 0:
+        return None
+    if isinstance(failure, Result):
+        return failure
+    if failure:
+        raise MachineError(f"the build failed: {failure.message}", failure.hint or "Docker's output is above")
+    raise MachineError(f"the build failed: {last_line}", "Docker's output is above")

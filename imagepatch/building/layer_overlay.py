@@ -1,0 +1,83 @@
+"""Copies an overlay into a new layer, as a Dockerfile's COPY would."""
+
+import os
+import posixpath
+import stat
+from pathlib import Path
+
+from imagepatch.building.context import kept_entries
+from imagepatch.building.recipe import Copy
+from imagepatch.core.errors import UsageError
+from imagepatch.fs.tree import Details, Tree
+from imagepatch.images.layers.draft import Draft
+from imagepatch.pyenv.bytecode import compiled_copies, is_unchecked
+
+
+def copy_into(draft: Draft, overlay: Copy, user: str) -> None:
+    """The copies belong to the image's `user`."""
+    before = draft.tree()
+    owner = _owner(before, user)
+    places = _places(before, overlay)
+    _drop_unchecked_bytecode(draft, before, list(places))
+    top = before.real(overlay.destination)
+    draft.make_folders(top if os.path.isdir(overlay.source) else posixpath.dirname(next(iter(places))), owner)
+    for place, source in places.items():
+        _put(draft, source, place, owner)
+
+
+def _places(tree: Tree, overlay: Copy) -> dict[str, Path]:
+    """Each path in the image, with what goes there. A folder comes before what it holds."""
+    top = tree.real(overlay.destination)
+    source = Path(overlay.source)
+    if not source.is_dir():
+        is_into_folder = overlay.destination.endswith("/") or tree.is_dir(top)
+        return {posixpath.join(top, source.name) if is_into_folder else top: source.resolve()}
+    places = {}
+    for relative in map(Path, kept_entries(overlay.source)):
+        for path in [*reversed(relative.parents[:-1]), relative]:
+            places[posixpath.join(top, path)] = source / path
+    return places
+
+
+def _drop_unchecked_bytecode(draft: Draft, tree: Tree, paths: list[str]) -> None:
+    """Python would go on running the base's code. Other bytecode it compares with the source."""
+    stale = [compiled for path in paths for compiled in compiled_copies(tree, path) if is_unchecked(tree, compiled)]
+    for entry in [tree.entry(compiled) for compiled in stale]:
+        draft.remove(entry)
+
+
+def _put(draft: Draft, source: Path, place: str, owner: Details) -> None:
+    mode = source.lstat().st_mode
+    current = draft.current(place)
+    is_folder_there = current is not None and stat.S_ISDIR(current.mode)
+    if stat.S_ISDIR(mode):
+        if not is_folder_there:
+            draft.remove(place)
+        draft.put_folder(place, owner)
+    elif is_folder_there:
+        raise UsageError(f"--overlay: {source} can't replace the image's folder {place}", "add it to .dockerignore")
+    elif stat.S_ISLNK(mode):
+        draft.put_link(place, os.readlink(source), owner)
+    elif stat.S_ISREG(mode):
+        draft.put_file(place, source, stat.S_IMODE(mode), owner)
+
+
+def _owner(tree: Tree, user: str) -> Details:
+    """As `--chown` reads it: a number without a group stands for both."""
+    if user in ("", "root"):
+        return Details()
+    name, _, group = user.partition(":")
+    uid, gid = (name, name) if name.isdecimal() else _numbers(tree, "/etc/passwd", name)[:2]
+    if group:
+        gid = group if group.isdecimal() else _numbers(tree, "/etc/group", group)[0]
+    return Details(int(uid), int(gid))
+
+
+def _numbers(tree: Tree, table: str, name: str) -> list[str]:
+    """The two fields that follow the password."""
+    for line in tree.text(table).splitlines():
+        fields = line.split(":")
+        is_whole = len(fields) >= 4 and fields[2].isdecimal() and (table == "/etc/group" or fields[3].isdecimal())
+        if is_whole and fields[0] == name:
+            return fields[2:4]
+    raise UsageError(f"--overlay: the image runs as {name}, which its {table} lacks", "mend the base's USER")

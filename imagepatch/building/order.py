@@ -1,0 +1,37 @@
+"""What a build is asked for, and what comes of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from imagepatch.building.recipe import Copy
+from imagepatch.core.results import Result
+from imagepatch.spec.model import Spec
+from imagepatch.targets.reference import Access, Reference
+
+
+@dataclass(frozen=True, kw_only=True)
+class Order:
+    spec: Spec
+    base: str
+    tag: str
+    overlays: Sequence[Copy] = ()
+    pythons: Sequence[str] = ()
+    mounts: bool | None = None  # None: if the engine can
+    strict: bool = False
+    access: Access = field(default_factory=Access)
+
+    def reference(self, image: str) -> Reference:
+        return Reference("image", image, pythons=tuple(self.pythons), access=self.access)
+
+
+class Built(NamedTuple):
+    """`results` has what `verify` says of each platform, or what the `apply` that stopped the build said."""
+
+    results: list[Result]
+    was_stopped: bool = False
+    digest: str = ""  # by which it can be pulled, if it was written without an engine
+
+    @property
+    def ok(self) -> bool:
+        return all(result.ok for result in self.results)

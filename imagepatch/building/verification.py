@@ -1,0 +1,43 @@
+"""The check that a new image must pass before it is tagged."""
+
+import dataclasses
+
+from imagepatch.building.order import Order
+from imagepatch.core.results import PatchResult, Result
+from imagepatch.fs.tree import Tree
+from imagepatch.planning.policy import Policy
+from imagepatch.planning.run import plan_run
+from imagepatch.planning.view import View
+from imagepatch.spec.model import Spec
+from imagepatch.targets.git import import_roots
+
+
+def verify_built(view: View, order: Order) -> Result:
+    policy = Policy(after_overlay=bool(order.overlays), strict=order.strict, must_be_in_place=True)
+    result = plan_run(order.spec, view, policy).result
+    for overlay in order.overlays:
+        if result.ok and view.tree.is_dir(overlay.destination):
+            result = _with_unpatched_copies(result, order.spec, view.tree, overlay.destination, policy)
+    return result
+
+
+def _with_unpatched_copies(result: Result, spec: Spec, tree: Tree, folder: str, policy: Policy) -> Result:
+    """An overlay off the import path isn't patched, yet a job that starts in its folder imports it."""
+    view = View(tree=tree, paths=tuple(map(tree.real, import_roots(tree, folder))))
+    copies = plan_run(dataclasses.replace(spec, goals=()), view, Policy()).result.patches
+    patches = []
+    for patch, copy in zip(result.patches, copies, strict=True):
+        if unpatched := _unpatched_files(tree, patch, copy):
+            warning = (
+                f"the overlay's {unpatched[0]} is not patched, since Python doesn't import from there; overlay "
+                f"the installed copy, or put {folder} on the base's PYTHONPATH"
+            )
+            patch = dataclasses.replace(patch, severity=policy.warning, warnings=(*patch.warnings, warning))
+        patches.append(patch)
+    return dataclasses.replace(result, patches=tuple(patches))
+
+
+def _unpatched_files(tree: Tree, installed: PatchResult, copy: PatchResult) -> list[str]:
+    if copy.state not in ("pending", "drifted"):
+        return []
+    return [file for file in copy.files if file not in installed.files and tree.is_file(file)]

@@ -1,0 +1,1 @@
+"""Patches as bind mounts over an image that stays as it is."""
