@@ -9,6 +9,7 @@ import tarfile
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import zstandard
 from hypothesis import given
 from hypothesis import strategies as st
 from support.oci import PYTHON, Layout, Member, described, digest_of, package, tar
@@ -93,6 +94,21 @@ def test_each_packing_with_a_file_that_the_cache_does_not_keep(layout, packing):
         assert (tree.read("/small.py"), tree.read("/big")) == (b"A = 1\n", NOISE)
         assert stat.S_IMODE(tree.mode("/big")) == 0o4750
         assert tree.details("/big") == (7, 8, 1_700_000_000, {"user.note": b"kept"})
+
+
+@pytest.mark.parametrize("pack", [gzip.compress, zstandard.compress])
+@pytest.mark.parametrize("step", [700, 1_500_000])
+def test_a_layer_that_was_packed_in_many_parts(layout, pack, step):
+    files = {"zeros": bytes(5_000_000), "noise": NOISE * 8, "last.py": b"A = 'more than a head of text'\n"}
+    data = tar(files)
+    parts = [pack(data[start : start + step]) for start in range(0, len(data), step)]
+    with tree_of(layout.image(b"".join(parts), packing="")) as tree:
+        assert {name: tree.read(f"/{name}") for name in files} == files
+
+
+@pytest.mark.parametrize("pack", [gzip.compress, zstandard.compress, bytes])
+def test_a_layer_that_was_cut_before_it_got_its_digest(layout, pack):
+    assert "not a readable tar file" in refusal(layout.image(pack(tar({"a": NOISE, "b": ""}))[:200_000], packing=""))
 
 
 def layer_path(layout):

@@ -17,7 +17,8 @@ PRAGMA journal_mode = OFF;
 PRAGMA synchronous = OFF;
 CREATE TABLE folders (id INTEGER PRIMARY KEY, path BLOB UNIQUE);
 CREATE TABLE entries (
-    folder, name, mode, uid, gid, mtime, xattrs, link, size, content, head, is_implied, PRIMARY KEY (folder, name)
+    folder INTEGER, -- without the type, the join with `folders` can't use the key
+    name, mode, uid, gid, mtime, xattrs, link, size, content, head, is_implied, PRIMARY KEY (folder, name)
 ) WITHOUT ROWID;
 CREATE TABLE contents (id INTEGER PRIMARY KEY, is_whole, data);
 """

@@ -2,6 +2,7 @@
 
 import contextlib
 import mmap
+import os
 import shutil
 import sqlite3
 import threading
@@ -23,7 +24,7 @@ from imagepatch.images.layers.scan import scan
 from imagepatch.images.layers.unpack import Walk, refuse_large, walking
 from imagepatch.images.storage import Blobs
 
-_AT_ONCE = 3
+_AT_ONCE = min(max(os.cpu_count() or 2, 2), 4)  # more layers than cores only get in each other's way
 _FETCHES = 3
 
 
