@@ -27,6 +27,7 @@ class Output:
         self.launch = Launch(sources, variables)
         self._wanted = _with_folders({f"/{_ROOT}{path}": _plain(file) for path, file in mounts.content.items()})
         self._wanted[f"/{_LISTING}"] = File(f"{render(self.launch, 'json')}\n".encode())
+        self._has_private_files = any(map(_is_private, mounts.content.values()))
 
     def first_difference(self) -> str | None:
         """A path in the folder that is not as it should be."""
@@ -57,6 +58,8 @@ class Output:
         with tempfile.TemporaryDirectory(TEMPORARY, ".", self.folder) as scratch:
             for path, file in self._wanted.items():
                 _write(scratch + path, file)
+            if self._has_private_files:  # the job never passes through this folder, but other users would
+                os.chmod(f"{scratch}/{_ROOT}", 0o700)
             os.replace(f"{scratch}/{_LISTING}", self.folder / _LISTING)
             if os.path.lexists(self.folder / _ROOT):
                 os.rename(self.folder / _ROOT, f"{scratch}/old")
@@ -65,12 +68,14 @@ class Output:
 
 
 def _plain(file: File) -> File:
-    """A copy belongs to whoever runs this, so it is never set-user-ID, and one that was private stays so."""
+    """A copy belongs to whoever runs this, and the job may run as another user."""
     if file.mode in (LINK, FOLDER.mode):
         return file
-    is_public = file.mode & stat.S_IROTH
-    mode = 0o755 if file.is_executable else 0o644
-    return File(file.data, mode if is_public else mode & 0o700)
+    return File(file.data, 0o755 if file.is_executable else 0o644)
+
+
+def _is_private(file: File) -> bool:
+    return file.mode not in (LINK, FOLDER.mode) and not file.mode & stat.S_IROTH
 
 
 def _with_folders(content: Content) -> Content:

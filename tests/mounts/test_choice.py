@@ -5,7 +5,7 @@ import shlex
 from pathlib import Path
 
 import pytest
-from support.oci import PYTHON, SITE, package
+from support.oci import PYTHON, SITE, Member, package
 from support.project import cli, cli_json, contents, patch, stamps, write_files
 
 SET = "- set_value: {name: A, to: 2}"
@@ -50,6 +50,12 @@ def test_a_link_into_a_cache_is_patched_where_it_leads(arguments, layout):
     layout.image(PYTHON, {**shared, PKG[1:]: "-> /cache"})
     assert mounted(arguments) == {"/cache/mod.py": b"A = 2\n", "/cache/__pycache__/mod.cpython-311.pyc": b""}
     assert "all that links there" in cli(*arguments).stderr
+
+
+def test_a_private_file_is_readable_for_the_job_but_not_for_other_users(arguments, layout, tmp_path):
+    layout.image(PYTHON, package(Member("A = 1\n", 0o640, (1000, 1000))))
+    (mount,) = cli_json(*arguments)["mounts"]
+    assert [os.stat(path).st_mode & 0o777 for path in (mount["source"], tmp_path / "out/root")] == [0o644, 0o700]
 
 
 def test_check_tells_a_newer_image_and_a_damaged_folder(arguments, layout, tmp_path):
