@@ -48,7 +48,7 @@ class Excerpt:
         if start >= stop or stop <= len(self._head):
             return self._head[start:stop]
         first, last = start // _BLOCK, (stop - 1) // _BLOCK
-        data = b"".join(map(self._block, range(first, last + 1)))
+        data = self._block(first) if first == last else b"".join(map(self._block, range(first, last + 1)))
         return data[start - first * _BLOCK : stop - first * _BLOCK]
 
     def find(self, byte: bytes, start: int, stop: int) -> int:

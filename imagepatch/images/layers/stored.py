@@ -1,5 +1,6 @@
 """Layers that lie in a source, read through their indexes."""
 
+import collections
 import contextlib
 import mmap
 import os
@@ -44,10 +45,16 @@ def open_layers(source: Blobs, descriptors: Sequence[Descriptor], progress: Prog
 
 
 def _open_all(layers: list["_StoredLayer"]) -> None:
-    """The largest go first, since the slowest decides how long it takes. One failure stops the others."""
+    """One failure stops the others.
+
+    Large layers are mostly libraries, whose inflating needs no interpreter lock. Small ones are mostly small files,
+    whose listing does. So one thread starts with the smallest, and the others with the largest.
+    """
+    waiting = collections.deque(sorted(layers, key=lambda layer: layer.descriptor.size))
     with ThreadPoolExecutor(_AT_ONCE) as pool:
         try:
-            jobs = [pool.submit(layer.open) for layer in sorted(layers, key=lambda layer: -layer.descriptor.size)]
+            jobs = [pool.submit(_open_each, waiting.pop) for _ in range(_AT_ONCE - 1)]
+            jobs.append(pool.submit(_open_each, waiting.popleft))
             finished, _ = wait(jobs, return_when=FIRST_EXCEPTION)
             for job in finished:
                 job.result()
@@ -55,6 +62,15 @@ def _open_all(layers: list["_StoredLayer"]) -> None:
             for layer in layers:
                 layer.is_cancelled.set()
             raise
+
+
+def _open_each(take: Callable[[], "_StoredLayer"]) -> None:
+    while True:
+        try:
+            layer = take()
+        except IndexError:
+            return
+        layer.open()
 
 
 class _StoredLayer(Layer):
