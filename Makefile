@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 export PATH := $(CURDIR)/$(VENV)/bin:$(PATH)
 
-.PHONY: demo test lint bench fuzz
+.PHONY: demo test lint bench bench-registry fuzz
 
 demo: $(VENV)/.has-tool
 	@sh examples/demo/run.sh
@@ -18,6 +18,9 @@ lint: $(VENV)/.has-lint
 
 bench: $(VENV)/.has-bench
 	$(VENV)/bin/python benchmarks/run.py
+
+bench-registry: $(VENV)/.has-tool
+	$(VENV)/bin/python benchmarks/registry.py
 
 SECONDS_EACH ?= 60
 fuzz: $(VENV)/.has-fuzz

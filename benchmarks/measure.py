@@ -54,14 +54,16 @@ def print_heading():
     print("| Work | imagepatch | Beside | Its time | Ratio | Target |\n|---|---|---|---|---|---|", flush=True)
 
 
-def print_row(work, ours, *, beside, theirs, limit=None):
+def print_row(work, ours, *, beside, theirs, limit=None, memory_limit=MEMORY_LIMIT_MB):
     """`limit` is the largest ratio of our time to theirs that meets the target."""
     ratio = ours.seconds / theirs.seconds
     if limit is None:
         target = ""
-    elif ratio <= limit and ours.peak_mb < MEMORY_LIMIT_MB:
+    elif ratio <= limit and ours.peak_mb < memory_limit:
         target = f"at most {limit}"
     else:
         target = f"at most {limit}: **missed**"
     our_cost = f"{ours.seconds * 1000:,.0f} ms, {ours.peak_mb:.0f} MB"
-    print(f"| {work} | {our_cost} | {beside} | {theirs.seconds * 1000:,.0f} ms | {ratio:.2f} | {target} |", flush=True)
+    their_cost = f"{theirs.seconds * 1000:,.0f} ms"
+    digits = 3 if ratio < 0.04 else 2
+    print(f"| {work} | {our_cost} | {beside} | {their_cost} | {ratio:.{digits}f} | {target} |", flush=True)
