@@ -45,10 +45,11 @@ def select_images(source: Source, platforms: Sequence[Platform] = ()) -> Selecti
     """Those for these platforms. Without any, all that are for Linux."""
     top = source.top()
     is_index = _is_index(top, source)
+    entries = _entries(top, source) if is_index else [top.descriptor]
     images = []
     left_out = []
     offered = []
-    for entry in _entries(top, source) if is_index else [top.descriptor]:
+    for entry in entries:
         stated = Platform.stated_in(member(entry.others, "platform", dict, source.name), source.name)
         if stated.os == _NO_PLATFORM or "artifactType" in entry.others:
             left_out.append("attestations")

@@ -102,4 +102,5 @@ def _named_entry(row: Any) -> tuple[str, Entry]:
     _, name, mode, uid, gid, mtime, written_xattrs, link, size, content, head, is_implied = row
     xattrs = {key: bytes.fromhex(value) for key, value in json.loads(written_xattrs).items()} if written_xattrs else {}
     details = Details(uid, gid, mtime, xattrs)
-    return _name(name), Entry(mode, details, _name(link), size, content, head, bool(is_implied))
+    entry = Entry(mode, details, link=_name(link), size=size, content=content, head=head, is_implied=bool(is_implied))
+    return _name(name), entry
