@@ -8,7 +8,6 @@ from pathlib import Path
 from imagepatch.building.context import spec_root
 from imagepatch.building.layer_overlay import copy_into
 from imagepatch.building.order import Built, Order
-from imagepatch.building.survey import survey
 from imagepatch.building.verification import verify_built
 from imagepatch.changes.config import ImageConfig
 from imagepatch.core.progress import SILENT
@@ -24,7 +23,7 @@ from imagepatch.images.layers.tree import LayerTree
 from imagepatch.images.open import open_sink
 from imagepatch.images.publish import publish
 from imagepatch.planning.policy import Policy
-from imagepatch.planning.run import plan_run
+from imagepatch.planning.run import config_change_for, plan_run
 from imagepatch.spec.identity import MOUNTED_AT, spec_name
 from imagepatch.spec.model import Spec
 from imagepatch.targets.image_view import image_view
@@ -94,7 +93,7 @@ class _PlatformBuild:
         """Without an image, the result says what stopped the build."""
         order, base = self._order, self._base
         with open_tree(base, order.access.progress) as tree:
-            change = survey(order.spec, image_view(tree, base.config, self._reference)).change
+            change = config_change_for(order.spec, image_view(tree, base.config, self._reference))
             config = change.applied_to(base.config)
             draft = Draft(tree, base.created)
             result = self._apply(draft, config, after_overlay=False)

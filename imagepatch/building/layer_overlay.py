@@ -5,6 +5,7 @@ import posixpath
 import stat
 from pathlib import Path
 
+from imagepatch.building.accounts import GROUPS, USERS, group_number, user_numbers
 from imagepatch.building.context import kept_entries
 from imagepatch.building.recipe import Copy
 from imagepatch.core.errors import UsageError
@@ -67,17 +68,16 @@ def _owner(tree: Tree, user: str) -> Details:
     if user in ("", "root"):
         return Details()
     name, _, group = user.partition(":")
-    uid, gid = (name, name) if name.isdecimal() else _numbers(tree, "/etc/passwd", name)[:2]
-    if group:
-        gid = group if group.isdecimal() else _numbers(tree, "/etc/group", group)[0]
-    return Details(int(uid), int(gid))
+    numbers = (int(name), int(name)) if name.isdecimal() else user_numbers(tree, name)
+    if numbers is None:
+        raise _unknown_account(name, USERS)
+    if not group:
+        return Details(*numbers)
+    gid = int(group) if group.isdecimal() else group_number(tree, group)
+    if gid is None:
+        raise _unknown_account(group, GROUPS)
+    return Details(numbers[0], gid)
 
 
-def _numbers(tree: Tree, table: str, name: str) -> list[str]:
-    """The two fields that follow the password."""
-    for line in tree.text(table).splitlines():
-        fields = line.split(":")
-        is_whole = len(fields) >= 4 and fields[2].isdecimal() and (table == "/etc/group" or fields[3].isdecimal())
-        if is_whole and fields[0] == name:
-            return fields[2:4]
-    raise UsageError(f"--overlay: the image runs as {name}, which its {table} lacks", "mend the base's USER")
+def _unknown_account(name: str, table: str) -> UsageError:
+    return UsageError(f"--overlay: the image runs as {name}, which its {table} lacks", "mend the base's USER")

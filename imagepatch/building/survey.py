@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
+from imagepatch.building.accounts import user_numbers
 from imagepatch.changes.config import ConfigChange, ImageConfig
 from imagepatch.fs.tree import Tree
-from imagepatch.planning.run import applicable_patches
+from imagepatch.planning.run import config_change_for
 from imagepatch.planning.view import View
-from imagepatch.spec.config import config_change
 from imagepatch.spec.model import Spec
 
 
@@ -17,14 +17,14 @@ class Survey(NamedTuple):
 
 
 def survey(spec: Spec, view: View) -> Survey:
-    change = config_change(applicable_patches(spec, view))
+    change = config_change_for(spec, view)
     return Survey(view.config, change, _numeric_owner(view.tree, view.config.user))
 
 
 def _numeric_owner(tree: Tree, user: str) -> str:
     """Given only a name, the classic builder's --chown wants a group of that name too."""
-    for line in tree.text("/etc/passwd").splitlines():
-        match line.split(":"):
-            case [name, _, uid, gid, *_] if name == user and uid.isdecimal() and gid.isdecimal():
-                return f"{uid}:{gid}"
-    return ""
+    numbers = user_numbers(tree, user)
+    if numbers is None:
+        return ""
+    uid, gid = numbers
+    return f"{uid}:{gid}"

@@ -4,7 +4,7 @@ import click
 
 import imagepatch
 from imagepatch.api import as_done
-from imagepatch.cli.options import IMAGE_FORMS, format_option, with_access, with_spec
+from imagepatch.cli.options import IMAGE_FORMS, format_option, image_python_option, with_access, with_spec
 from imagepatch.cli.output import print_notes
 from imagepatch.mounts.formats import FORMATS, caveats, render
 from imagepatch.mounts.output import Output
@@ -20,9 +20,7 @@ from imagepatch.targets.reference import Access, Reference
 @click.option("--image", metavar="IMAGE", required=True, help=f"Patch {IMAGE_FORMS}.")
 @click.option("--output", metavar="DIR", type=click.Path(), required=True, help="Where the changed files go.")
 @with_access
-@click.option(
-    "--python", "pythons", metavar="PATH", multiple=True, help="An interpreter or venv in the image. Repeatable."
-)
+@image_python_option
 @click.option("--strict", is_flag=True, help="Warnings fail.")
 @click.option("--check", is_flag=True, help="Write nothing, and fail unless DIR is right for this image and spec.")
 @format_option(*FORMATS)

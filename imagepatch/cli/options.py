@@ -140,6 +140,9 @@ with_policy = _stack(
     ),
     click.option("--strict", is_flag=True, help="Warnings fail."),
 )
+image_python_option = click.option(
+    "--python", "pythons", metavar="PATH", multiple=True, help="An interpreter or venv in the image. Repeatable."
+)
 build_options = _stack(
     click.option(
         "--overlay",
@@ -148,9 +151,7 @@ build_options = _stack(
         multiple=True,
         help="Copy a checkout in, then patch again. Repeatable.",
     ),
-    click.option(
-        "--python", "pythons", metavar="PATH", multiple=True, help="An interpreter or venv in the image. Repeatable."
-    ),
+    image_python_option,
     click.option(
         "--mounts/--no-mounts", default=None, help="--no-mounts uses COPY, for Modal, Kaniko and the classic builder."
     ),

@@ -11,6 +11,7 @@ from typing import IO, Any
 
 from imagepatch.core.errors import UsageError
 from imagepatch.fs.folder import errors_name
+from imagepatch.fs.temporary import temporary_beside
 from imagepatch.images import media
 from imagepatch.images.address import DOCKER_ARCHIVE, HUB, FileAddress, registry_address
 from imagepatch.images.descriptor import Descriptor, dump_json, member, parse_json
@@ -24,7 +25,7 @@ _MARKER_TEXT = dump_json({"imageLayoutVersion": "1.0.0"})
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
     """A file that takes the path's place if the block ends well."""
-    staged = path.with_name(f".{os.urandom(8).hex()}.imagepatch-tmp")
+    staged = Path(temporary_beside(str(path)))
     try:
         with errors_name(str(path)):
             file = open(staged, "xb")  # noqa: SIM115 (errors in the caller's block are not this file's)

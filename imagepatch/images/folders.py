@@ -64,7 +64,7 @@ class ArchiveFiles(Files):
             for count, info in enumerate(archive):
                 if count >= _MOST_MEMBERS:
                     raise DamagedImage(image, f"it has more than the limit of {_MOST_MEMBERS:,} files")
-                self._members[_from_the_top(info.name)] = info
+                self._members[from_the_top(info.name)] = info
 
     @contextlib.contextmanager
     def _archive(self) -> Iterator[tarfile.TarFile]:
@@ -78,7 +78,7 @@ class ArchiveFiles(Files):
     def _member(self, name: str) -> tarfile.TarInfo | None:
         """`docker save` stores a repeated layer as a link."""
         for _ in range(_MOST_LINKS):
-            info = self._members.get(_from_the_top(name))
+            info = self._members.get(from_the_top(name))
             if info is None or info.isreg():
                 return info
             name = posixpath.join(posixpath.dirname(name), info.linkname) if info.issym() else info.linkname
@@ -97,5 +97,6 @@ class ArchiveFiles(Files):
             yield file
 
 
-def _from_the_top(name: str) -> str:
+def from_the_top(name: str) -> str:
+    """A name in a tar file, as an absolute path. `..` stops at the top."""
     return posixpath.normpath("/" + name.lstrip("/"))

@@ -32,7 +32,5 @@ class _Announced(Blobs):
         self._blobs, self._doing, self._progress = blobs, doing, progress
 
     def chunks(self, descriptor: Descriptor) -> Iterator[bytes]:
-        with self._progress.transfer(f"{self._doing} {descriptor.short}", descriptor.size) as advance:
-            for chunk in self._blobs.chunks(descriptor):
-                advance(len(chunk))
-                yield chunk
+        what = f"{self._doing} {descriptor.short}"
+        return self._progress.following(what, descriptor.size, self._blobs.chunks(descriptor))

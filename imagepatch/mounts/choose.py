@@ -57,8 +57,7 @@ def _at_real_paths(tree: Tree, wanted: dict[str, File], notes: list[str]) -> dic
     """A mount follows links, so it changes the file for all that link to it."""
     files: dict[str, File] = {}
     for path, file in wanted.items():
-        is_content = file.data is not None and file.mode != LINK
-        real = tree.real(path) if is_content and tree.is_file(path) else tree.entry(path)
+        real = tree.real(path) if _is_content(file) and tree.is_file(path) else tree.entry(path)
         if files.setdefault(real, file) != file:
             message = f"{path} and another file are both {real}, and are patched differently; one mount can't do that"
             raise UsageError(message, "use `imagepatch build`")
@@ -69,13 +68,12 @@ def _at_real_paths(tree: Tree, wanted: dict[str, File], notes: list[str]) -> dic
 
 def _target(before: Tree, after: Tree, path: str, file: File, import_roots: Sequence[str]) -> str:
     """What must be mounted for one change."""
-    is_content = file.data is not None and file.mode != LINK
-    if is_content and before.is_file(path):
+    if _is_content(file) and before.is_file(path):
         return path
     new = [entry for entry in (path, *folders_above(path)) if not before.entry_mode(entry)]
     outermost = new[-1] if new else path
     folder = posixpath.dirname(outermost)
-    can_be_mounted_alone = bool(new) and (is_content or outermost != path)
+    can_be_mounted_alone = bool(new) and (_is_content(file) or outermost != path)
     if can_be_mounted_alone:
         is_in_package = any(is_inside(folder, root) and folder != root for root in import_roots)
         return folder if is_in_package and fits(after, folder, _SMALL) else outermost
@@ -83,6 +81,11 @@ def _target(before: Tree, after: Tree, path: str, file: File, import_roots: Sequ
         message = f"to delete {path} or make it a link, all of {folder} would have to be mounted, which is too much"
         raise UsageError(message, "use `imagepatch build`")
     return folder
+
+
+def _is_content(file: File) -> bool:
+    """Neither a deletion nor a link."""
+    return file.data is not None and file.mode != LINK
 
 
 def _outermost(paths: Iterable[str]) -> list[str]:

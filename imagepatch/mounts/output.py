@@ -8,11 +8,11 @@ from pathlib import Path
 
 from imagepatch.core.errors import UsageError
 from imagepatch.fs.file import LINK, File
+from imagepatch.fs.temporary import TEMPORARY
 from imagepatch.fs.tree import folders_above
 from imagepatch.mounts.choose import Mounts
 from imagepatch.mounts.content import FOLDER, Content
 from imagepatch.mounts.formats import Launch, render
-from imagepatch.record.store import TEMPORARY
 from imagepatch.writing import files
 from imagepatch.writing.locks import locked_folders
 

@@ -7,9 +7,8 @@ from imagepatch.core.errors import UsageError
 from imagepatch.core.results import Result
 from imagepatch.mounts.choose import Mounts, choose_mounts
 from imagepatch.planning.policy import Policy
-from imagepatch.planning.run import applicable_patches, plan_run
+from imagepatch.planning.run import config_change_for, plan_run
 from imagepatch.planning.view import View
-from imagepatch.spec.config import config_change
 from imagepatch.spec.model import Spec
 
 
@@ -20,7 +19,7 @@ class MountPlan(NamedTuple):
 
 
 def plan_mounts(spec: Spec, view: View, policy: Policy) -> MountPlan:
-    change = config_change(applicable_patches(spec, view))
+    change = config_change_for(spec, view)
     variables = change.settings(view.config)
     running = dataclasses.replace(view, config=change.applied_to(view.config))
     result, changes = plan_run(spec, running, policy)

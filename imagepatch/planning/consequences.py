@@ -8,12 +8,12 @@ from imagepatch.changes.changeset import ChangeSet, RecordChange
 from imagepatch.changes.config import ConfigChange
 from imagepatch.fs.file import FileChange
 from imagepatch.fs.overlay import Overlay
+from imagepatch.fs.temporary import TEMPORARY
 from imagepatch.fs.tree import Tree, folders_above
 from imagepatch.planning.view import View
 from imagepatch.pyenv.bytecode import BYTECODE, compiled_copies
 from imagepatch.record.ledger import Ledger
 from imagepatch.record.model import History, Record
-from imagepatch.record.store import TEMPORARY
 
 _LOADER_CONF = "/etc/ld.so.conf"  # and ld.so.conf.d
 

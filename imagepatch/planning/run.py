@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from imagepatch.changes.config import ConfigChange
 from imagepatch.core.results import GoalResult, Result
 from imagepatch.fs.overlay import Overlay
 from imagepatch.planning.bystanders import Bystanders
@@ -57,9 +58,10 @@ def plan_run(spec: Spec, view: View, policy: Policy) -> Plan:
     return Plan(result, changes)
 
 
-def applicable_patches(spec: Spec, view: View) -> list[Patch]:
-    """Those that their own conditions don't rule out. Nothing is planned."""
-    return PatchPlanner(view, spec.patches, overlay=Overlay(view.tree), ledger=Ledger(view.store)).applicable
+def config_change_for(spec: Spec, view: View) -> ConfigChange:
+    """That of the patches that their own conditions don't rule out. Nothing is planned."""
+    planner = PatchPlanner(view, spec.patches, overlay=Overlay(view.tree), ledger=Ledger(view.store))
+    return config_change(planner.applicable)
 
 
 def _plan_patches(patches: Sequence[Patch], view: View, policy: Policy) -> _Attempt:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from imagepatch.fs.file import MISSING, File
+from imagepatch.fs.temporary import TEMPORARY
 from imagepatch.fs.tree import Tree
 from imagepatch.record.format import DamagedRecord, NewerRecord, parse_record
 from imagepatch.record.model import Record, Version
@@ -14,7 +15,6 @@ DAMAGED_RECORD = "record.json.damaged"
 ORIGINALS = "originals"
 HASH_LENGTH = 64  # of the name of an original
 IGNORE = ".gitignore"  # in a state folder that lies in a checkout
-TEMPORARY = ".imagepatch-tmp"  # ends the name of a file that is being written
 
 
 class StateFolder(NamedTuple):

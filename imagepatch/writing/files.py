@@ -6,7 +6,7 @@ import stat
 
 from imagepatch.fs.file import LINK, File
 from imagepatch.fs.folder import errors_name
-from imagepatch.record.store import TEMPORARY
+from imagepatch.fs.temporary import TEMPORARY, temporary_beside
 
 
 class Batch:
@@ -23,7 +23,7 @@ class Batch:
             self._doomed.append(path)
             return
         make_folder(os.path.dirname(path))
-        staged = self._staged[path] = _temporary_beside(path)
+        staged = self._staged[path] = temporary_beside(path)
         with errors_name(path):
             if file.mode == LINK:
                 os.symlink(file.data, staged)
@@ -64,10 +64,6 @@ def replace_file(path: str, data: bytes) -> None:
     """For one of the user's own files, such as a Dockerfile."""
     real = os.path.realpath(path)
     write(real, File(data, os.stat(real).st_mode), model=real)
-
-
-def _temporary_beside(path: str) -> str:
-    return os.path.join(os.path.dirname(path), f".{os.urandom(8).hex()}{TEMPORARY}")
 
 
 def clear_temporaries(folder: str) -> None:
@@ -128,7 +124,7 @@ def make_folder(path: str) -> None:
 
 def make_private(link: str, real_folder: str, seen_as: str) -> None:
     """Turn a link to a shared folder into a folder of links, so that one of them can be replaced."""
-    staged = _temporary_beside(link)
+    staged = temporary_beside(link)
     with errors_name(link):
         try:
             make_folder(staged)

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 
 from imagepatch.core.limits import MIB
 from imagepatch.fs.tree import Details
+from imagepatch.images.folders import from_the_top
 from imagepatch.images.layers.index import IndexWriter
 from imagepatch.images.layers.keeping import START_BYTES, worth_keeping
 from imagepatch.images.layers.layer import HEAD_BYTES, IN_LOWER_LAYER, Entry
@@ -36,7 +37,7 @@ class _Scan:
 
     def run(self) -> None:
         for number, info in enumerate(self._walk):
-            folder, name = posixpath.split(_from_the_top(info.name))
+            folder, name = posixpath.split(from_the_top(info.name))
             if not name:
                 continue
             folder = self._real_folder(folder)
@@ -56,7 +57,7 @@ class _Scan:
         if entry and stat.S_ISLNK(entry.mode):
             if links_followed >= _MOST_LINKS:
                 raise tarfile.ReadError(f"the links above {folder} form a loop")
-            return self._real_folder(_from_the_top(posixpath.join(above, entry.link)), links_followed + 1)
+            return self._real_folder(from_the_top(posixpath.join(above, entry.link)), links_followed + 1)
         if entry is None:
             self._index.add(above, name, Entry(stat.S_IFDIR | 0o755, is_implied=True))
         real = posixpath.join(above, name)
@@ -69,7 +70,7 @@ class _Scan:
         details = Details(info.uid, info.gid, int(info.mtime), _xattrs(info.pax_headers))
         if max(abs(details.uid), abs(details.gid), abs(details.mtime)) > _LARGEST_NUMBER:
             raise tarfile.ReadError(f"the owner or the date of {path} is out of range")
-        entry = Entry(_KINDS.get(info.type, stat.S_IFREG) | stat.S_IMODE(info.mode & 0o7777), details, info.linkname)
+        entry = Entry(_KINDS.get(info.type, stat.S_IFREG) | (info.mode & 0o7777), details, info.linkname)
         if info.islnk():
             return self._hard_link(entry)
         if not stat.S_ISREG(entry.mode) or not info.size:
@@ -81,15 +82,11 @@ class _Scan:
         return entry._replace(size=info.size, content=number, head=start[:HEAD_BYTES])
 
     def _hard_link(self, entry: Entry) -> Entry:
-        target = _from_the_top(entry.link)
+        target = from_the_top(entry.link)
         earlier = self._index.entry(*posixpath.split(target))
         if earlier and not stat.S_ISDIR(earlier.mode):
             return earlier
         return entry._replace(link=target, content=IN_LOWER_LAYER)
-
-
-def _from_the_top(name: str) -> str:
-    return posixpath.normpath("/" + name.lstrip("/"))
 
 
 def _xattrs(headers: Mapping[str, str]) -> dict[str, bytes]:

@@ -119,12 +119,11 @@ class _StoredLayer(Layer):
     def _chunks(self, doing: str) -> Iterator[bytes]:
         if self.is_cancelled.is_set():
             raise CancelledError
-        with self._progress.transfer(f"{doing} layer {self.descriptor.short}", self.descriptor.size) as advance:
-            for chunk in self._source.chunks(self.descriptor):
-                if self.is_cancelled.is_set():
-                    raise CancelledError
-                advance(len(chunk))
-                yield chunk
+        what = f"{doing} layer {self.descriptor.short}"
+        for chunk in self._progress.following(what, self.descriptor.size, self._source.chunks(self.descriptor)):
+            if self.is_cancelled.is_set():
+                raise CancelledError
+            yield chunk
 
     def entries(self, folder: str) -> Mapping[str, Entry]:
         return self._index.entries(folder)

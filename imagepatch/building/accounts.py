@@ -1,0 +1,23 @@
+"""The numbers behind the names of an image's users and groups."""
+
+from imagepatch.fs.tree import Tree
+
+USERS = "/etc/passwd"
+GROUPS = "/etc/group"
+
+
+def user_numbers(tree: Tree, user: str) -> tuple[int, int] | None:
+    """Its own, and its group's."""
+    for line in tree.text(USERS).splitlines():
+        match line.split(":"):
+            case [name, _, uid, gid, *_] if name == user and uid.isdecimal() and gid.isdecimal():
+                return int(uid), int(gid)
+    return None
+
+
+def group_number(tree: Tree, group: str) -> int | None:
+    for line in tree.text(GROUPS).splitlines():
+        match line.split(":"):
+            case [name, _, gid, _, *_] if name == group and gid.isdecimal():
+                return int(gid)
+    return None
