@@ -62,7 +62,7 @@ def select_images(source: Source, platforms: Sequence[Platform] = ()) -> Selecti
         if not _is_wanted(stated, platforms):
             left_out.append(str(stated))
         offered.append(stated)
-    _refuse_missing(platforms or [], offered, images, source)
+    _refuse_missing(platforms, offered, images, source)
     return Selection(images, is_index, tuple(dict.fromkeys(left_out)))
 
 

@@ -16,7 +16,7 @@ def compiled_copies(tree: Tree, source: str) -> list[str]:
         return []
     cache = posixpath.join(folder, BYTECODE)
     compiled = re.compile(rf"{re.escape(name.removesuffix('.py'))}\.[^.]+(\.opt-\d)?\.pyc")
-    return [f"{cache}/{entry}" for entry in sorted(tree.listing(cache)) if compiled.fullmatch(entry)]
+    return sorted(f"{cache}/{entry}" for entry in tree.listing(cache) if compiled.fullmatch(entry))
 
 
 def is_unchecked(tree: Tree, compiled: str) -> bool:

@@ -60,6 +60,10 @@ class Index:
         row = self._database.execute(f"{_SELECT} AND name = ?", [_stored(folder), _stored(name)]).fetchone()
         return _named_entry(row)[1] if row else None
 
+    def has_whole(self, content: int) -> bool:
+        query = "SELECT 1 FROM contents WHERE id = ? AND is_whole"
+        return self._database.execute(query, [content]).fetchone() is not None
+
     def kept(self, content: int) -> Kept | None:
         row = self._database.execute("SELECT data, is_whole FROM contents WHERE id = ?", [content]).fetchone()
         return Kept(zstandard.decompress(row[0]), bool(row[1])) if row else None

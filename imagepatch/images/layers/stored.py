@@ -177,7 +177,6 @@ class _StoredLayer(Layer):
                 self._cache.add(path, self._file_name(number))
 
     def _has_whole(self, entry: Entry) -> bool:
-        if entry.size <= len(entry.head):
+        if entry.size <= len(entry.head) or self._index.has_whole(entry.content):
             return True
-        kept = self._index.kept(entry.content)
-        return bool(kept and kept.is_whole) or self._cache.find(self._file_name(entry.content)) is not None
+        return self._cache.find(self._file_name(entry.content)) is not None

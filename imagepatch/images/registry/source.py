@@ -35,9 +35,8 @@ class RegistrySource(Source):
         data = small_document(_body(response), "its manifest", self.name)
         top = Document.of(response.headers.get("Content-Type", ""), data)
         promised = address.digest or response.headers.get("Docker-Content-Digest", "")
-        is_signed_schema_1 = (
-            "prettyjws" in top.descriptor.media_type
-        )  # its digest is of other bytes; it is refused later
+        # The digest of such a manifest is of other bytes. It is refused later.
+        is_signed_schema_1 = "prettyjws" in top.descriptor.media_type
         if DIGEST.fullmatch(promised) and not is_signed_schema_1:
             descriptor = top.descriptor._replace(digest=promised)
             return Document(descriptor, b"".join(verified([data], descriptor, self.name)))
