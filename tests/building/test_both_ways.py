@@ -4,14 +4,12 @@ import shutil
 import zipfile
 
 import pytest
-from support.containers import SITE, config_of, output_of
+from support.containers import DEMO, SITE, WORKS, config_of, output_of
 from support.downloads import wheel
 from support.oci import Layout, described
-from support.project import REPOSITORY, cli, patch, run, write_files
+from support.project import cli, patch, run, write_files
 from support.registries import skopeo
 
-DEMO = REPOSITORY / "examples/demo"
-WORKS = "waited up to 600 s for port 8000\nbroadcast 3 tensors\n"
 # ldconfig's own notes on inodes, and mount points that an engine leaves behind.
 ENGINES_OWN = ("/var/cache/ldconfig/aux-cache", "/etc/hosts", "/etc/hostname", "/etc/resolv.conf", "/.dockerenv")
 

@@ -9,14 +9,12 @@ import tarfile
 import zipfile
 
 import pytest
-from support.containers import SITE, config_of, exists, output_of
+from support.containers import DEMO, SITE, WORKS, config_of, exists, output_of
 from support.downloads import conda, wheel
 from support.native import PLUGIN, SYSTEM, injected
 from support.project import REPOSITORY, cli, patch, write_files
 
-DEMO = REPOSITORY / "examples/demo"
 SPEC = DEMO / "imagepatch.yaml"
-WORKS = "waited up to 600 s for port 8000\nbroadcast 3 tensors\n"
 
 
 @pytest.fixture(scope="module")

@@ -4,12 +4,10 @@ import json
 import shlex
 
 import pytest
-from support.containers import SITE
-from support.project import REPOSITORY, cli, patch, run, write_files
+from support.containers import DEMO, SITE, WORKS
+from support.project import cli, patch, run, write_files
 from support.squashed import apptainer
 
-DEMO = REPOSITORY / "examples/demo"
-WORKS = "waited up to 600 s for port 8000\nbroadcast 3 tensors\n"
 VALUES = {"PLAIN": "rc,sm", "NASTY": "a\"b\\ $HOME $(id) `id` '", "LIST": "a=1,b=2"}
 SHOW = "import json, os; print(json.dumps(dict(os.environ)))"
 

@@ -12,12 +12,14 @@ import pytest
 
 from support.downloads import cached, exclusive, fetch
 from support.markers import require_marker
-from support.project import run
+from support.project import REPOSITORY, run
 
 os.environ["TESTCONTAINERS_RYUK_DISABLED"] = "true"  # it would have to be pulled
 PACKAGES = "python3 python3-venv libfabric1 ibverbs-providers libnuma1 libcurl4".split()
 BASE = "imagepatch-test-base:" + hashlib.sha256(" ".join(PACKAGES).encode()).hexdigest()[:8]
 SITE = "/usr/local/lib/python3.11/dist-packages"
+DEMO = REPOSITORY / "examples/demo"
+WORKS = "waited up to 600 s for port 8000\nbroadcast 3 tensors\n"  # what the patched demo prints
 
 
 def exists(image):
