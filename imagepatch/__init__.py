@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from imagepatch.core.results import Change, GoalResult, PatchResult, Result
     from imagepatch.spec.model import Spec
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Change",
     "GoalResult",

@@ -76,8 +76,12 @@ def apply(
     `prune` takes out the patches that this spec applied once, and no longer has.
     """
     policy = Policy(after_overlay=after_overlay, strict=strict, prune=prune)
-    result = _carry_out(reference_to(target), lambda view: plan_run(spec, view, policy))
-    return as_done(result, "applied")
+    return apply_to(spec, reference_to(target), policy)
+
+
+def apply_to(spec: Spec, reference: Reference, policy: Policy) -> Result:
+    """For the command line; it is not public."""
+    return as_done(_carry_out(reference, lambda view: plan_run(spec, view, policy)), "applied")
 
 
 def revert(*ids: str, target: Target | None = None, keep_changed: bool = False, dry_run: bool = False) -> Result:

@@ -4,8 +4,10 @@ import hashlib
 import importlib.metadata
 import importlib.util
 import os
+import platform
 import re
 import shutil
+import sys
 import sysconfig
 import tempfile
 import zipfile
@@ -16,6 +18,7 @@ from pathlib import Path
 from imagepatch.core.cache import cache_folder
 from imagepatch.core.errors import UsageError, choose_from
 from imagepatch.core.resources import PACKAGE, shipped
+from imagepatch.planning.checks.ty.program import bundled_name, find_ty
 from imagepatch.targets.download import download_wheel
 
 PYTHONS = ("3.10", "3.11", "3.12", "3.13", "3.14")
@@ -43,6 +46,7 @@ def write_bundle(folder: str, pythons: Sequence[str] = (), machines: Sequence[st
     wanted = [(python, machine) for python in pythons or PYTHONS for machine in machines or MACHINES]
     with ThreadPoolExecutor(4) as pool:
         natives = dict(pool.map(lambda pair: _native_module(*pair), wanted))
+        checkers = dict(pool.map(_type_checker, machines or MACHINES))
     parent = os.path.dirname(os.path.abspath(folder))
     os.makedirs(parent, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=parent, prefix=".imagepatch-") as scratch:
@@ -50,8 +54,11 @@ def write_bundle(folder: str, pythons: Sequence[str] = (), machines: Sequence[st
         _copy_sources(bundle)
         for name, data in natives.items():
             (bundle / "lib/libcst" / name).write_bytes(data)
+        for name, data in checkers.items():
+            (bundle / "lib" / name).write_bytes(data)
+        programs = [bundle / "imagepatch", *(bundle / "lib" / name for name in checkers)]
         for path in [bundle, *bundle.rglob("*")]:  # whatever the umask, and for any user of the image
-            path.chmod(0o755 if path.is_dir() or path == bundle / "imagepatch" else 0o644)
+            path.chmod(0o755 if path.is_dir() or path in programs else 0o644)
         if os.path.lexists(folder):
             os.rename(folder, Path(scratch, "old"))
         bundle.rename(folder)
@@ -68,7 +75,7 @@ def _check_choices(pythons: Sequence[str], machines: Sequence[str]) -> None:
 
 def cached_bundle(pythons: Sequence[str], machines: Sequence[str]) -> str:
     """For builders that read their files later, after we have returned."""
-    versions = [importlib.metadata.version(name) for name in _LIBRARIES.values()]
+    versions = [importlib.metadata.version(name) for name in (*_LIBRARIES.values(), "ty")]
     digest = hashlib.sha256(repr([versions, sorted(pythons), sorted(machines)]).encode())
     for top in (PACKAGE, shipped("patches"), shipped("templates")):
         for path in sorted(Path(top).rglob("*")):
@@ -94,6 +101,15 @@ def _native_module(python: str, machine: str) -> tuple[str, bytes]:
         return name, wheel.read(f"libcst/{name}")
 
 
+def _type_checker(machine: str) -> tuple[str, bytes]:
+    """ty is one program for each processor, whatever the Python."""
+    if sys.platform == "linux" and machine == platform.machine() and platform.libc_ver()[0] == "glibc":
+        return bundled_name(machine), Path(find_ty()).read_bytes()
+    version = importlib.metadata.version("ty")
+    with zipfile.ZipFile(download_wheel("ty", version, PYTHONS, machine)) as wheel:
+        return bundled_name(machine), wheel.read(f"ty-{version}.data/scripts/ty")
+
+
 def _location(package: str) -> str:
     found = importlib.util.find_spec(package)
     assert found and found.origin
@@ -107,9 +123,15 @@ def _copy_sources(bundle: Path) -> None:
         shutil.copytree(shipped(name), library / "imagepatch" / name, dirs_exist_ok=True)
     for package, distribution in _LIBRARIES.items():
         shutil.copytree(_location(package), library / package, ignore=_LEFT_OUT)
-        for file in importlib.metadata.files(distribution) or ():
-            if file.name.upper().startswith("LICENSE"):
-                shutil.copyfile(str(file.locate()), library / package / file.name)
+        _copy_licences(distribution, library / package)
+    _copy_licences("ty", library / "ty-licence")
     shutil.copyfile(os.path.join(shipped("templates"), "bundle-launcher.sh"), bundle / "imagepatch")
     shutil.copyfile(os.path.join(shipped("templates"), "bundle-main.py"), bundle / "__main__.py")
     (bundle / ".gitignore").write_text("*\n")
+
+
+def _copy_licences(distribution: str, folder: Path) -> None:
+    folder.mkdir(exist_ok=True)
+    for file in importlib.metadata.files(distribution) or ():
+        if file.name.upper().startswith("LICENSE"):
+            shutil.copyfile(str(file.locate()), folder / file.name)

@@ -11,6 +11,7 @@ from imagepatch.building import report
 from imagepatch.building.bundle import MACHINES, PYTHONS, write_bundle
 from imagepatch.building.context import copy_overlay, copy_spec, spec_root
 from imagepatch.building.dockerfile import render_fragment
+from imagepatch.building.label import with_label
 from imagepatch.building.order import Built, Order
 from imagepatch.building.recipe import Copy, Recipe
 from imagepatch.building.start import Start
@@ -41,12 +42,21 @@ def build_in_engine(order: Order, progress: Callable[[str], None]) -> Built:
     buildkit = engine.has_buildkit() if order.mounts is None else order.mounts
     with tempfile.TemporaryDirectory(prefix="imagepatch-") as scratch:
         context, id_file = Path(scratch, "context"), Path(scratch, "id")
-        _write_context(context, order, base, mounts=buildkit)
-        if failure := _docker_build(context, id_file, buildkit, progress):
-            return Built([dataclasses.replace(failure, target=order.tag)], was_stopped=True)
-        image = id_file.read_text().strip()
-    with open_view(order.reference(image)) as view:
-        result = verify_built(view, order)
+        recipe = _write_context(context, order, base, mounts=buildkit)
+        # Only the finished image shows what its label must say. If we guess wrong, a second build changes just that.
+        ours = [patch.id for patch in order.spec.patches]
+        label = [*(patch for patch in base.survey.inherited.ids if patch not in ours), *ours]
+        for _ in range(2):
+            fragment = render_fragment(dataclasses.replace(recipe, change=with_label(recipe.change, label)))
+            (context / "Dockerfile").write_text(f"FROM {order.base}\n{fragment}", encoding="utf-8")
+            if failure := _docker_build(context, id_file, buildkit, progress):
+                return Built([dataclasses.replace(failure, target=order.tag)], was_stopped=True)
+            image = id_file.read_text().strip()
+            with open_view(order.reference(image)) as view:
+                result, in_place = verify_built(view, order, base.survey.inherited)
+            if not result.ok or in_place == label:
+                break
+            label = in_place
     if result.ok:
         tagging = engine.docker("tag", image, order.tag)
         if tagging.returncode:
@@ -61,7 +71,7 @@ def _engine_base(order: Order) -> _Base:
         return _Base(start, survey(order.spec, view, start), view.tree.python_version, view.tree.machine)
 
 
-def _write_context(context: Path, order: Order, base: _Base, *, mounts: bool) -> None:
+def _write_context(context: Path, order: Order, base: _Base, *, mounts: bool) -> Recipe:
     # If the image's first Python is too old, the launcher looks for another.
     can_run_tool = int(base.python.partition(".")[2]) >= _OLDEST_MINOR
     write_bundle(str(context / "tool"), [base.python] if can_run_tool else PYTHONS, [base.machine])
@@ -73,7 +83,7 @@ def _write_context(context: Path, order: Order, base: _Base, *, mounts: bool) ->
             name += f"/{os.path.basename(overlay.source)}"
         copy_overlay(overlay.source, str(context / name))
         overlays.append(Copy(name, overlay.destination))
-    recipe = Recipe(
+    return Recipe(
         spec=order.spec,
         change=base.survey.change,
         spec_root=spec_root(order.spec),
@@ -84,10 +94,11 @@ def _write_context(context: Path, order: Order, base: _Base, *, mounts: bool) ->
         overlays=overlays,
         mounts=mounts,
         strict=order.strict,
+        prune=order.prune,
+        final=base.start.config,
         pythons=order.pythons,
         apply_flags=[report.FLAG],
     )
-    (context / "Dockerfile").write_text(f"FROM {order.base}\n{render_fragment(recipe)}", encoding="utf-8")
 
 
 def _docker_build(context: Path, id_file: Path, buildkit: bool, progress: Callable[[str], None]) -> Result | None:

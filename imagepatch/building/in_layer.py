@@ -6,9 +6,10 @@ import tempfile
 from pathlib import Path
 
 from imagepatch.building.context import spec_root
+from imagepatch.building.label import Inherited, with_label
 from imagepatch.building.layer_overlay import copy_into
 from imagepatch.building.order import Built, Order
-from imagepatch.building.verification import verify_built
+from imagepatch.building.verification import Verified, verify_built
 from imagepatch.changes.config import ImageConfig
 from imagepatch.core.progress import SILENT
 from imagepatch.core.results import Result
@@ -97,7 +98,8 @@ class _PlatformBuild:
         """Without an image, the result says what stopped the build."""
         order, base = self._order, self._base
         with open_tree(base, order.access.progress) as tree:
-            change = config_change_for(order.spec, image_view(tree, base.config, self._reference))
+            view = image_view(tree, base.config, self._reference)
+            change, inherited = config_change_for(order.spec, view), Inherited.from_base(view)
             config = change.applied_to(base.config)
             draft = Draft(tree, base.created)
             result = self._apply(draft, config, after_overlay=False)
@@ -108,20 +110,24 @@ class _PlatformBuild:
             if not result.ok:
                 return None, result
             layer = PackedLayer(draft, layer_file) if draft else None
-            return derive(base, layer, change, family), self._verify(tree, layer, config)
+            result, in_place = self._verify(tree, layer, config, inherited)
+            return derive(base, layer, with_label(change, in_place), family), result
 
     def _apply(self, draft: Draft, config: ImageConfig, *, after_overlay: bool) -> Result:
         view = image_view(draft.tree(), config, self._reference)
-        plan = plan_run(self._order.spec, view, Policy(after_overlay=after_overlay, strict=self._order.strict))
+        policy = Policy(after_overlay=after_overlay, strict=self._order.strict, prune=self._order.prune)
+        plan = plan_run(self._order.spec, view, policy)
         if plan.result.ok:
             assert view.store.folder
             LayerDestination(draft, view.store.folder).write(plan.changes)
         return plan.result
 
-    def _verify(self, base: LayerTree, layer: PackedLayer | None, config: ImageConfig) -> Result:
+    def _verify(
+        self, base: LayerTree, layer: PackedLayer | None, config: ImageConfig, inherited: Inherited
+    ) -> Verified:
         """On the very bytes that will be sent."""
         if layer is None:
-            return verify_built(image_view(base, config, self._reference), self._order)
+            return verify_built(image_view(base, config, self._reference), self._order, inherited)
         with open_layers(layer, [layer.descriptor], SILENT) as added:
             tree = LayerTree([*base.layers, *added])
-            return verify_built(image_view(tree, config, self._reference), self._order)
+            return verify_built(image_view(tree, config, self._reference), self._order, inherited)

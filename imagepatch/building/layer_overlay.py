@@ -5,12 +5,12 @@ import posixpath
 import stat
 from pathlib import Path
 
-from imagepatch.building.accounts import GROUPS, USERS, group_number, running_numbers
 from imagepatch.building.context import kept_entries
 from imagepatch.building.recipe import Copy
 from imagepatch.core.errors import UsageError
 from imagepatch.fs.tree import Details, Tree
 from imagepatch.images.layers.draft import Draft
+from imagepatch.pyenv.accounts import GROUPS, USERS, group_number, running_numbers
 from imagepatch.pyenv.bytecode import compiled_copies, is_unchecked
 
 

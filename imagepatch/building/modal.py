@@ -11,6 +11,7 @@ from imagepatch.building.context import copy_spec, spec_root
 from imagepatch.building.dockerfile import environment_lines
 from imagepatch.building.dockerignore import DockerIgnore
 from imagepatch.building.recipe import Recipe
+from imagepatch.changes.config import ImageConfig
 from imagepatch.core.cache import cache_folder
 from imagepatch.core.errors import UsageError, machine_errors
 from imagepatch.spec.config import config_change
@@ -39,7 +40,13 @@ def modal_image(
     """
     change = config_change(spec.patches)
     recipe = Recipe(
-        spec=spec, change=change, spec_root=spec_root(spec), mounts=False, strict=strict, pythons=_listed(pythons)
+        spec=spec,
+        change=change,
+        spec_root=spec_root(spec),
+        mounts=False,
+        strict=strict,
+        final=ImageConfig(entrypoint=entrypoint),
+        pythons=_listed(pythons),
     )
     command = recipe.apply_command
     if not all(word.isprintable() for word in command):

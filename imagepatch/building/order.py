@@ -19,6 +19,7 @@ class Order:
     pythons: Sequence[str] = ()
     mounts: bool | None = None  # None: if the engine can
     strict: bool = False
+    prune: bool = False
     access: Access = field(default_factory=Access)
 
     def reference(self, image: str) -> Reference:

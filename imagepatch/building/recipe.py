@@ -1,12 +1,13 @@
 """What a build is made from, whichever builder runs it."""
 
 import os
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from imagepatch.building.start import Start
-from imagepatch.changes.config import ConfigChange
+from imagepatch.changes.config import ConfigChange, ImageConfig
 from imagepatch.core.errors import UsageError
 from imagepatch.spec.files import MOVED_FLAG
 from imagepatch.spec.find import find_specs
@@ -46,6 +47,8 @@ class Recipe:
     overlays: Sequence[Copy] = ()
     mounts: bool = True
     strict: bool = False
+    prune: bool = False
+    final: ImageConfig = field(default_factory=ImageConfig)  # how the finished image starts, as far as we know
     pythons: Sequence[str] = ()
     apply_flags: Sequence[str] = ()
 
@@ -64,7 +67,24 @@ class Recipe:
             flags += [MOVED_FLAG, os.path.abspath(self.spec_root), f"{self.home}/spec"]
         if self.strict:
             flags.append("--strict")
-        return ["/bin/sh", f"{self.home}/tool/imagepatch", "apply", *sources, *flags, *self.apply_flags]
+        if self.prune:
+            flags.append("--prune")
+        return [
+            "/bin/sh",
+            f"{self.home}/tool/imagepatch",
+            "apply",
+            *sources,
+            *flags,
+            *self._start_flags,
+            *self.apply_flags,
+        ]
+
+    @property
+    def _start_flags(self) -> list[str]:
+        """A step of a build can't see the image's config, which decides what copy of a module runs."""
+        final = self.final
+        values = {"user": final.user, "workdir": final.workdir, "command": shlex.join(final.whole_command)}
+        return ["--in-build", *(f"--image-{name}={value}" for name, value in values.items() if value)]
 
 
 def inside(path: str, context: str) -> str:

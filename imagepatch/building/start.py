@@ -1,6 +1,7 @@
 """What our Dockerfile lines start from: the base image, and the user's own lines above them."""
 
 import json
+import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -41,12 +42,12 @@ class Start:
             return self.changed[name]
         return None if self.config.variables is None else self.config.variables.get(name, "")
 
-    def follow(self, block: Block) -> None:
-        """Take in the instructions above the block, as the builder will."""
+    def follow(self, block: Block, *, to_the_end: bool = False) -> None:
+        """Take in the instructions above the block, or all of its stage's, as the builder will."""
         shell = ["/bin/sh", "-c"]
         for stage in block.stage.lineage:
             has_own_command = False
-            for instruction in block.above(stage):
+            for instruction in stage.instructions if to_the_end else block.above(stage):
                 if instruction.name == "SHELL":
                     shell = _words(instruction, shell)
                 elif instruction.name == "CMD":
@@ -58,10 +59,18 @@ class Start:
                         self._set_command([])
                 elif instruction.name == "USER":
                     self._follow_user(instruction, block, is_in_own_stage=stage is block.stage)
+                elif instruction.name == "WORKDIR":
+                    self._follow_workdir(instruction)
                 elif instruction.name == "ARG":
                     self._follow_arg(instruction)
                 elif instruction.name == "ENV":
                     self._follow_env(instruction, block.place_of(instruction))
+
+    def _follow_workdir(self, instruction: Instruction) -> None:
+        """If we can't tell it, the build finds itself there."""
+        given = self._value_of(instruction.value)
+        workdir = posixpath.join(self.config.workdir, given) if given else ""
+        self.config = self.config._replace(workdir=workdir if workdir.startswith("/") else "")
 
     def _set_command(self, command: list[str]) -> None:
         self.config = self.config._replace(command=command)

@@ -2,21 +2,23 @@
 
 from typing import NamedTuple
 
-from imagepatch.building.accounts import running_numbers, user_numbers
+from imagepatch.building.label import Inherited
 from imagepatch.building.start import Start
 from imagepatch.changes.config import ConfigChange
 from imagepatch.planning.run import config_change_for
 from imagepatch.planning.view import View
+from imagepatch.pyenv.accounts import running_numbers, user_numbers
 from imagepatch.spec.model import Spec
 
 
 class Survey(NamedTuple):
     change: ConfigChange  # that of the patches that apply to it
     owner: str  # of the overlays, as numbers; empty if we can't tell
+    inherited: Inherited = Inherited()
 
 
 def survey(spec: Spec, view: View, start: Start) -> Survey:
-    return Survey(config_change_for(spec, view), _numeric_owner(view, start.config.user))
+    return Survey(config_change_for(spec, view), _numeric_owner(view, start.config.user), Inherited.from_base(view))
 
 
 def _numeric_owner(view: View, user: str) -> str:

@@ -1,7 +1,9 @@
 """The check that a new image must pass before it is tagged."""
 
 import dataclasses
+from typing import NamedTuple
 
+from imagepatch.building.label import Inherited, patches_in_place, with_inherited
 from imagepatch.building.order import Order
 from imagepatch.core.results import PatchResult, Result
 from imagepatch.fs.tree import Tree
@@ -12,13 +14,19 @@ from imagepatch.spec.model import Spec
 from imagepatch.targets.git import import_roots
 
 
-def verify_built(view: View, order: Order) -> Result:
+class Verified(NamedTuple):
+    result: Result
+    in_place: list[str]  # the ids for its label
+
+
+def verify_built(view: View, order: Order, inherited: Inherited) -> Verified:
     policy = Policy(after_overlay=bool(order.overlays), strict=order.strict, must_be_in_place=True)
     result = plan_run(order.spec, view, policy).result
     for overlay in order.overlays:
         if result.ok and view.tree.is_dir(overlay.destination):
             result = _with_unpatched_copies(result, order.spec, view.tree, overlay.destination, policy)
-    return result
+    in_place = patches_in_place(result, view, inherited)
+    return Verified(with_inherited(result, in_place, inherited, prune=order.prune), in_place)
 
 
 def _with_unpatched_copies(result: Result, spec: Spec, tree: Tree, folder: str, policy: Policy) -> Result:

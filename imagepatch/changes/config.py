@@ -18,6 +18,12 @@ class ImageConfig(NamedTuple):
     user: str = ""
     entrypoint: Sequence[str] | None = None
     command: Sequence[str] = ()
+    workdir: str = ""
+    labels: Mapping[str, str] = {}
+
+    @property
+    def whole_command(self) -> list[str]:
+        return [*(self.entrypoint or ()), *self.command]
 
 
 @dataclass(frozen=True, kw_only=True)

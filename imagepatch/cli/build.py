@@ -28,6 +28,7 @@ def command(
     pythons: tuple[str, ...],
     mounts: bool | None,
     strict: bool,
+    prune: bool,
     format_: str,
 ) -> None:
     """Build a patched image, and verify it.
@@ -41,7 +42,15 @@ def command(
     """
     copies = [parse_overlay(text) for text in overlays]
     order = Order(
-        spec=spec, base=image, tag=tag, overlays=copies, pythons=pythons, mounts=mounts, strict=strict, access=access
+        spec=spec,
+        base=image,
+        tag=tag,
+        overlays=copies,
+        pythons=pythons,
+        mounts=mounts,
+        strict=strict,
+        prune=prune,
+        access=access,
     )
     built = build(order, progress=lambda line: click.echo(line, err=True))
     if built.was_stopped:

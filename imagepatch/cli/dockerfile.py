@@ -1,6 +1,7 @@
 """`imagepatch dockerfile`."""
 
 import contextlib
+import copy
 import json
 import os
 
@@ -8,14 +9,19 @@ import click
 
 import imagepatch
 from imagepatch.building.block import Block
-from imagepatch.building.caveats import caveats
+from imagepatch.building.caveats import caveats, refuse_blind_entrypoint
 from imagepatch.building.dockerfile import render_fragment
+from imagepatch.building.label import Inherited, is_sure_to_apply, with_label
+from imagepatch.building.overriding_lines import undone_patches
 from imagepatch.building.recipe import DEFAULT_BUNDLE, Copy, Recipe, inside, parse_overlay
 from imagepatch.building.start import Start
 from imagepatch.building.survey import Survey, survey
+from imagepatch.changes.config import ConfigChange
 from imagepatch.cli.options import build_options, with_access, with_spec
 from imagepatch.cli.output import print_notes
 from imagepatch.core.errors import UsageError
+from imagepatch.core.results import PatchResult
+from imagepatch.report.text import patch_lines
 from imagepatch.spec.config import config_change
 from imagepatch.targets.open import open_view
 from imagepatch.targets.reference import Access, Reference
@@ -59,6 +65,7 @@ def command(
     pythons: tuple[str, ...],
     mounts: bool | None,
     strict: bool,
+    prune: bool,
     image: str | None,
     access: Access,
     user: str | None,
@@ -85,15 +92,19 @@ def command(
     with base as view:
         start = Start.of_image(view.config) if view else Start()
         start.assume(user=user, entrypoint=entrypoint, command=cmd)
+        final = copy.deepcopy(start)
         if block:
             start.follow(block)
-        change, owner = survey(spec, view, start) if view else Survey(config_change(spec.patches), owner="")
+            final.follow(block, to_the_end=True)
+        change, owner, inherited = survey(spec, view, start) if view else Survey(config_change(spec.patches), owner="")
         print_notes(view.notes if view else ())
     copies = [parse_overlay(text) for text in overlays]
     spec_files = [inside(path, context) for path in spec.files]
     recipe = Recipe(
         spec=spec,
-        change=change,
+        change=_labelled(change, spec, inherited, is_result_known=not copies and not (prune and inherited.ids)),
+        prune=prune,
+        final=final.config,
         spec_root=context,
         inputs=[Copy(name, name) for name in spec_files],
         start=start,
@@ -104,14 +115,33 @@ def command(
         strict=strict,
         pythons=pythons,
     )
+    refuse_blind_entrypoint(recipe)
     fragment = render_fragment(recipe)
     missing = [f"there is no {source} to overlay yet" for source, _ in copies if not os.path.exists(source)]
-    for warning in missing + caveats(recipe, block):
+    for warning in (*missing, *caveats(recipe)):
         click.echo(f"warning: {warning}", err=True)
     if block:
+        _stop_if_undone(undone_patches(recipe, block, context), block)
         _update(block, fragment, check)
     else:
         click.echo(fragment, nl=False)
+
+
+def _labelled(
+    change: ConfigChange, spec: imagepatch.Spec, inherited: Inherited, *, is_result_known: bool
+) -> ConfigChange:
+    """Lines that can't know which patches will be in place list none. They only clear a list that the base has."""
+    if is_result_known and all(map(is_sure_to_apply, spec.patches)):
+        return with_label(change, [*inherited.ids, *(patch.id for patch in spec.patches)])
+    return with_label(change, []) if inherited.ids else change
+
+
+def _stop_if_undone(undone: list[PatchResult], block: Block) -> None:
+    for patch in undone:
+        click.echo("\n".join(patch_lines(patch)), err=True)
+    if any(patch.severity == "error" for patch in undone):
+        click.echo(f"{block.path} would undo a patch; nothing was written", err=True)
+        raise SystemExit(1)
 
 
 def _update(block: Block, fragment: str, check: bool) -> None:

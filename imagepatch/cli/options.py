@@ -2,12 +2,14 @@
 
 import functools
 import os
+import shlex
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import click
 
 import imagepatch
+from imagepatch.changes.config import ImageConfig
 from imagepatch.core.errors import UsageError, machine_errors
 from imagepatch.fs.folder import Folder
 from imagepatch.report.progress import ShownProgress
@@ -135,6 +137,21 @@ build_report_option = click.option(
 )
 
 
+def with_image_start(command: Command) -> Command:
+    """Takes the flags by which a build's lines say how the image will start; passes `building`."""
+
+    @click.option("--in-build", is_flag=True, hidden=True)
+    @click.option("--image-user", default="", hidden=True)
+    @click.option("--image-workdir", default="", hidden=True)
+    @click.option("--image-command", default="", hidden=True)
+    @functools.wraps(command)
+    def wrapper(in_build: bool, image_user: str, image_workdir: str, image_command: str, **others: Any) -> None:
+        start = ImageConfig(user=image_user, workdir=image_workdir, command=shlex.split(image_command))
+        command(building=start if in_build else None, **others)
+
+    return wrapper
+
+
 def format_option(*formats: str) -> Callable[[Command], Command]:
     """The first format is the default."""
     return click.option(
@@ -174,6 +191,7 @@ build_options = _stack(
         "--mounts/--no-mounts", default=None, help="--no-mounts uses COPY, for Modal, Kaniko and the classic builder."
     ),
     click.option("--strict", is_flag=True, help="Warnings fail the build."),
+    click.option("--prune", is_flag=True, help="Take out the base's patches that this spec no longer has."),
 )
 
 

@@ -1,19 +1,26 @@
 """How a step says that the code is not what it expects."""
 
+from imagepatch.core.codes import MEANINGS
+
 
 class Drift(Exception):
     """Carries what a report needs: what was expected, what is there, and what to do.
 
-    `key` is the step's field to look at. `sites` is set when only the number of sites is wrong.
+    `code` is its kind, from `codes`. `key` is the step's field to look at.
+    `sites` is set when only the number of sites is wrong.
     `guess` is a value for `key` that might mend it, and `renamed` a name of the pattern with its likely new spelling.
     `others` are further conflicts of the same step, so that one run names them all.
     """
+
+    default_code = "mismatch"
 
     def __init__(
         self,
         expected: str,
         found: str,
         *,
+        code: str = "",
+        path: str | None = None,
         line: int | None = None,
         fix: str = "",
         key: str = "",
@@ -21,6 +28,8 @@ class Drift(Exception):
         guess: str = "",
     ) -> None:
         super().__init__(f"expected {expected}; found {found}")
+        self.code = code or self.default_code
+        assert self.code in MEANINGS, self.code
         self.expected = expected
         self.found = found
         self.line = line
@@ -29,9 +38,11 @@ class Drift(Exception):
         self.sites = sites
         self.guess = guess
         self.renamed: tuple[str, str] | None = None
-        self.path: str | None = None
+        self.path = path
         self.others: list[Drift] = []
 
 
 class Absent(Drift):
     """The code is not in this file at all, so another of the patch's modules may hold it."""
+
+    default_code = "not-found"

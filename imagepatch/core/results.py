@@ -48,6 +48,8 @@ class PatchResult:
     warnings: tuple[str, ...] = ()
     origin: Origin | None = None
     other_conflicts: tuple[Conflict, ...] = ()  # besides the one in `expected` and `found`
+    code: str = ""  # the kind of drift
+    accept: str = ""  # the line to add to the patch, if its drift can be accepted
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,8 @@ class GoalResult:
     severity: Severity = "ok"
     chain: tuple[str, ...] = ()
     origin: Origin | None = None
+    code: str = ""  # if it is unmet
+    accept: str = ""
 
 
 class Change(NamedTuple):

@@ -1,7 +1,9 @@
 """Works out the variables that a shell script sets, as far as that can be done without running anything."""
 
+import contextlib
+import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 _NAME = r"[A-Za-z_][A-Za-z0-9_]*"
@@ -57,6 +59,19 @@ class Variables:
         except (_Unreadable, RecursionError):
             unfollowed.append(line)
         return unfollowed
+
+    def programs(self, script: str, arguments: Sequence[str] = ()) -> Iterator[list[str]]:
+        """Each command that the script may run, in any branch, with its words expanded. Assignments take effect."""
+        with contextlib.suppress(_Unreadable, RecursionError):
+            for _, line in _commands(script):
+                for words in _simple_commands(line):
+                    if not self._follow(words):
+                        yield [value for word in words for value in self._expanded(word, arguments)]
+
+    def _expanded(self, word: str, arguments: Sequence[str]) -> Sequence[str]:
+        if word.strip('"') in ("$@", "${@}", "$*"):
+            return arguments
+        return [self._expand(word, is_quoted=False)]
 
     def _follow(self, words: list[str]) -> bool:
         """Whether we know all that the command does to the variables."""
@@ -128,6 +143,14 @@ class Variables:
             return self._expand(other, is_quoted=is_quoted)
         self._is_exact = False  # such as a command's output, which stays in the value as it is written
         return part
+
+
+def _simple_commands(words: list[str]) -> Iterator[list[str]]:
+    """The parts of a line between its operators, without the keywords ahead of them."""
+    for is_operator, part in itertools.groupby(words, lambda word: bool(_OPERATOR.fullmatch(word))):
+        command = list(itertools.dropwhile(_BEFORE_A_COMMAND.__contains__, part))
+        if command and not is_operator:
+            yield command
 
 
 def _commands(script: str) -> Iterator[_Command]:

@@ -62,6 +62,7 @@ def partly_applied(sites: Sequence[Site]) -> Drift:
         f"it partly applied: of {len(sites)} hunks, only {', '.join(str(number + 1) for number in done)}",
         sites[done[0]].start,
         "take the hunks that upstream has out of the diff",
+        code="partly-applied",
     )
 
 
@@ -80,8 +81,8 @@ def _best_start(search: Search, number: int, expected: int) -> int:
     return max(expected, 0)
 
 
-def _drift(expected: str, found: str, index: int, fix: str = _MAKE_AGAIN) -> Drift:
-    return Drift(expected, found, line=max(index, 0) + 1, fix=fix, key="path")
+def _drift(expected: str, found: str, index: int, fix: str = _MAKE_AGAIN, code: str = "mismatch") -> Drift:
+    return Drift(expected, found, line=max(index, 0) + 1, fix=fix, key="path", code=code)
 
 
 def _name(search: Search, number: int) -> str:

@@ -52,6 +52,10 @@ class Hunk(NamedTuple):
     def start(self, applied: bool) -> int:
         return self.new_start if applied else self.old_start
 
+    def recoded(self, encoding: str) -> "Hunk":
+        """From UTF-8."""
+        return self._replace(lines=tuple((mark, line.decode().encode(encoding)) for mark, line in self.lines))
+
     def reversed(self) -> "Hunk":
         lines = tuple((_OPPOSITE[mark], line) for mark, line in self.lines)
         return self._replace(old_start=self.new_start, new_start=self.old_start, lines=lines)

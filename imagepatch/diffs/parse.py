@@ -21,6 +21,7 @@ _HEADER = re.compile(
 _HASHES = re.compile(rb"([0-9a-f]{7,})\.\.([0-9a-f]{7,})")
 _EPOCH = re.compile(rb"\t19(70-01-01|69-12-31) ")
 _NO_FILE = "/dev/null"
+_BY_PRODUCT = re.compile(rb"__pycache__|(\.pyc|\.orig|\.rej|\.swp|~|: \.git|: \.imagepatch)\s*$")
 # Fingerprints hold the count of these lines.
 _NEXT_COMMIT = re.compile(rb"From [0-9a-f]{40} |Subject: ")
 _NEXT_MESSAGE = re.compile(rb"From[ :]|Subject: |commit [0-9a-f]{7}|[0-9a-f]{7,64} |# HG changeset")
@@ -77,7 +78,7 @@ class Entry:
 @dataclass
 class Parsed:
     entries: list[Entry] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)  # each goes on from the diff's name
+    gaps: list[str] = field(default_factory=list)  # each goes on from the diff's name
     last_line: int = 0
     lines: list[bytes] = field(default_factory=list)  # as they were read: in UTF-8, with mails decoded
 
@@ -94,16 +95,16 @@ def parse_diff(data: bytes) -> Parsed:
         _refuse_unreadable(reader)
         if _NEXT_COMMIT.match(line):
             commit += 1
-        if re.match(rb"Only in .*: ", line):
+        if re.match(rb"Only in .*: ", line) and not _BY_PRODUCT.search(line):
             note = line.decode(errors="replace").strip()
-            parsed.warnings.append(f"says `{note}`, which changes nothing; `diff -N` includes such files")
+            parsed.gaps.append(f"says `{note}`, which changes nothing; `diff -N` includes such files")
         reader.take()
     if not parsed.entries:
         raise Invalid("holds no unified diff", "make it with `git diff`, `git format-patch` or `diff -u`")
     parsed.last_line = reader.line_number
     # git ends every line, but so many editors don't that this is no reason to refuse.
     if parsed.entries[-1].hashes and reader.ends_within_an_added_line():
-        parsed.warnings.append(f"may be cut short: its line {parsed.last_line} has no ending")
+        parsed.gaps.append(f"may be cut short: its line {parsed.last_line} has no ending")
     return parsed
 
 

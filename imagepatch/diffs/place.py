@@ -1,7 +1,7 @@
 """Decides where a diff's hunks are in a file, and whether they are applied.
 
 The evidence, from the strongest: the `index` hash, the scope on the @@ line, and the offsets of the other hunks.
-Nearness chooses between two places only by a wide margin, and with a warning.
+Nearness chooses between two places only by a wide margin, and leaves a doubt.
 """
 
 from collections.abc import Sequence
@@ -113,9 +113,9 @@ def _moved(search: Search) -> Placement:
 def _doubt(search: Search, sites: list[Site], fitting: list[list[Site]]) -> str:
     for number, site in enumerate(sites):
         if len(fitting[number]) > 1:
-            return f"hunk {number + 1} fits in several places; see that the nearest, line {site.start + 1}, is meant"
+            return f"hunk {number + 1} fits in several places, of which line {site.start + 1} is the nearest"
         if site.offset and not search.hunks[number].context:
-            return f"hunk {number + 1} has no context and has moved; see that line {site.start + 1} is meant"
+            return f"hunk {number + 1} has no context and has moved to line {site.start + 1}"
     return ""
 
 

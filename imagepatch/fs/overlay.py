@@ -74,6 +74,9 @@ class Overlay(Tree):
     def copy(self) -> "Overlay":
         return Overlay(self.base, self._edits)
 
+    def prepare(self, paths: Iterable[str]) -> None:
+        self.base.prepare([path for path in paths if path not in self._files])
+
     def shown(self, path: str) -> str:
         return self.base.shown(path)
 

@@ -133,4 +133,6 @@ def parse_config(fields: Any, image: str) -> ImageConfig:
         user=member(fields, "User", str, image),
         entrypoint=strings(fields, "Entrypoint", image),
         command=strings(fields, "Cmd", image),
+        workdir=member(fields, "WorkingDir", str, image),
+        labels={name: str(value) for name, value in member(fields, "Labels", dict, image).items()},
     )

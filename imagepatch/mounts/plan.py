@@ -21,7 +21,7 @@ class MountPlan(NamedTuple):
 def plan_mounts(spec: Spec, view: View, policy: Policy) -> MountPlan:
     change = config_change_for(spec, view)
     variables = change.settings(view.config)
-    running = dataclasses.replace(view, config=change.applied_to(view.config), specs_pythons=spec.pythons)
+    running = dataclasses.replace(view.for_spec(spec), config=change.applied_to(view.config))
     result, changes, _ = plan_run(spec, running, policy)
     if not result.ok:
         return MountPlan(result, None, variables)

@@ -59,12 +59,23 @@ def _cures(outcome: Outcome, planner: PatchPlanner, search: Search) -> Iterator[
             trial = planner.trial([advice.patch])
             tried = trial.plan(advice.patch)
             tried = first_failed_check(trial, [tried]) or tried
+            if tried.is_placed:
+                tried = _through_the_gate(trial, tried)
             edits = [*earlier, advice]
             is_wrong_module = advice.key in _MOVES and isinstance(tried.drift, Absent)
             if search.is_cured(tried):
                 yield from filter(search.is_sound, [_joined(edits)])
             elif tried.drift and len(edits) < _MOST_EDITS and not is_wrong_module:
                 todo.append((tried, edits))
+
+
+def _through_the_gate(trial: PatchPlanner, tried: Outcome) -> Outcome:
+    from imagepatch.planning.checks.gate import findings
+
+    for finding in findings(trial.view.on(trial.start), list(tried.changes.values())):
+        if finding.code not in tried.patch.accept:
+            return tried.as_drifted(finding.as_drift())
+    return tried
 
 
 def _joined(edits: Sequence[Advice]) -> Advice:

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from imagepatch.core.drift import Drift
-from imagepatch.fs.file import FileChange, read_file
+from imagepatch.fs.file import FileChange
+from imagepatch.planning.cancelled import cancels, without_knowing_steps
 from imagepatch.planning.lineage import Lineage
 from imagepatch.planning.outcome import Outcome
 from imagepatch.planning.patches import PatchPlanner
@@ -19,6 +20,7 @@ class _Bystander(NamedTuple):
 class Bystanders:
     def __init__(self, planner: PatchPlanner, lineage: Lineage, outcomes: Sequence[Outcome]) -> None:
         self._lineage, self._outcomes = lineage, outcomes
+        self._ledger = planner.ledger
         self._shown = planner.view.tree.shown
         self._all = list(_recorded(planner, lineage, outcomes))
 
@@ -34,15 +36,31 @@ class Bystanders:
                 return bystander.stage
         return None
 
-    def first_repeat(self) -> Outcome | None:
-        """A patch that seems to be renamed and edited at once, as drifted. Both versions would run."""
+    def first_objection(self) -> Outcome | None:
+        """A patch that undoes another, or would run beside its own earlier version, as drifted."""
         for bystander in self._all:
-            if not self._lineage.was_dropped(bystander.stage):
-                continue
+            was_dropped = self._lineage.was_dropped(bystander.stage)
             for outcome in self._outcomes:
-                if _is_repeated_by(bystander, outcome):
-                    return Outcome(outcome.patch, outcome.files, drift=_both_would_run(bystander))
+                try:
+                    is_kin = was_dropped or outcome is self._namesake(bystander.stage)
+                    if is_kin and _is_repeated_by(bystander, outcome):
+                        outcome.object_to(_both_would_run(bystander, was_dropped=was_dropped))
+                    if not was_dropped and _is_undone_by(bystander, outcome):
+                        self._mind_undoing(bystander, outcome)
+                except Drift as drift:
+                    return outcome.as_drifted(drift)
         return None
+
+    def _mind_undoing(self, bystander: _Bystander, outcome: Outcome) -> None:
+        from imagepatch.record.survival import fate
+
+        path, theirs = bystander.change.path, bystander.change
+        without_from = without_knowing_steps(
+            outcome.changes[path].after, [job for job in outcome.jobs if job.path == path]
+        )
+        if fate(theirs.before.data, theirs.after.data, without_from.data) == "undone":
+            outcome.object_to(cancels(_named(bystander.stage), path))
+        self._ledger.note_builds_on(path, outcome.patch.author, bystander.stage.author.patch)
 
     def warn(self) -> None:
         for outcome in self._outcomes:
@@ -55,9 +73,7 @@ class Bystanders:
             for outcome in self._outcomes:
                 if path not in outcome.changes and outcome is not namesake:
                     continue
-                if _is_undone_by(bystander, outcome):
-                    outcome.warn(f"it undoes {_named(stage)} in {self._shown(path)}")
-                elif outcome is namesake and outcome.changes:
+                if outcome is namesake and outcome.changes:
                     outcome.warn(
                         f"{_named(stage)} has the same id, and stays in {self._shown(path)}; `revert` takes out both"
                     )
@@ -75,14 +91,17 @@ def _recorded(planner: PatchPlanner, lineage: Lineage, outcomes: Sequence[Outcom
     """Those that share a file or an id with a patch that is not simply in place."""
     busy_ids = {outcome.patch.id for outcome in outcomes if outcome.changes or outcome.drift}
     written = {path for outcome in outcomes for path in outcome.changes if path not in outcome.shared}
-    for path, history in planner.ledger.histories.items():
-        for index, stage in enumerate(history.stages):
-            if path not in written and stage.author.patch not in busy_ids:
-                continue
-            if lineage.heir(stage, history) or not planner.ledger.is_as_recorded(planner.overlay, path):
-                continue
-            if change := planner.ledger.change_by(path, index, read_file(planner.overlay, path)):
-                yield _Bystander(stage, change)
+    for path, history in planner.histories_at_start.items():
+        concerned = [stage for stage in history.stages if path in written or stage.author.patch in busy_ids]
+        strangers = [stage for stage in concerned if not lineage.heir(stage, history)]
+        if not strangers:
+            continue
+        file = history.latest.read(planner.start, path)
+        untouched = planner.ledger.untouched(history, file)
+        for stage in strangers:
+            edit = planner.ledger.change_by(history, history.stages.index(stage), file)
+            if edit and stage.author in untouched:
+                yield _Bystander(stage, FileChange(path, *edit))
 
 
 def _is_undone_by(bystander: _Bystander, outcome: Outcome) -> bool:
@@ -103,15 +122,16 @@ def _is_repeated_by(bystander: _Bystander, outcome: Outcome) -> bool:
     return is_repeated(theirs.before.data, theirs.after.data, ours.before.data, ours.after.data)
 
 
-def _both_would_run(bystander: _Bystander) -> Drift:
+def _both_would_run(bystander: _Bystander, *, was_dropped: bool) -> Drift:
     old_id = bystander.stage.author.patch
-    drift = Drift(
+    source = f"{old_id}, which is no longer in the spec" if was_dropped else _named(bystander.stage)
+    return Drift(
         "no earlier version of it",
-        f"much the same code at that place, from {old_id}, which is no longer in the spec",
-        fix=f"run `imagepatch revert {old_id}` first, or add --prune; to keep both, put {old_id} back in the spec",
+        f"much the same code at that place, from {source}",
+        path=bystander.change.path,
+        fix=f"run `imagepatch revert {old_id}` first" + (", or add --prune" if was_dropped else ""),
+        code="earlier-version",
     )
-    drift.path = bystander.change.path
-    return drift
 
 
 def _named(stage: Stage) -> str:

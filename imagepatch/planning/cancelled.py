@@ -1,32 +1,70 @@
-"""Warns of a patch that is in place only beneath a later one of the same run, which takes its effect away."""
+"""Finds a patch that takes away the effect of an earlier one in the same run."""
 
+import itertools
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from imagepatch.core.drift import Absent, Drift
 from imagepatch.fs.file import File, read_file
 from imagepatch.fs.tree import Tree
 from imagepatch.planning.outcome import Outcome
 from imagepatch.planning.stack import Job, Stack
+from imagepatch.spec.config import config_change
 
 
-def warn_of_cancelled(tree: Tree, outcomes: Sequence[Outcome]) -> None:
-    """`tree` is as the run would leave it."""
+def first_canceller(tree: Tree, outcomes: Sequence[Outcome]) -> Outcome | None:
+    """The later of the two, as drifted. `tree` is as the run would leave it."""
     placed = [outcome for outcome in outcomes if outcome.is_placed]
-    last_on: dict[str, Outcome] = {}
-    jobs: dict[str, list[tuple[Outcome, Job]]] = defaultdict(list)
+    for canceller, drift in itertools.chain(_in_files(tree, placed), _of_variables(placed)):
+        try:
+            canceller.object_to(drift)
+        except Drift:
+            return canceller.as_drifted(drift)
+    return None
+
+
+def cancels(other: str, path: str | None) -> Drift:
+    fix = "drop one of the two; to build on the other's value, name it with `from`"
+    return Drift(
+        "a patch that leaves the others in effect", f"that it undoes {other}", path=path, fix=fix, code="cancels-patch"
+    )
+
+
+def without_knowing_steps(file: File, jobs: Sequence[Job]) -> File:
+    """With the values that these steps name under `from`. They know what they replace, and so build on it."""
+    for job in reversed(jobs):
+        if job.step.names_old_value and job.is_in_place(file):
+            file = job.step.undo(file, job.context.silenced())
+    return file
+
+
+def _in_files(tree: Tree, placed: Sequence[Outcome]) -> Iterator[tuple[Outcome, Drift]]:
+    by_path: dict[str, list[tuple[Outcome, Job]]] = defaultdict(list)
     for outcome in placed:
         for job in outcome.jobs:
-            last_on[job.path] = outcome
-            jobs[job.path].append((outcome, job))
+            by_path[job.path].append((outcome, job))
     stack = Stack(tree, [job for outcome in placed for job in outcome.jobs])
-    for path, in_file in jobs.items():
-        for outcome, job in in_file:
-            if outcome is not last_on[path] and _is_cancelled(job, read_file(tree, path), stack):
-                outcome.warn(
-                    f"a later patch on {tree.shown(path)} undoes its step {job.context.number}; "
-                    "drop one of the two, or change their order"
+    for path, in_file in by_path.items():
+        for index, (outcome, job) in enumerate(in_file):
+            if outcome is in_file[-1][0] or not _is_cancelled(job, read_file(tree, path), stack):
+                continue
+            later = [pair for pair in in_file[index + 1 :] if pair[0] is not outcome]
+            final = without_knowing_steps(read_file(tree, path), [other for _, other in later])
+            if _is_cancelled(job, final, stack):
+                culprits = (
+                    other for other, step in later if _is_cancelled(job, stack.as_left_by(path, step.order), stack)
                 )
+                yield next(culprits, later[-1][0]), cancels(f"step {job.context.number} of {outcome.patch.id}", path)
+
+
+def _of_variables(placed: Sequence[Outcome]) -> Iterator[tuple[Outcome, Drift]]:
+    settings: dict[str, tuple[str, str]] = {}  # each variable's value, and the patch that sets it
+    for outcome in placed:
+        for name, value in config_change([outcome.patch]).variables.items():
+            old, patch = settings.get(name, (value, ""))
+            if old != value:
+                yield outcome, cancels(f"{name}={old} of {patch}", None)
+            settings[name] = (value, outcome.patch.id)
 
 
 def _is_cancelled(job: Job, final: File, stack: Stack) -> bool:

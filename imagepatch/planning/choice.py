@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from imagepatch.core.drift import Drift
+from imagepatch.fs.overlay import Overlay
+from imagepatch.planning.checks.gate import findings
+from imagepatch.planning.checks.syntax import check_syntax
 from imagepatch.planning.file_steps import FilePlanner, Placed
 from imagepatch.planning.outcome import Outcome
-from imagepatch.planning.package_proof import package_faults
-from imagepatch.planning.proof import prove_file
 from imagepatch.planning.view import View
 from imagepatch.spec.model import Patch
 
@@ -28,7 +29,7 @@ class _Attempt:
     route: Route
     number: int  # of the alternative, from 1
     writes: bool = False
-    is_weak: bool = False  # it seems present, on evidence that gets a warning
+    is_weak: bool = False  # it seems present, with a warning or a doubt that it accepts
     drift: Drift | None = None  # of its own steps
     fault: Drift | None = None  # of its result, which a later `one_of` or patch may still mend
 
@@ -46,6 +47,7 @@ class Chooser:
         self._view, self._planner, self._patch = view, planner, patch
         self._overlay = planner.overlay
         self._start = self._overlay.mark()
+        self._earlier_changes = self._overlay.changes()
         self._is_intact = planner.recorded.is_intact(patch)
 
     def route(self, steps: Sequence[Placed], depth: int = 0, following: Sequence[Placed] = ()) -> Route:
@@ -99,7 +101,7 @@ class Chooser:
             except Drift as drift:
                 attempt.drift = drift
                 return attempt
-            attempt.is_weak = bool(outcome.warnings) and not attempt.writes
+            attempt.is_weak = bool(outcome.warnings or outcome.accepted) and not attempt.writes
             if attempt.writes:
                 attempt.fault = self._fault(following, first_check)
         return attempt
@@ -108,13 +110,14 @@ class Chooser:
         try:
             self._put(following, Outcome(self._patch), by_content=False)
             for change in self._overlay.changes(since=self._start):
-                prove_file(self._view, change)
+                check_syntax(self._view, change)
             for deferred in self._planner.jobs.deferred[first_check:]:
                 deferred.check()
         except Drift as drift:
             return drift
-        faults = package_faults(self._view, self._overlay.changes(since=self._start))
-        return next((fault.drift for fault in faults if fault.is_sure), None)
+        before = Overlay(self._view.tree, self._earlier_changes)
+        found = findings(self._view.on(before), self._overlay.changes(since=self._start))
+        return next((finding.as_drift() for finding in found if finding.code not in self._patch.accept), None)
 
     def _put(self, steps: Sequence[Placed], outcome: Outcome, *, by_content: bool) -> bool:
         """Returns whether anything was written."""

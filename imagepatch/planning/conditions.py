@@ -14,11 +14,16 @@ if TYPE_CHECKING:
     from packaging.specifiers import SpecifierSet
 
 
-def reason_to_skip(modules: Modules, patch: Patch) -> str | None:
+def outside_range(modules: Modules, patch: Patch) -> str | None:
     for requirement in patch.requires:
         version = installed_version(modules, requirement.name)
         if version and not _in_range(version, requirement.specifier):
             return f"requires {requirement}, and {version} is installed"
+    return None
+
+
+def lacks_its_code(modules: Modules, patch: Patch) -> str | None:
+    """For a patch that says that it may."""
     locations = [placed.location for placed in patch.file_steps]
     if patch.if_present and locations:
         first = locations[0]

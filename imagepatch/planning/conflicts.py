@@ -39,6 +39,7 @@ def _blame(victim: Outcome, path: str, outcomes: Sequence[Outcome]) -> Outcome:
         "steps that leave each other in place",
         f"that {hidden} would be applied again on the next run",
         fix="write the two as one step",
+        code="not-settled",
     )
     drift.path = path
-    return Outcome(culprit.patch, culprit.files, drift=drift)
+    return culprit.as_drifted(drift)

@@ -9,6 +9,12 @@ from imagepatch.planning.patches import PatchPlanner
 
 def first_failed_check(planner: PatchPlanner, outcomes: Sequence[Outcome]) -> Outcome | None:
     """The patch whose check fails, as drifted."""
+    for each in outcomes:
+        try:
+            for image_check in each.deferred if each.is_placed else ():
+                image_check()
+        except Drift as drift:
+            return each.as_drifted(drift)
     placed = {outcome.patch.id: outcome for outcome in outcomes if outcome.is_placed and outcome.patch.file_steps}
     if not any(outcome.files for outcome in placed.values()):
         return None
@@ -21,5 +27,5 @@ def first_failed_check(planner: PatchPlanner, outcomes: Sequence[Outcome]) -> Ou
                 check()
             except Drift as drift:
                 drift.path = path
-                return Outcome(outcome.patch, outcome.files, drift=drift, failed_step=step)
+                return outcome.as_drifted(drift, step)
     return None

@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Sequence
 from functools import cached_property, partial
+from typing import Literal
 
 from imagepatch.core.drift import Absent, Drift
 from imagepatch.fs.file import File, read_file
@@ -30,12 +31,20 @@ class FilePlanner:
     """`patches` are all those of the run. `start` is the tree before any of them is planned."""
 
     def __init__(
-        self, *, overlay: Overlay, ledger: Ledger, start: Tree, environment: Environment, patches: Sequence[Patch]
+        self,
+        *,
+        overlay: Overlay,
+        ledger: Ledger,
+        start: Tree,
+        environment: Environment,
+        patches: Sequence[Patch],
+        is_overlaid: bool,
     ) -> None:
+        self._is_overlaid = is_overlaid
         self.modules = Modules(overlay, environment)
-        self.jobs = Jobs(self.modules, patches, past=Past(start, ledger))
         self.overlay, self._start = overlay, start
-        self.recorded = Recorded(overlay, ledger, patches)
+        self.recorded = Recorded(overlay, start, ledger, patches)
+        self.jobs = Jobs(self.modules, patches, past=Past(start, ledger), recorded=self.recorded)
 
     @cached_property
     def _stack(self) -> Stack:
@@ -49,6 +58,7 @@ class FilePlanner:
         groups = self._groups(placed)
         if not groups:
             raise not_found(self.modules, placed.location)
+        groups = self._without_left_behind(placed, groups, outcome)
         has_choice = len(groups) > 1 or len(groups[0]) > 1
         # The record says which files a patch is in, but not which of its steps went where.
         may_trust = not by_content and (not has_choice or len(outcome.patch.steps) == 1)
@@ -57,7 +67,7 @@ class FilePlanner:
             if has_choice:
                 group = [candidate for candidate in group if self._may_hold(outcome.patch, placed, candidate)]
             if new_files := self._plan_group(placed, group, outcome, misses, may_trust=may_trust):
-                self._put(placed.location, new_files, outcome)
+                self._put(new_files, outcome)
                 return any(new_files.values())
         if not misses:  # a glance ruled out every file; a proper look at the first words the report
             self._plan_group(placed, groups[0][:1], Outcome(outcome.patch), misses, may_trust=False)
@@ -91,6 +101,38 @@ class FilePlanner:
             return [[missing]]
         return []
 
+    def _without_left_behind(
+        self, placed: Placed, groups: list[list[Candidate]], outcome: Outcome
+    ) -> list[list[Candidate]]:
+        """A copy deletes nothing, so the base keeps a module that the overlay has renamed."""
+        if not self._is_overlaid:
+            return groups
+        from imagepatch.planning.moves import new_name_of
+
+        alive = []
+        for group in groups:
+            is_old = len(group) == 1 and not self.recorded.was_replaced(group[0].path)
+            renamed = new_name_of(self, outcome.patch, placed, group[0]) if is_old else None
+            if renamed and [renamed] in groups:
+                continue
+            if renamed:
+                found = f"that nothing imports {group[0].module} any more, and {renamed.module} has its code"
+                fix = f"add {renamed.module} to `module`"
+                outcome.object_to(Drift("a module that runs", found, path=group[0].path, fix=fix, code="moved"))
+            alive.append(group)
+        return alive or groups
+
+    def trial(
+        self, patch: Patch, placed: Placed, candidate: Candidate
+    ) -> Literal["writes", "done", "differs", "absent"]:
+        """What a step would find in a file."""
+        job = self.jobs.make(patch, placed, candidate, Outcome(patch))
+        job = job._replace(context=job.context._replace(defer=lambda _: None))
+        try:
+            return "writes" if self._plan_file(job, weigh=True) else "done"
+        except Drift as drift:
+            return "absent" if isinstance(drift, Absent) else "differs"
+
     def _may_hold(self, patch: Patch, placed: Placed, candidate: Candidate) -> bool:
         """A step that fits any file follows those of its patch that look for code."""
         if placed.step.anchored:
@@ -100,19 +142,13 @@ class FilePlanner:
         return not guides or any(self._holds(patch, guide, candidate) for guide in guides)
 
     def _holds(self, patch: Patch, placed: Placed, candidate: Candidate) -> bool:
-        if not self._may_hold(patch, placed, candidate):
-            return False
-        try:
-            self._plan_file(self.jobs.make(patch, placed, candidate))
-        except Drift as drift:
-            return not isinstance(drift, Absent)
-        return True
+        return self._may_hold(patch, placed, candidate) and self.trial(patch, placed, candidate) != "absent"
 
     def _plan_group(
         self, placed: Placed, group: list[Candidate], outcome: Outcome, misses: list[Absent], *, may_trust: bool
     ) -> NewFiles:
         """Adds to `misses` why the other files don't hold the code."""
-        jobs = {candidate: self.jobs.make(outcome.patch, placed, candidate, outcome.warn) for candidate in group}
+        jobs = {candidate: self.jobs.make(outcome.patch, placed, candidate, outcome) for candidate in group}
         new_files: NewFiles = {}
         miscounted: dict[Candidate, Drift] = {}
         for candidate, job in jobs.items():
@@ -120,6 +156,8 @@ class FilePlanner:
                 written = self.recorded.written(outcome.patch, job.path) if may_trust else None
                 new_files[candidate] = self._plan_written(job, written) if written else self._plan_file(job, weigh=True)
                 outcome.jobs.append(job)
+                if not written and new_files[candidate] is None:
+                    outcome.found_done.append(job)
             except Absent as miss:
                 misses.append(miss)
             except Drift as drift:
@@ -163,27 +201,36 @@ class FilePlanner:
             if self._stack.has_later_steps(job) and self._is_plainly_in_place(job, file):
                 return None
             if self._stack.has_beneath(job):
+                if weigh:
+                    self._weigh(job, self._stack.as_left_by(job.path, job.order))
                 return None
             if file.data is None and not job.step.creates_files:
                 raise Absent("the file", "none", fix="correct `file`", key="file")
             result = job.step.plan(file, job.context)
+            if weigh:
+                self._weigh(job, file)
             if result == file:
-                if weigh:
-                    job.step.weigh(file, job.context)
                 return None
             _check_settled(job, file, result)
         except RecursionError:
             fix = "use a `text` or `diff` step"
-            raise Drift("code that can be compared", "code nested too deeply", fix=fix) from None
+            raise Drift("code that can be compared", "code nested too deeply", fix=fix, code="cannot-edit") from None
         except Drift as drift:
             drift.path = drift.path or job.path
             raise
         return result
 
+    def _weigh(self, job: Job, file: File) -> None:
+        """What the site doesn't show, the record may."""
+        objections: list[Drift] = []
+        job.step.weigh(file, job.context._replace(object_to=objections.append))
+        if objections and not self.recorded.proves(job):
+            job.context.object_to(objections[0])
+
     def _is_plainly_in_place(self, job: Job, file: File) -> bool:
         """This saves undoing the later steps, each of which means parsing the file again."""
         doubts: list[object] = []
-        context = job.context._replace(warn=doubts.append, defer=doubts.append)
+        context = job.context._replace(warn=doubts.append, object_to=doubts.append, defer=doubts.append)
         if file.data is None or not self._stack.is_last_in_place(job.path):
             return False
         try:
@@ -194,20 +241,11 @@ class FilePlanner:
             return False
         return not doubts
 
-    def _put(self, location: Location, new_files: NewFiles, outcome: Outcome) -> None:
-        is_absolute = any(file.startswith("/") for file in location.file)
+    def _put(self, new_files: NewFiles, outcome: Outcome) -> None:
         for candidate, file in new_files.items():
             outcome.files[candidate.path] = self.modules.root_of(candidate.path)
-            stays = file.data is not None if file else self.overlay.is_file(candidate.path)
-            if stays and candidate.path.endswith(".py") and not is_absolute:
-                self._warn_of_copies(candidate, outcome)
             if file:
                 self.overlay.put(candidate.path, file)
-
-    def _warn_of_copies(self, candidate: Candidate, outcome: Outcome) -> None:
-        for other in self.modules.hidden_copies(candidate.module, candidate.path):
-            if self.modules.canonical(other) != candidate.path:
-                outcome.warn(f"it hides another copy, which is not patched: {self.overlay.shown(other)}")
 
 
 def _check_place(tree: Tree, path: str) -> None:
@@ -231,10 +269,15 @@ def _check_settled(job: Job, before: File, after: File) -> None:
     except Drift as drift:
         found = f"that on its own result it would find {drift.found}"
     if after.data is not None and is_python(job.path, after.data):
-        from imagepatch.source.proof import prove_compiles
+        from imagepatch.source.compiling import check_compiles
 
-        prove_compiles(before.data, after.data)
-    raise Drift("a step that is done after one run", found, fix="make the new code easier to tell from the old")
+        check_compiles(before.data, after.data)
+    raise Drift(
+        "a step that is done after one run",
+        found,
+        fix="make the new code easier to tell from the old",
+        code="not-settled",
+    )
 
 
 def _most_telling(misses: Sequence[Absent], location: Location) -> Absent:
@@ -244,5 +287,7 @@ def _most_telling(misses: Sequence[Absent], location: Location) -> Absent:
         return near_misses[0]
     miss = misses[0] if misses else Absent("the code", "none")
     if any(name.endswith(".**") for name in location.module):
-        return Absent(miss.expected, f"none in {' or '.join(location.module)}", fix=miss.fix, key=miss.key)
+        return Absent(
+            miss.expected, f"none in {' or '.join(location.module)}", fix=miss.fix, key=miss.key, code=miss.code
+        )
     return miss

@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
 
+from imagepatch.core.codes import accept_line
 from imagepatch.core.results import GoalResult
 from imagepatch.planning.import_search import ImportSearch, Link
 from imagepatch.planning.outcome import Outcome
@@ -20,23 +21,32 @@ def goal_result(
 ) -> GoalResult:
     """The goal must hold in every environment that has its modules. Each has the index that its steps used."""
     ours = [outcomes[patch.id] for patch in goal.patches]
+    may_be_absent = bool(ours) and all(outcome.skipped or outcome.patch.optional for outcome in ours)
     results = []
     concerned = [index for index in indexes if _is_concerned(goal, index.modules, ours)]
     for index in concerned or indexes:
         packages = _patched_packages(index.modules, ours)
-        may_be_absent = bool(ours) and all(outcome.skipped or outcome.patch.optional for outcome in ours)
-        results.append(
-            _check_goal(
-                _as_far_as_here(goal, index, concerned), index, packages, none_applies=may_be_absent and not packages
+        none_applies = may_be_absent and not packages
+        here = _as_far_as_here(goal, index, concerned)
+        unknown = None if none_applies else _missing_scope(goal, concerned or indexes)
+        results.append(unknown or _check_goal(here, index, packages, none_applies=none_applies))
+    unmet = [result for result in results if not result.ok and result.code not in goal.accept]
+    if not unmet:
+        return dataclasses.replace(results[0], ok=True, code="", origin=goal.origin)
+    worst = min(unmet, key=lambda result: result.code != "goal-unmet")
+    accept = accept_line(worst.code, goal.accept)
+    return dataclasses.replace(worst, severity=policy.of_drift(None), origin=goal.origin, accept=accept)
+
+
+def _missing_scope(goal: NotImported, indexes: Sequence[Index]) -> GoalResult | None:
+    """Nothing is found in a package that isn't there, so the goal would seem to be met."""
+    for name in goal.within if "unknown-scope" not in goal.accept else ():
+        if not any(index.modules.find(name) for index in indexes):
+            message = (
+                f"can't tell what {name}, of `within`, imports: it is not in {indexes[0].modules.environment.name}"
             )
-        )
-    unmet = [result for result in results if not result.ok]
-    unmet.sort(key=lambda result: result.severity == "warning")
-    if unmet and unmet[0].severity == "warning":
-        return dataclasses.replace(unmet[0], origin=goal.origin)
-    if unmet:
-        return dataclasses.replace(unmet[0], severity=policy.of_drift(None), origin=goal.origin)
-    return dataclasses.replace(results[0], origin=goal.origin)
+            return GoalResult(False, message, code="unknown-scope")
+    return None
 
 
 def _is_concerned(goal: NotImported, modules: Modules, outcomes: Sequence[Outcome]) -> bool:
@@ -73,12 +83,18 @@ def _check_goal(goal: NotImported, index: Index, packages: list[str], none_appli
     for name in wanted:
         found = modules.named(name)
         if not found and not none_applies:
-            return GoalResult(False, f"can't tell what {name} imports: it is not in {modules.environment.name}")
+            return GoalResult(
+                False, f"can't tell what {name} imports: it is not in {modules.environment.name}", code="unknown-scope"
+            )
         starts += found
     if not starts:
         if none_applies:
             return GoalResult(True, f"{goal.module}: nothing to check, since the spec's patches were skipped")
-        return GoalResult(False, f"can't tell who must not import {goal.module}: no package is patched, so give `by`")
+        return GoalResult(
+            False,
+            f"can't tell who must not import {goal.module}: no package is patched, so give `by`",
+            code="unknown-scope",
+        )
     search = ImportSearch(goal, index, wanted)
     chain = search.chain([module for module in starts if not is_within(module.name, goal.module)])
     if chain:
@@ -98,9 +114,9 @@ def _unmet(goal: NotImported, chain: list[Link]) -> GoalResult:
     names = " -> ".join([*(link.importer for link in chain), chain[-1].imported])
     lines = tuple(link.description for link in chain)
     if all(link.is_sure for link in chain):
-        return GoalResult(False, f"{goal.module} is imported at import time: {names}", chain=lines)
+        return GoalResult(False, f"{goal.module} is imported at import time: {names}", chain=lines, code="goal-unmet")
     message = f"{goal.module} may be imported at import time, depending on what happens at run time: {names}"
-    return GoalResult(False, message, severity="warning", chain=lines)
+    return GoalResult(False, message, chain=lines, code="may-import")
 
 
 def _some(names: Iterable[str]) -> str:

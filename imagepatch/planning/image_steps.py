@@ -6,11 +6,12 @@ from typing import Any
 
 from imagepatch.changes.actions import Action
 from imagepatch.changes.config import ConfigChange, unhooked
+from imagepatch.core.drift import Drift
 from imagepatch.core.errors import UsageError
 from imagepatch.fs.file import LINK, File, read_entry, read_file
 from imagepatch.fs.overlay import Overlay
 from imagepatch.loader.path import VARIABLE, entries, tidy
-from imagepatch.node import layout, stamp
+from imagepatch.node import layout
 from imagepatch.node.entrypoint import find_overruling
 from imagepatch.node.marks import SET
 from imagepatch.planning.node_runtime import check_bash_env, install_runtime, install_tasks
@@ -36,7 +37,13 @@ def plan_image_steps(view: View, overlay: Overlay, patches: Sequence[Patch], out
         _install_for_nodes(view, image, tasks, outcome)
         _install_aliases(image, own.path.aliases)
     if view.config.variables is not None:
-        _check_environment(unhooked(view.config.variables), own, config_change(patches), outcome)
+        _check_environment(
+            unhooked(view.config.variables),
+            own,
+            config_change(patches),
+            outcome,
+            is_final=view.is_being_built and "overridden" not in patch.accept,
+        )
     elif not outcome.files and all(placed.step.config.sets_environment for placed in patch.image_steps):
         outcome.skipped = "it sets the environment, which a folder doesn't have"
 
@@ -76,8 +83,6 @@ class _PlannedImage(Image):
 
 
 def _install_for_nodes(view: View, image: _PlannedImage, tasks: list[dict[str, Any]], outcome: Outcome) -> None:
-    if outcome.patch.note:
-        outcome.notes.append(outcome.patch.note)
     are_new = install_tasks(image, tasks)
     is_current = install_runtime(image, image.environments, outcome, has_new_tasks=are_new)
     if not is_current:
@@ -85,16 +90,17 @@ def _install_for_nodes(view: View, image: _PlannedImage, tasks: list[dict[str, A
     if view.config.variables is not None:
         check_bash_env(view.config.variables, outcome)
     if any(task["do"] == "cuda-compat" for task in tasks):
-        _check_entrypoint(view, image, outcome)
+        outcome.deferred.append(lambda: _check_entrypoint(view, image, outcome))  # a later patch may mend it
 
 
 def _check_entrypoint(view: View, image: Image, outcome: Outcome) -> None:
-    command = [*(view.config.entrypoint or ()), *view.config.command]
+    command = view.config.whole_command
     if tuple(command[: len(NODE_ENTRYPOINT)]) == NODE_ENTRYPOINT:
         command = command[len(NODE_ENTRYPOINT) :]
     overruling = find_overruling(image.tree, image.variables, command) if command else None
     if overruling and not overruling.handover:
-        outcome.warn(f"{overruling.warning}; take that line out with a `text` step")
+        fix = "take that line out with a `text` step"
+        outcome.object_to(Drift("the node's choice to stand", f"that {overruling.warning}", fix=fix, code="overridden"))
 
 
 def _install_aliases(image: Image, aliases: Sequence[str]) -> None:
@@ -103,20 +109,26 @@ def _install_aliases(image: Image, aliases: Sequence[str]) -> None:
         image.share(alias, File.link_to(image.tree.link(alias) or layout.OFF))  # a node may have switched it on
 
 
-def _check_environment(actual: Mapping[str, str], own: ConfigChange, whole: ConfigChange, outcome: Outcome) -> None:
+def _check_environment(
+    actual: Mapping[str, str], own: ConfigChange, whole: ConfigChange, outcome: Outcome, *, is_final: bool
+) -> None:
     """`own` is this patch's change, and `whole` that of the run."""
-    if own.path and not (whole.path.aliases and _is_settled_by_node(actual)):
+    if own.path and not (whole.path.aliases and SET + VARIABLE in actual):  # the node runtime has set it
         value = actual.get(VARIABLE, "")
         wanted = whole.path.ordered(value)
-        if wanted != [tidy(entry) if entry else "" for entry in entries(value)]:
+        found = [tidy(entry) if entry else "" for entry in entries(value)]
+        if wanted != found:
             outcome.unmet.append(f"{VARIABLE} is {value or 'unset'}, and should be {':'.join(wanted) or 'unset'}")
+        if is_final and wanted != list(dict.fromkeys(filter(None, found))):  # it is more than untidy
+            outcome.overridden = _overridden(VARIABLE, ":".join(wanted), value)
     for name in own.variables:
         if name not in actual:
             outcome.unmet.append(f"{name} is unset, and should be {whole.variables[name]}")
-        elif actual[name] != whole.variables[name]:
-            outcome.warn(f"{name} is {actual[name]}, which wins over the spec's {whole.variables[name]}")
+        elif actual[name] != whole.variables[name] and "overridden" not in outcome.patch.accept:
+            outcome.unmet.append(f"{name} is {actual[name]}, and should be {whole.variables[name]}")
+            outcome.overridden = _overridden(name, whole.variables[name], actual[name])
 
 
-def _is_settled_by_node(actual: Mapping[str, str]) -> bool:
-    """The runtime puts real folders in the place of aliases that it can't write. Earlier ones mark that in JSON."""
-    return SET + VARIABLE in actual or actual.get(stamp.NODE, "").startswith("{")
+def _overridden(name: str, wanted: str, value: str) -> Drift:
+    fix = "set it in the image with `imagepatch build`, or `dockerfile --from`, and take out what sets it afterwards"
+    return Drift(f"{name}={wanted}", f"{name}={value}", fix=fix, code="overridden")

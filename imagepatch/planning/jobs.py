@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from imagepatch.fs.file import read_file
 from imagepatch.planning.locate import Candidate, alternatives
+from imagepatch.planning.outcome import Outcome
 from imagepatch.planning.past import Past
+from imagepatch.planning.recorded import Recorded
 from imagepatch.planning.stack import Job
 from imagepatch.pyenv.modules import Modules
 from imagepatch.source.index.index import Index
@@ -24,31 +26,34 @@ class Deferred(NamedTuple):
 class Jobs:
     """`patches` are all those of the run, in their order."""
 
-    def __init__(self, modules: Modules, patches: Sequence[Patch], past: Past) -> None:
+    def __init__(self, modules: Modules, patches: Sequence[Patch], past: Past, recorded: Recorded) -> None:
+        self._recorded = recorded
         self._modules, self._patches, self._past = modules, patches, past
         self.index = Index(modules)
         self.deferred: list[Deferred] = []
         self._positions = {patch.id: position for position, patch in enumerate(patches)}
 
     def make(
-        self,
-        patch: Patch,
-        placed: PlacedStep[FileStep],
-        candidate: Candidate,
-        warn: Callable[[str], None] = lambda _: None,
+        self, patch: Patch, placed: PlacedStep[FileStep], candidate: Candidate, outcome: Outcome | None = None
     ) -> Job:
+        """Without an outcome to report to, it is a trial."""
+        reports = outcome or Outcome(patch)
         context = Context(
             patch=patch.id,
             number=placed.number,
             path=candidate.path,
             module=candidate.module,
-            warn=warn,
+            warn=reports.warn,
+            object_to=reports.object_to,
             read=lambda path: read_file(self._modules.tree, path),
             index=self.index,
+            accepted=patch.accept,
+            other_ids=lambda: self._recorded.other_ids(patch, candidate.path),
             defer=lambda check: self.deferred.append(Deferred(patch.id, placed, candidate.path, check)),
             unpatched=lambda: self._past.unpatched(candidate.path, patch.id),
         )
-        return Job((self._positions[patch.id], placed.number), placed.step, context)
+        job = Job((self._positions[patch.id], placed.number), placed.step, context)
+        return job if outcome else job._replace(context=context.silenced())
 
     def position_of(self, patch: Patch) -> int:
         return self._positions[patch.id]

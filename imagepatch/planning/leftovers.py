@@ -9,7 +9,7 @@ from imagepatch.planning.lineage import Lineage
 from imagepatch.planning.patches import PatchPlanner
 from imagepatch.planning.policy import Policy
 from imagepatch.planning.view import View
-from imagepatch.record.model import PACK, Author, History, Stage
+from imagepatch.record.model import PACK, History, Stage
 from imagepatch.spec.identity import is_surely_among
 from imagepatch.spec.model import Spec
 
@@ -19,17 +19,17 @@ _PRUNE = "`imagepatch apply --prune` takes it out"
 @dataclass(eq=False)
 class Leftover:
     id: str
-    authors: set[Author] = field(default_factory=set)
+    stages: set[Stage] = field(default_factory=set)
     paths: list[str] = field(default_factory=list)
     obstacle: Drift | None = None  # why it can't be taken out
 
 
-def find_leftovers(spec: Spec, view: View, lineage: Lineage) -> list[Leftover]:
+def find_leftovers(spec: Spec, view: View, lineage: Lineage, *, prune: bool) -> list[Leftover]:
     histories = view.store.record.files
     orphans = [(path, stage) for path, history in histories.items() for stage in _orphans(history, lineage)]
     if not orphans:
         return []
-    own_specs = _own_specs(spec, histories, lineage)
+    own_specs = _own_specs(spec, histories, lineage, prune=prune)
     found: dict[str, Leftover] = {}
     for path, stage in orphans:
         history = histories[path]
@@ -38,7 +38,7 @@ def find_leftovers(spec: Spec, view: View, lineage: Lineage) -> list[Leftover]:
         if history.original.is_at(view.tree, path):  # a reinstall has taken it out already
             continue
         leftover = found.setdefault(stage.author.patch, Leftover(stage.author.patch))
-        leftover.authors.add(stage.author)
+        leftover.stages.add(stage)
         leftover.paths.append(path)
         if not history.latest.is_at(view.tree, path):
             leftover.obstacle = _has_changed(leftover.id, path)
@@ -49,12 +49,13 @@ def _orphans(history: History, lineage: Lineage) -> list[Stage]:
     return [stage for stage in history.stages if not lineage.namesake(stage) and not lineage.heir(stage, history)]
 
 
-def _own_specs(spec: Spec, histories: Mapping[str, History], lineage: Lineage) -> set[str]:
-    """The record's names for the run's specs."""
+def _own_specs(spec: Spec, histories: Mapping[str, History], lineage: Lineage, *, prune: bool) -> set[str]:
+    """The record's names for the run's specs. In a build, a spec has only its file name, which `prune` vouches for."""
     stages = [stage for history in histories.values() for stage in history.stages]
     recorded = {name for stage in stages for name in (stage.spec, stage.via) if name}
     shared = [stage for stage in stages if lineage.namesake(stage) and not stage.spec.startswith(PACK)]
     familiar = {name for stage in shared for name in (stage.spec, stage.via)}
+    familiar.update(spec.names if prune else ())
     return {name for name in recorded if is_surely_among(name, spec.names, shares_a_patch=name in familiar)}
 
 
@@ -65,33 +66,22 @@ def _has_changed(patch: str, path: str) -> Drift:
     return drift
 
 
-def authors_by_path(leftovers: Sequence[Leftover]) -> dict[str, set[Author]]:
-    authors: dict[str, set[Author]] = {}
+def stages_by_path(leftovers: Sequence[Leftover]) -> dict[str, set[Stage]]:
+    stages: dict[str, set[Stage]] = {}
     for leftover in leftovers:
         for path in leftover.paths:
-            authors.setdefault(path, set()).update(leftover.authors)
-    return authors
+            stages.setdefault(path, set()).update(leftover.stages)
+    return stages
 
 
 def find_obstacle(doomed: Sequence[Leftover], planner: PatchPlanner) -> bool:
     """Whether the planned code still needs one of them. That one gets its `obstacle`."""
-    from imagepatch.planning.proof import prove_file
     from imagepatch.planning.still_needed import still_needed
 
-    changes = planner.overlay.changes()
-    drifts = list(still_needed(planner.view, changes, planner.ledger.histories))
-    for change in changes:
-        is_pruned = any(change.path in leftover.paths for leftover in doomed)
-        if not is_pruned or not planner.ledger.histories[change.path].stages:
-            continue
-        try:
-            prove_file(planner.view, change)
-        except Drift as fault:
-            others = " ".join(planner.ledger.histories[change.path].patches)
-            drifts.append(Drift(f"{others} to work without it", fault.found, fix="put it back in the spec"))
-            drifts[-1].path = change.path
+    drifts = list(still_needed(planner.view, planner.overlay.changes(), planner.ledger.histories))
     blocked = [(leftover, drift) for leftover in doomed for drift in drifts if drift.path in leftover.paths]
     for leftover, drift in blocked:
+        drift.fix = f"put {leftover.id} back in the spec, or take out what needs it"
         leftover.obstacle = drift
     return bool(blocked)
 
@@ -113,4 +103,5 @@ def leftover_result(leftover: Leftover, view: View, policy: Policy) -> PatchResu
         expected=obstacle.expected,
         found=obstacle.found,
         hint=obstacle.fix,
+        code="cannot-revert",
     )

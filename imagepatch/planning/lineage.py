@@ -27,12 +27,17 @@ class Lineage:
 
     def namesake(self, stage: Stage) -> Patch | None:
         """The run's patch with the same id."""
-        return self._by_id.get(stage.author.patch)
+        return self.patch_named(stage.author.patch)
+
+    def patch_named(self, id_: str) -> Patch | None:
+        return self._by_id.get(id_)
 
     def heir(self, stage: Stage, history: History) -> Patch | None:
         """The run's patch that wrote the stage: as it is now, in an earlier version, or under another id."""
         patch = self.namesake(stage)
         if patch:
+            if _is_another_specs_claim(stage, patch, history):
+                return None
             return patch if patch.author == stage.author or self.kinship(stage) == "same" else None
         twin = self._twin(stage)
         if twin and twin.id not in history.patches and self.kinship(stage) != "other":
@@ -54,3 +59,10 @@ class Lineage:
         if self._by_fingerprint is None:
             self._by_fingerprint = {patch.fingerprint: patch for patch in self._by_id.values()}
         return self._by_fingerprint.get(stage.author.fingerprint)
+
+
+def _is_another_specs_claim(stage: Stage, patch: Patch, history: History) -> bool:
+    """Two specs may have the very same patch. Each then has its own stage."""
+    twins = [other for other in history.stages if other.author == stage.author]
+    named = patch.via or patch.spec
+    return (stage.via or stage.spec) != named and any((other.via or other.spec) == named for other in twins)

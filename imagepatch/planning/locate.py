@@ -24,18 +24,31 @@ def alternatives(modules: Modules, location: Location) -> Iterator[list[Candidat
             modules.tree.refuse_locked(candidate.path)  # it may be a link into a closed folder
         yield group
     for file in location.file:
-        path = modules.canonical(posixpath.join(_start_of(modules, file, location.beside), file))
+        path = modules.canonical(posixpath.join(_start_of(modules, file, location), file))
         modules.tree.refuse_locked(path)
         yield [Candidate(path, modules.name_of(path))]
 
 
-def _start_of(modules: Modules, file: str, beside: tuple[str, ...]) -> str:
+def _start_of(modules: Modules, file: str, location: Location) -> str:
     """The folder that a `file` starts from."""
     if file.startswith("/"):
         return "/"
     # A bare name such as setup.py says less about its import root than the files beside it do.
-    clues = [file, *beside] if "/" in file else [*beside, file]
-    return modules.root_for(clues) or modules.environment.home
+    clues = [file, *location.beside] if "/" in file else [*location.beside, file]
+    return _compared_package(modules, clues, location) or modules.root_for(clues) or modules.environment.home
+
+
+def _compared_package(modules: Modules, clues: list[str], location: Location) -> str | None:
+    """The package that a diff was made from, unless that folder was the project of the same name."""
+    for name in location.compared:
+        package = modules.find(name) if name.isidentifier() else None
+        if not package or not package.path or not package.folders:
+            continue
+        folder = package.folders[0]
+        is_project = any(clue.startswith((f"{name}/", f"src/{name}/")) for clue in clues)
+        if not is_project or modules.tree.is_dir(f"{folder}/{name}"):
+            return folder
+    return None
 
 
 def not_found(modules: Modules, location: Location) -> Drift:

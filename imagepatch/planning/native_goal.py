@@ -30,7 +30,7 @@ def native_goal_result(
     packages = [each for python in system.pythons for each in python.packages if not wanted or each.name in wanted]
     if absent := wanted - {package.name for package in packages}:
         message = f"can't tell whether {', '.join(sorted(absent))} loads: no environment has native code of that name"
-        return GoalResult(False, message, policy.of_drift(None), origin=goal.origin)
+        return GoalResult(False, message, policy.of_drift(None), origin=goal.origin, code="goal-unmet")
     findings = [*_faults(system, packages if wanted else None), *_for_other_gpus(system, packages, goal.gpus)]
     faults = [finding for finding in findings if finding.severity != "info"]
     if not faults:
@@ -44,6 +44,7 @@ def native_goal_result(
         policy.of_drift(None) if is_sure else policy.warning,
         chain=tuple(f"{fault.message}; fix: {fault.fix}" for fault in faults),
         origin=goal.origin,
+        code="goal-unmet",
     )
 
 

@@ -1,6 +1,5 @@
 """Installs a patch's tasks for the node, a runtime that can carry them out, and the hooks that call it."""
 
-import dataclasses
 import json
 import posixpath
 import shlex
@@ -9,16 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from imagepatch.changes.config import BASES_BASH_ENV, BASH_ENV
+from imagepatch.core.drift import Drift
 from imagepatch.core.resources import shipped
 from imagepatch.fs.file import File, read_entry, read_file
 from imagepatch.fs.tree import Tree, is_inside
 from imagepatch.node import layout
 from imagepatch.node.archive import is_whole_runtime, runtime_archive
 from imagepatch.planning.outcome import Outcome
-from imagepatch.planning.view import View
 from imagepatch.pyenv.environment import Environment
 from imagepatch.pyenv.interpreter import version_in
-from imagepatch.spec.model import Patch
 from imagepatch.steps.image.base import Image
 
 _HOOKS = {
@@ -128,25 +126,9 @@ def check_bash_env(actual: Mapping[str, str], outcome: Outcome) -> None:
     cost = "so a node's decisions won't reach what KubeRay and Ray start"
     if BASES_BASH_ENV in actual:
         found = actual.get(BASH_ENV) or "unset"
-        outcome.warn(f"{BASH_ENV} is {found} and no longer ours, {cost}; name your own file in {BASES_BASH_ENV}")
+        fix = f"name your own file in {BASES_BASH_ENV}"
+        outcome.object_to(
+            Drift(f"{BASH_ENV}={layout.BASH_HOOK}", f"that it is {found}, {cost}", fix=fix, code="overridden")
+        )
     else:
         outcome.notes.append(f"{BASH_ENV} is not {layout.BASH_HOOK}, {cost}; `build` and `dockerfile` set it")
-
-
-def as_installed(patch: Patch, view: View) -> Patch:
-    """The patch with the step that an earlier release's pack had in its place, if that is what the image holds.
-
-    So an image keeps verifying after a pack has been corrected. A new build brings the correction.
-    """
-    if patch.file_steps or len(patch.image_steps) != 1 or _asks_for_hooks(view.config.variables or {}):
-        return patch
-    (placed,) = patch.image_steps
-    former = placed.step.former
-    if not former:
-        return patch
-    stored = read_file(view.tree, f"{layout.TASKS}/{patch.id.replace('/', '_')}.json")
-    if stored != _tasks_file(patch.id, [former.task]):
-        return patch
-    step = dataclasses.replace(placed, kind=former.kind, step=former.step)
-    note = f"{patch.id} is from an earlier release, and {former.shortcoming}; {_TO_RENEW}"
-    return dataclasses.replace(patch, image_steps=(step,), note=note)

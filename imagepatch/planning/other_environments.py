@@ -1,9 +1,10 @@
-"""Warns of the environments that hold a patch's code, but that the run was not asked to patch."""
+"""Finds the environments that hold a patch's code, but that the run was not asked to patch."""
 
 import contextlib
 from collections.abc import Sequence
 from dataclasses import replace
 
+from imagepatch.core.drift import Drift
 from imagepatch.core.errors import UsageError
 from imagepatch.planning.conditions import has_package_of
 from imagepatch.planning.outcome import Outcome
@@ -17,11 +18,12 @@ from imagepatch.spec.model import Patch
 _MOST_NAMED = 3
 
 
-def warn_of_other_environments(planner: PatchPlanner, outcomes: Sequence[Outcome]) -> None:
+def mind_other_environments(planner: PatchPlanner, outcomes: Sequence[Outcome]) -> Outcome | None:
+    """If one of them may be the one that runs, the first patch that it lacks, as drifted."""
     view = planner.view
     patches = [replace(outcome.patch, image_steps=()) for outcome in outcomes if outcome.patch.packaged_steps]
     if not patches:
-        return
+        return None
     lacking: dict[str, list[str]] = {}
     for environment in find_environments(view.tree, view.config.variables or {}, view.environments):
         if view.is_ruled_out(environment):
@@ -31,7 +33,11 @@ def warn_of_other_environments(planner: PatchPlanner, outcomes: Sequence[Outcome
                 lacking.setdefault(patch.id, []).append(environment.name)
     for outcome in outcomes:
         if outcome.patch.id in lacking:
-            _report(planner, outcome, lacking[outcome.patch.id])
+            try:
+                _report(planner, outcome, lacking[outcome.patch.id])
+            except Drift as drift:
+                return outcome.as_drifted(drift)
+    return None
 
 
 def _not_in_place(planner: PatchPlanner, patches: Sequence[Patch], environment: Environment) -> list[Patch]:
@@ -41,7 +47,7 @@ def _not_in_place(planner: PatchPlanner, patches: Sequence[Patch], environment: 
     if not relevant:
         return []
     view = planner.view.only(environment)
-    trial = PatchPlanner(view, relevant, overlay=planner.overlay.copy(), ledger=Ledger(view.store), after_overlay=True)
+    trial = PatchPlanner(view, relevant, overlay=planner.overlay.copy(), ledger=Ledger(view.store), is_trial=True)
     outcomes = [trial.plan(patch) for patch in relevant]
     return [outcome.patch for outcome in outcomes if outcome.changes or _has_drifted_in_own_file(planner, outcome)]
 
@@ -59,7 +65,13 @@ def _report(planner: PatchPlanner, outcome: Outcome, names: list[str]) -> None:
     if len(names) > _MOST_NAMED:
         listed += f" and {len(names) - _MOST_NAMED} more"
     fix = "name that under `pythons` in the spec or with --python"
-    if not outcome.drift:
-        outcome.warn(f"its code is not patched in {listed}; {fix}, or rule it out under `pythons` with a leading `!`")
-    elif not any(has_package_of(each.modules, outcome.patch) for each in planner.file_planners):
-        outcome.drift.fix = f"its package is in {listed}; {fix}"
+    if outcome.drift:
+        if not any(has_package_of(each.modules, outcome.patch) for each in planner.file_planners):
+            outcome.drift.fix = f"its package is in {listed}; {fix}"
+        return
+    fix += ", or rule it out under `pythons` with a leading `!`"
+    if planner.view.knows_what_runs:
+        outcome.warn(f"its code is not patched in {listed}; {fix}")
+    else:
+        found = f"it unpatched in {listed}, which may be the one that runs"
+        outcome.object_to(Drift("its code in the patched environments only", found, fix=fix, code="other-environment"))

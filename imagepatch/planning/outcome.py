@@ -1,5 +1,6 @@
 """What planning learned about one patch."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -34,12 +35,16 @@ class Outcome:
     patch: Patch
     files: dict[str, str] = field(default_factory=dict)  # those that hold its code, with their import roots
     jobs: list[Job] = field(default_factory=list)  # its steps, each on a file that holds its code
+    found_done: list[Job] = field(default_factory=list)  # those of them whose edit the code already showed
+    deferred: list[Callable[[], None]] = field(default_factory=list)  # checks of the image, for the end of the run
     changes: dict[str, FileChange] = field(default_factory=dict)  # what it writes, by path
     shared: set[str] = field(default_factory=set)  # files that it needs, whoever wrote them
     companions: dict[str, str] = field(default_factory=dict)  # shared files that stay as long as another one does
     actions: list[Action] = field(default_factory=list)
     unmet: list[str] = field(default_factory=list)  # what is wrong with the environment, which we can't change
+    overridden: Drift | None = None  # a variable has another value, which only matters where it is final
     warnings: list[str] = field(default_factory=list)
+    accepted: list[Drift] = field(default_factory=list)  # harm or doubt that the patch lists under `accept`
     notes: list[str] = field(default_factory=list)  # on the target as a whole
     skipped: str | None = None
     is_obsolete: bool = False  # it is skipped by its `obsolete_if`
@@ -56,6 +61,16 @@ class Outcome:
     def is_placed(self) -> bool:
         """Whether the patch is in the planned code."""
         return not self.drift and not self.skipped
+
+    def object_to(self, drift: Drift) -> None:
+        """The one rule for harm and doubt: it is drift, unless the patch accepts its code."""
+        if drift.code not in self.patch.accept:
+            raise drift
+        self.accepted.append(drift)
+
+    def as_drifted(self, drift: Drift, step: PlacedStep[Any] | None = None) -> "Outcome":
+        """For drift that shows only once the patch has been planned."""
+        return Outcome(self.patch, self.files, drift=drift, failed_step=step)
 
     def warn(self, message: str) -> None:
         if message not in self.warnings:

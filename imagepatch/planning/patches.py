@@ -7,12 +7,15 @@ from functools import cached_property
 from imagepatch.core.drift import Drift
 from imagepatch.fs.file import FileChange
 from imagepatch.fs.overlay import Overlay
-from imagepatch.planning.conditions import has_package_of, is_for, reason_to_skip, unplaceable_target
+from imagepatch.planning.checks.syntax import check_syntax
+from imagepatch.planning.conditions import has_package_of, is_for, lacks_its_code, outside_range, unplaceable_target
+from imagepatch.planning.copies import check_copies
 from imagepatch.planning.file_steps import FilePlanner, Placed
+from imagepatch.planning.moves import check_not_misplaced, check_not_moved
 from imagepatch.planning.outcome import Exemption, Outcome
-from imagepatch.planning.proof import prove_file
 from imagepatch.planning.view import View
 from imagepatch.record.ledger import Ledger
+from imagepatch.record.model import Version
 from imagepatch.record.store import Store
 from imagepatch.spec.model import Patch
 
@@ -21,15 +24,23 @@ class PatchPlanner:
     """Puts its edits in `overlay`, and their history in `ledger`."""
 
     def __init__(
-        self, view: View, patches: Sequence[Patch], *, overlay: Overlay, ledger: Ledger, after_overlay: bool = False
+        self,
+        view: View,
+        patches: Sequence[Patch],
+        *,
+        overlay: Overlay,
+        ledger: Ledger,
+        after_overlay: bool = False,
+        is_trial: bool = False,
     ) -> None:
         self.view, self.overlay, self.ledger = view, overlay, ledger
-        self._patches, self._after_overlay = patches, after_overlay
-        self._start = overlay.copy()
+        self._patches, self._is_overlaid = patches, after_overlay
+        self._may_find_half = after_overlay or is_trial
+        self.start, self.histories_at_start = overlay.copy(), dict(ledger.histories)
 
     def trial(self, patches: Sequence[Patch]) -> "PatchPlanner":
         """A planner on a copy of the files as they are now. It has no record, so only content counts."""
-        return PatchPlanner(self.view, patches, overlay=self.overlay.copy(), ledger=Ledger(Store()), after_overlay=True)
+        return PatchPlanner(self.view, patches, overlay=self.overlay.copy(), ledger=Ledger(Store()), is_trial=True)
 
     @cached_property
     def file_planners(self) -> list[FilePlanner]:
@@ -37,9 +48,10 @@ class PatchPlanner:
             FilePlanner(
                 overlay=self.overlay,
                 ledger=self.ledger,
-                start=self._start,
+                start=self.start,
                 environment=environment,
                 patches=self._patches,
+                is_overlaid=self._is_overlaid,
             )
             for environment in self.view.environments
         ]
@@ -51,7 +63,7 @@ class PatchPlanner:
 
     def _is_applicable(self, patch: Patch) -> bool:
         try:
-            return not self._exemption(patch)
+            return not self._exemption(patch, Outcome(patch))
         except Drift:
             return True  # planning it reports that
 
@@ -62,7 +74,7 @@ class PatchPlanner:
             self._plan_steps(outcome)
             changes = self.overlay.changes(since=mark)
             for change in changes:
-                prove_file(self.view, change)
+                check_syntax(self.view, change)
         except Drift as drift:
             self.overlay.roll_back(mark)
             drift.others += outcome.passed_over
@@ -77,7 +89,7 @@ class PatchPlanner:
         if self.view.files_only and not patch.file_steps:
             outcome.skipped = "it works on an image, and this target is only code"
             return
-        if exemption := self._exemption(patch):
+        if exemption := self._exemption(patch, outcome):
             outcome.skipped, outcome.is_obsolete = exemption
             self._warn_if_unchecked(outcome)
             self._warn_if_still_in(outcome)
@@ -85,8 +97,10 @@ class PatchPlanner:
         if patch.file_steps:
             planners = self.planners_for(patch)
             for planner in planners:
-                if len(planners) == 1 or not self._exemption_in(planner, patch):
+                if len(planners) == 1 or not self._exemption_in(planner, patch, outcome):
                     self._plan_file_steps(planner, outcome)
+            outcome.failed_step = None
+            check_copies([planner.modules for planner in self.file_planners], outcome)
         if patch.image_steps and not self.view.files_only:
             from imagepatch.planning.image_steps import plan_image_steps
 
@@ -98,7 +112,7 @@ class PatchPlanner:
         if len(self.file_planners) == 1:
             return self.file_planners
         holding = [planner for planner in self.file_planners if has_package_of(planner.modules, patch)]
-        return holding or self.file_planners
+        return holding or [planner for planner in self.file_planners if not planner.modules.environment.is_started]
 
     @cached_property
     def _for_this_code(self) -> set[str]:
@@ -129,23 +143,28 @@ class PatchPlanner:
                 outcome.warn(f"it is still in {self.overlay.shown(path)}; `imagepatch revert {patch.id}` takes it out")
                 return
 
-    def _exemption(self, patch: Patch) -> Exemption | None:
+    def _exemption(self, patch: Patch, outcome: Outcome) -> Exemption | None:
         """One that holds in every environment."""
         if self._is_for_other_code(patch):
+            check_not_misplaced(self.file_planners[0].modules, outcome)
             return Exemption(f"it patches nothing in {self.view.name}")
         if not (patch.requires or patch.optional or patch.if_present or patch.only_if or patch.obsolete_if):
             return None
-        exemptions = [self._exemption_in(planner, patch) for planner in self.planners_for(patch)]
+        exemptions = [self._exemption_in(planner, patch, outcome) for planner in self.planners_for(patch)]
         return exemptions[0] if all(exemptions) else None
 
-    def _exemption_in(self, planner: FilePlanner, patch: Patch) -> Exemption | None:
-        if reason := reason_to_skip(planner.modules, patch):
+    def _exemption_in(self, planner: FilePlanner, patch: Patch, outcome: Outcome) -> Exemption | None:
+        if reason := outside_range(planner.modules, patch):
+            return Exemption(reason)
+        if reason := lacks_its_code(planner.modules, patch):
+            check_not_misplaced(planner.modules, outcome)
+            check_not_moved(planner, outcome)
             return Exemption(reason)
         if not (patch.only_if or patch.obsolete_if):
             return None
         from imagepatch.planning.code_conditions import exemption_by_code
 
-        return exemption_by_code(planner, patch, is_pristine=self.view.pristine)
+        return exemption_by_code(planner, outcome, is_pristine=self.view.pristine)
 
     def _route(self, planner: FilePlanner, outcome: Outcome) -> tuple[Sequence[Placed], bool]:
         """The steps to plan, and whether only the record shows which alternatives are in place."""
@@ -182,21 +201,18 @@ class PatchPlanner:
                     f"it partly applied: in {done[-1].location.file[0]}, but not in {todo[-1].location.file[0]}",
                     fix="take that file out of the diff, or finish the job with --after-overlay",
                     key="path",
+                    code="partly-applied",
                 )
 
     def _explains_half(self, patch: Patch) -> bool:
         """Half of a batch was taken upstream, unless an overlay or a crash left it so."""
-        return self._after_overlay or any(patch.id in history.patches for history in self.ledger.histories.values())
+        return self._may_find_half or any(patch.id in history.patches for history in self.ledger.histories.values())
 
     def _record(self, changes: Sequence[FileChange], outcome: Outcome) -> None:
         author, spec, via = outcome.patch.author, outcome.patch.spec, outcome.patch.via
         for change in changes:
-            if self.ledger.may_hold_earlier_version(change, author):
-                outcome.warn(
-                    f"both the spec and {self.overlay.shown(change.path)} have changed since it was applied; see "
-                    "that its earlier version is gone"
-                )
-            self.ledger.add_stage(change, author, root=outcome.files.get(change.path, ""), spec=spec, via=via)
+            stage = outcome.patch.stage(Version.of(change.after))
+            self.ledger.add_stage(change, stage, root=outcome.files.get(change.path, ""))
             outcome.changes[change.path] = change
         if changes:
             for path in outcome.shared:

@@ -6,6 +6,8 @@ from typing import NamedTuple
 from imagepatch.core.drift import Drift
 from imagepatch.fs.file import File, read_file
 from imagepatch.fs.tree import Tree
+from imagepatch.planning.claims import stage_that_made
+from imagepatch.planning.stack import Job
 from imagepatch.record.ledger import Ledger
 from imagepatch.record.model import Author
 from imagepatch.spec.model import Patch
@@ -21,9 +23,10 @@ class Written(NamedTuple):
 
 
 class Recorded:
-    def __init__(self, tree: Tree, ledger: Ledger, patches: Sequence[Patch]) -> None:
+    def __init__(self, tree: Tree, start: Tree, ledger: Ledger, patches: Sequence[Patch]) -> None:
         self._tree, self._ledger, self._patches = tree, ledger, patches
         self._positions: dict[Author, int] = {}
+        self._start, self._histories_at_start = start, dict(ledger.histories)
 
     def written(self, patch: Patch, path: str) -> Written | None:
         history = self._ledger.histories.get(path)
@@ -35,8 +38,35 @@ class Recorded:
             return None
         stage = len(authors) - 1 - authors[::-1].index(patch.author)
         own = self._position(patch.author)
-        strangers = [author.patch for author in authors[stage + 1 :] if self._position(author) < own]
-        return Written(path, file, stage, strangers)
+        later = [each for each in history.stages[stage + 1 :] if not each.alone and each.author != patch.author]
+        strangers = [each for each in later if self._position(each.author) < own]
+        if any(patch.id in each.builds_on for each in strangers):
+            strangers = []
+        return Written(path, file, stage, [each.author.patch for each in strangers])
+
+    def proves(self, job: Job) -> bool:
+        """Whether we have made the step's edit in this file, and nobody has touched that place since."""
+        history = self._histories_at_start.get(job.path)
+        if not history:
+            return False
+        file = read_file(self._start, job.path)
+        untouched = self._ledger.untouched(history, file)
+        fingerprint = self._patches[job.order[0]].fingerprint
+        if any(author.fingerprint == fingerprint for author in untouched):
+            return True
+        owner = stage_that_made(job, history, self._ledger, file)
+        return owner is not None and history.stages[owner].author in untouched
+
+    def was_replaced(self, path: str) -> bool:
+        """Whether something has written the file since we did."""
+        history = self._histories_at_start.get(path)
+        return history is not None and (bool(history.displaced) or not history.latest.is_at(self._start, path))
+
+    def other_ids(self, patch: Patch, path: str) -> tuple[str, ...]:
+        """Those under which the same steps were applied to the file."""
+        history = self._histories_at_start.get(path)
+        authors = (*history.inherited, *history.authors) if history else ()
+        return tuple(author.patch for author in authors if author.fingerprint == patch.fingerprint)
 
     def before(self, patch: Patch, path: str) -> File | None:
         """The file without the patch and those that follow it in the run, if the record can tell."""
@@ -46,8 +76,12 @@ class Recorded:
             return None
         own = self._position(patch.author)
         positions = [self._position(author) for author in history.authors]
-        first = next((stage for stage, position in enumerate(positions) if position >= own), len(positions))
-        if any(0 <= position < own for position in positions[first:]):
+        first = next(
+            (stage for stage, position in enumerate(positions) if position >= own and not history.stages[stage].alone),
+            len(positions),
+        )
+        on_top = zip(history.stages[first:], positions[first:], strict=True)
+        if any(0 <= position < own and not stage.alone for stage, position in on_top):
             return None  # an earlier patch of the run has come on top
         return self._ledger.content(history.versions[first], file)
 
@@ -69,10 +103,10 @@ class Recorded:
         """
         from imagepatch.record.survival import fate
 
-        change = self._ledger.change_by(written.path, written.stage, written.file)
+        change = self._ledger.change_by(self._ledger.histories[written.path], written.stage, written.file)
         others = ", ".join(dict.fromkeys(written.strangers))
-        if not change:
-            return f"{others} came on top of it, and the state folder lacks the copies that would show what is left"
+        if not change:  # the copies are lost, so the code alone decides
+            return None
         found = fate(change.before.data, change.after.data, written.file.data)
         if found == "undone":
             return None

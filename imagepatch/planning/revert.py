@@ -8,6 +8,7 @@ from imagepatch.core.errors import MachineError, UsageError, choose_from
 from imagepatch.core.results import PatchResult, Result
 from imagepatch.fs.overlay import Overlay
 from imagepatch.fs.tree import is_inside
+from imagepatch.planning.claims import notes_on_heirs
 from imagepatch.planning.consequences import change_set, recovery_only
 from imagepatch.planning.plan import Plan, shown_changes
 from imagepatch.planning.still_needed import still_needed
@@ -15,7 +16,6 @@ from imagepatch.planning.view import View
 from imagepatch.record.ledger import Ledger
 from imagepatch.record.model import History
 from imagepatch.record.store import Store
-from imagepatch.source.proof import prove
 
 _FORGOTTEN = "the file has changed since, so it is left as it is, with or without the patch, and forgotten"
 
@@ -41,7 +41,7 @@ def plan_revert(ids: Sequence[str], view: View, *, keep_changed: bool) -> Plan:
     result = Result(
         patches=tuple(reversal.result(patch, paths[patch]) for patch in chosen),
         changes=shown_changes(view.tree, reversal.overlay.changes()),
-        notes=_notes(view, ids, histories),
+        notes=(*_notes(view, ids, histories), *notes_on_heirs(view, reversal.ledger)),
     )
     if not result.ok:
         return Plan(result, recovery_only(view))
@@ -133,7 +133,6 @@ class _Reversal:
         is_ours = history.latest.matches(current)
         if is_ours and patches.isdisjoint(history.displaced):
             self._take_out(path, patches)
-            self._check_the_rest_works(path, current.data)
             return
         if not self._keep_changed and not history.original.matches(current):
             fix = "add --keep-changed to leave this file as it is, and revert the rest"
@@ -144,19 +143,9 @@ class _Reversal:
         self.ledger.forget(self.overlay, path, patches)
 
     def _take_out(self, path: str, patches: Set[str]) -> None:
-        authors = self.ledger.histories[path].authors
-        self.ledger.take_out(self.overlay, path, {author for author in authors if author.patch in patches})
+        stages = self.ledger.histories[path].stages
+        self.ledger.take_out(self.overlay, path, {stage for stage in stages if stage.author.patch in patches})
         self._rebuilt.add(path)
-
-    def _check_the_rest_works(self, path: str, before: bytes | None) -> None:
-        history = self.ledger.histories[path]
-        if not history.stages or not path.endswith(".py") or not self.overlay.is_file(path):
-            return
-        try:
-            prove(before, self.overlay.read(path))
-        except Drift as drift:
-            others = " ".join(history.patches)
-            raise Drift(f"{others} to work without it", drift.found, fix=f"revert {others} too") from None
 
     def check_the_package(self, histories: Mapping[str, History]) -> None:
         if self._refusals:
@@ -176,6 +165,7 @@ class _Reversal:
                 expected=refusal.expected,
                 found=refusal.found,
                 hint=refusal.fix,
+                code="cannot-revert",
             )
         files = tuple(map(shown, paths))
         if self._rebuilt.isdisjoint(paths):

@@ -5,16 +5,20 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from imagepatch.changes.config import ConfigChange
+from imagepatch.core.drift import Drift
 from imagepatch.core.results import GoalResult, Result
 from imagepatch.fs.overlay import Overlay
 from imagepatch.planning.bystanders import Bystanders
-from imagepatch.planning.cancelled import warn_of_cancelled
+from imagepatch.planning.cancelled import first_canceller
+from imagepatch.planning.checks.syntax import with_its_cause
+from imagepatch.planning.claims import add_claims, notes_on_heirs
 from imagepatch.planning.conflicts import first_conflict
 from imagepatch.planning.consequences import change_set, recovery_only
 from imagepatch.planning.deferred import first_failed_check
 from imagepatch.planning.earlier import Start, Stuck, without_earlier_versions
-from imagepatch.planning.leftovers import Leftover, authors_by_path, find_leftovers, find_obstacle, leftover_result
+from imagepatch.planning.leftovers import Leftover, find_leftovers, find_obstacle, leftover_result, stages_by_path
 from imagepatch.planning.lineage import Lineage
+from imagepatch.planning.lost import lost_files, remains_of
 from imagepatch.planning.outcome import Outcome
 from imagepatch.planning.patches import PatchPlanner
 from imagepatch.planning.plan import Plan, shown_changes
@@ -33,65 +37,73 @@ class _Attempt(NamedTuple):
 
 
 def plan_run(spec: Spec, view: View, policy: Policy) -> Plan:
-    view = _for_spec(view, spec)
-    spec = _as_installed(spec, view)
-    leftovers = find_leftovers(spec, view, Lineage(spec.patches))
-    planner, outcomes, start = _plan_and_prune(spec.patches, view, policy, leftovers)
-    for outcome in outcomes.values():
+    view = view.for_spec(spec)
+    leftovers = find_leftovers(spec, view, Lineage(spec.patches), prune=policy.prune)
+    planner, outcomes, start = _plan_whole_patches(spec.patches, view, policy, leftovers)
+    in_order = [outcomes[patch.id] for patch in spec.patches]
+    for outcome in in_order:
         if outcome.drift:
-            from imagepatch.planning.advice import find_advice
-
-            outcome.advice = find_advice(outcome, planner)
-    if not view.files_only:
-        from imagepatch.planning.other_environments import warn_of_other_environments
-
-        warn_of_other_environments(planner, [outcomes[patch.id] for patch in spec.patches])
+            _explain(outcome, outcome.drift, planner)
     edits = planner.overlay.changes()
     judge = Judge(view, policy, start, changed={edit.path for edit in edits})
-    in_order = [outcomes[patch.id] for patch in spec.patches]
     result = Result(
         patches=tuple(judge.result(outcome) for outcome in in_order),
         goals=_goal_results(spec, planner, outcomes, policy),
         changes=shown_changes(view.tree, edits),
-        notes=_notes(view, in_order),
+        notes=(*_notes(view, in_order), *notes_on_heirs(view, planner.ledger)),
         target=view.name,
         leftovers=tuple(leftover_result(leftover, view, policy) for leftover in leftovers),
     )
     advice = {outcome.patch.id: outcome.advice for outcome in in_order if outcome.advice}
     if not result.ok:
         return Plan(result, recovery_only(view), advice)
+    add_claims(planner.overlay, planner.ledger, in_order)
+    for outcome, paths in lost_files(view, in_order).items():
+        for path in paths:
+            planner.ledger.forget(planner.overlay, path, [outcome.patch.id])
     actions = [action for outcome in in_order for action in outcome.actions]
     config = config_change([outcome.patch for outcome in in_order if not outcome.skipped])
     changes = change_set(view, planner.overlay, planner.ledger, actions, config)
     if changes.record and not (changes.files or changes.actions or view.store.was_cut_short):
-        changes = replace(changes, is_optional=True)  # a patch was renamed
+        changes = replace(changes, is_optional=True)  # only the record changes
     return Plan(result, changes, advice)
+
+
+def _explain(outcome: Outcome, drift: Drift, planner: PatchPlanner) -> None:
+    from imagepatch.planning.advice import find_advice
+
+    if drift.code == "unparsable" and drift.path and planner.overlay.is_file(drift.path):
+        outcome.drift = with_its_cause(drift, planner.overlay.read(drift.path))
+    outcome.advice = find_advice(outcome, planner)
 
 
 def config_change_for(spec: Spec, view: View) -> ConfigChange:
     """That of the patches that their own conditions don't rule out. Nothing is planned."""
-    planner = PatchPlanner(_for_spec(view, spec), spec.patches, overlay=Overlay(view.tree), ledger=Ledger(view.store))
+    planner = PatchPlanner(view.for_spec(spec), spec.patches, overlay=Overlay(view.tree), ledger=Ledger(view.store))
     return config_change(planner.applicable)
 
 
-def _for_spec(view: View, spec: Spec) -> View:
-    return replace(view, specs_pythons=spec.pythons) if spec.pythons else view
+def _plan_whole_patches(
+    patches: Sequence[Patch], view: View, policy: Policy, leftovers: Sequence[Leftover]
+) -> _Attempt:
+    """If an overlay has undone a part of a patch that no longer applies, the rest of that patch comes out too."""
+    doomed = list(leftovers) if policy.prune else []
+    attempt = _plan_and_prune(patches, view, policy, doomed, left_out={})
+    remains = remains_of(view, attempt.outcomes.values()) if policy.after_overlay else []
+    if not remains:
+        return attempt
+    left_out = {each.id: attempt.outcomes[each.id] for each in remains}
+    return _plan_and_prune(patches, view, policy, [*doomed, *remains], left_out)
 
 
-def _as_installed(spec: Spec, view: View) -> Spec:
-    if view.files_only or not any(patch.image_steps for patch in spec.patches):
-        return spec
-    from imagepatch.planning.node_runtime import as_installed
-
-    return replace(spec, patches=tuple(as_installed(patch, view) for patch in spec.patches))
-
-
-def _plan_and_prune(patches: Sequence[Patch], view: View, policy: Policy, leftovers: Sequence[Leftover]) -> _Attempt:
+def _plan_and_prune(
+    patches: Sequence[Patch], view: View, policy: Policy, leftovers: Sequence[Leftover], left_out: Mapping[str, Outcome]
+) -> _Attempt:
     """A leftover may turn out to be needed. It then stays whole, and all is planned again."""
     while True:
-        doomed = [leftover for leftover in leftovers if policy.prune and not leftover.obstacle]
+        doomed = [leftover for leftover in leftovers if not leftover.obstacle]
         try:
-            attempt = _plan_patches(patches, view, policy, doomed)
+            attempt = _plan_patches(patches, view, policy, doomed, dict(left_out))
         except Stuck as stuck:
             for leftover in doomed:
                 if stuck.drift.path in leftover.paths:
@@ -101,13 +113,14 @@ def _plan_and_prune(patches: Sequence[Patch], view: View, policy: Policy, leftov
             return attempt
 
 
-def _plan_patches(patches: Sequence[Patch], view: View, policy: Policy, doomed: Sequence[Leftover]) -> _Attempt:
+def _plan_patches(
+    patches: Sequence[Patch], view: View, policy: Policy, doomed: Sequence[Leftover], left_out: dict[str, Outcome]
+) -> _Attempt:
     """A patch may turn out to be in the way. It then stays as it is, and the others are planned again without it."""
-    left_out: dict[str, Outcome] = {}
     lineage = Lineage(patches)
     while True:
         remaining = [patch for patch in patches if patch.id not in left_out]
-        start = without_earlier_versions(view, lineage, left_out, authors_by_path(doomed))
+        start = without_earlier_versions(view, lineage, left_out, stages_by_path(doomed))
         if start.stuck:
             left_out[start.stuck.patch.id] = start.stuck
             continue
@@ -122,7 +135,6 @@ def _plan_patches(patches: Sequence[Patch], view: View, policy: Policy, doomed: 
         blocker = _first_blocker(planner, outcomes, start, bystanders)
         if blocker is None:
             bystanders.warn()
-            warn_of_cancelled(planner.overlay, outcomes)
             planned = {outcome.patch.id: outcome for outcome in outcomes}
             return _Attempt(planner, {**planned, **left_out}, start)
         left_out[blocker.patch.id] = blocker
@@ -133,16 +145,25 @@ def _first_blocker(
 ) -> Outcome | None:
     blocker = (
         _first_failed_retry(outcomes, start.taken_out)
-        or bystanders.first_repeat()
+        or bystanders.first_objection()
+        or first_canceller(planner.overlay, outcomes)
         or first_conflict(planner, outcomes)
         or first_failed_check(planner, outcomes)
+        or _first_unpatched_elsewhere(planner, outcomes)
     )
-    changes = planner.overlay.changes()
-    if blocker or not changes:
+    if blocker or not planner.overlay.changes():
         return blocker
-    from imagepatch.planning.package_proof import first_package_fault
+    from imagepatch.planning.blame import first_harmful
 
-    return first_package_fault(planner.view, changes, outcomes, start.taken_out)
+    return first_harmful(planner, outcomes, start.taken_out)
+
+
+def _first_unpatched_elsewhere(planner: PatchPlanner, outcomes: Sequence[Outcome]) -> Outcome | None:
+    if planner.view.files_only:
+        return None
+    from imagepatch.planning.other_environments import mind_other_environments
+
+    return mind_other_environments(planner, outcomes)
 
 
 def _first_failed_retry(outcomes: Sequence[Outcome], taken_out: Mapping[str, set[str]]) -> Outcome | None:

@@ -24,6 +24,14 @@ class Job(NamedTuple):
     def path(self) -> str:
         return self.context.path
 
+    def is_in_place(self, file: File) -> bool:
+        """As a trial, in any version of its file."""
+        is_possible = self.step.creates_files if file.data is None else self.step.may_hold(file.data)
+        try:
+            return is_possible and self.step.is_in_place(file, self.context.silenced())
+        except (Drift, RecursionError):
+            return False
+
 
 class Stack:
     """Undoes steps in memory, from the last back, so that each is judged on the code that it left."""
@@ -95,11 +103,7 @@ class Stack:
         return job.context.silenced()._replace(read=lambda path: self.as_left_by(path, job.order))
 
     def _is_in_place(self, job: Job, file: File) -> bool:
-        is_possible = job.step.creates_files if file.data is None else job.step.may_hold(file.data)
-        try:
-            return is_possible and job.step.is_in_place(file, self._context(job))
-        except (Drift, RecursionError):
-            return False
+        return job._replace(context=self._context(job)).is_in_place(file)
 
     def undone(self, job: Job, file: File) -> File:
         if not self._is_in_place(job, file):

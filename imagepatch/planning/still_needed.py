@@ -1,27 +1,43 @@
-"""Keeps `revert` from taking out what another file still needs."""
+"""Keeps `revert` and `--prune` from taking out what other code still needs."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
 from imagepatch.core.drift import Drift
 from imagepatch.fs.file import FileChange
-from imagepatch.planning.package_proof import Fault, package_faults
+from imagepatch.planning.checks.gate import findings
+from imagepatch.planning.checks.syntax import check_syntax
 from imagepatch.planning.view import View
 from imagepatch.record.model import History
 
+# A patch may well have been there to change which definition wins, or what a name means.
+_FAILURES = ("bad-call", "shifted-argument", "undefined-name", "missing-import", "missing-attribute", "bad-operation")
+
 
 def still_needed(view: View, changes: Sequence[FileChange], remaining: Mapping[str, History]) -> Iterator[Drift]:
-    """`remaining` is the record after the changes. A fault that the original files have too may come back."""
+    """`remaining` is the record after the changes. A fault that the original files have too may come back.
+
+    Each drift's path is that of a file whose change causes it.
+    """
     if not any(history.stages for history in remaining.values()):
         return
-    faults = [fault for fault in package_faults(view, changes) if fault.is_sure]
+    for change in changes:
+        try:
+            if remaining[change.path].stages:
+                check_syntax(view, change)
+        except Drift as drift:
+            yield _refusal(drift.found, change.path, change.path, remaining)
+            return
+    faults = [finding for finding in findings(view, changes) if finding.code in (*_FAILURES, "broken-file")]
     if not faults:
         return
-    original = {(fault.user, fault.word) for fault in package_faults(view, _back_to_originals(view))}
+    original = {finding.identity for finding in findings(view, _back_to_originals(view))}
     for fault in faults:
-        if (fault.user, fault.word) not in original:
-            drift = Drift("the rest of the package to work without it", fault.drift.found, fix=_fix(fault, remaining))
-            drift.path = fault.drift.path
-            yield drift
+        if fault.identity not in original:
+            found = f"{fault.found} ({view.tree.shown(fault.path)}:{fault.line})"
+            cause = fault.likely_cause(changes)
+            for change in changes:
+                if cause in (None, change.path):
+                    yield _refusal(found, change.path, fault.path, remaining)
 
 
 def _back_to_originals(view: View) -> list[FileChange]:
@@ -33,7 +49,10 @@ def _back_to_originals(view: View) -> list[FileChange]:
     return changes
 
 
-def _fix(fault: Fault, remaining: Mapping[str, History]) -> str:
-    if fault.user != fault.drift.path and fault.user in remaining and remaining[fault.user].patches:
-        return f"revert {' '.join(remaining[fault.user].patches)} too"
-    return f"also revert the patch that removed or needs {fault.word}"
+def _refusal(found: str, cause: str, user: str, remaining: Mapping[str, History]) -> Drift:
+    others = " ".join(remaining[user].patches) if user in remaining else ""
+    if others:
+        return Drift(f"{others} to work without it", found, path=cause, fix=f"revert {others} too")
+    return Drift(
+        "the rest of the package to work without it", found, path=cause, fix="also revert the patch that needs it"
+    )

@@ -3,6 +3,7 @@
 from collections.abc import Set
 from dataclasses import replace
 
+from imagepatch.core.codes import accept_line
 from imagepatch.core.drift import Drift
 from imagepatch.core.results import Conflict, PatchResult
 from imagepatch.planning.earlier import Start
@@ -12,6 +13,8 @@ from imagepatch.planning.view import View
 from imagepatch.spec.model import Patch
 
 _SET_ENV = "`apply` can't set it; use the ENV lines of `imagepatch dockerfile`, or `imagepatch env`"
+_OUTDATED = "the image has an outdated version of its steps"
+_REBUILD = "rebuild the image with `imagepatch build`, or run `imagepatch apply` in it"
 _APPLY_LAST = "run `imagepatch apply`, or `build` on the image, after the last step that copies or installs this code"
 
 
@@ -31,6 +34,8 @@ class Judge:
             return self._with_warning(skipped, outcome.warnings[0]) if outcome.warnings else skipped
         if outcome.drift:
             return self._drifted(outcome, outcome.drift)
+        if outcome.overridden and (self._policy.must_be_in_place or self._view.is_being_built):
+            return self._drifted(outcome, outcome.overridden)
         taken_out = self._start.taken_out.get(patch.id, set())
         present = self._present(outcome, taken_out)
         # A patch that was only lifted off and put back, so that one beneath it could change, is as it was.
@@ -43,11 +48,13 @@ class Judge:
         if writes:
             pending = self._pending(present, patch, self._why_again(patch, touched, taken_out))
             return self._with_warning(pending, f"{unmet}: {_SET_ENV}") if unmet else pending
-        if self._view.pristine and not outcome.warnings and not patch.image_steps:
+        if self._view.pristine and not (outcome.warnings or outcome.accepted) and not patch.image_steps:
             return replace(present, state="obsolete", message="upstream has it already", hint="drop the patch")
         return present
 
     def _why_again(self, patch: Patch, touched: Set[str], taken_out: Set[str]) -> str:
+        if touched & taken_out and not patch.file_steps:
+            return _OUTDATED
         if touched & taken_out:
             return "the spec has changed since it was applied"
         for path in touched & self._histories.keys():
@@ -77,7 +84,8 @@ class Judge:
     def _pending(self, present: PatchResult, patch: Patch, message: str) -> PatchResult:
         pending = replace(present, state="pending", impact=patch.impact, message=message)
         if self._policy.must_be_in_place:
-            return replace(pending, severity="error", message=message or "not applied yet", hint=_APPLY_LAST)
+            hint = _REBUILD if message == _OUTDATED else _APPLY_LAST
+            return replace(pending, severity="error", message=message or "not applied yet", hint=hint)
         return pending
 
     def _waiting_for_environment(self, present: PatchResult, patch: Patch, unmet: str) -> PatchResult:
@@ -113,6 +121,8 @@ class Judge:
             hint_tried=bool(advice),
             origin=step.keys.get(key, step.origin) if step else patch.origin,
             other_conflicts=others,
+            code=drift.code,
+            accept=accept_line(drift.code, patch.accept),
         )
 
     def _conflict(self, drift: Drift, default_path: str | None) -> Conflict:

@@ -16,3 +16,4 @@ class Environment:
     venv: str = ""  # its folder, if it is a virtual environment
     standard_library: tuple[str, ...] = ()
     locked: tuple[str, ...] = ()  # import roots and .pth files that we may not read
+    is_started: bool = False  # nobody has named it, but the image's command runs in it

@@ -24,6 +24,14 @@ def which(tree: Tree, name: str, variables: Mapping[str, str]) -> str | None:
     return None
 
 
+def with_absolute_path(variables: Mapping[str, str], workdir: str) -> Mapping[str, str]:
+    """A relative or empty entry of PYTHONPATH starts at the working directory."""
+    if not variables.get("PYTHONPATH") or not workdir:
+        return variables
+    entries = [posixpath.normpath(posixpath.join(workdir, entry)) for entry in variables["PYTHONPATH"].split(":")]
+    return {**variables, "PYTHONPATH": ":".join(entries)}
+
+
 def default_environment(tree: Tree, variables: Mapping[str, str]) -> Environment:
     """That of the `python3` on PATH. An unpacked image has no PATH, so its usual prefixes are tried too."""
     python = which(tree, "python3", variables) or which(tree, "python", variables)

@@ -37,15 +37,19 @@ def dump_record(record: Record, base: str) -> bytes:
 
 
 def _dump_histories(histories: Mapping[str, History], base: str) -> dict[str, Any]:
-    return {
-        _dump_path(path, base): {
-            "root": _dump_path(history.root, base),
-            "original": _dump_version(history.original),
-            "layers": [_dump_stage(stage, base) for stage in history.stages],
-            "displaced": history.displaced,
-        }
-        for path, history in sorted(histories.items())
+    return {_dump_path(path, base): _dump_history(history, base) for path, history in sorted(histories.items())}
+
+
+def _dump_history(history: History, base: str) -> dict[str, Any]:
+    stored = {
+        "root": _dump_path(history.root, base),
+        "original": _dump_version(history.original),
+        "layers": [_dump_stage(stage, base) for stage in history.stages],
+        "displaced": history.displaced,
     }
+    if history.inherited:
+        stored["inherited"] = [author._asdict() for author in history.inherited]
+    return stored
 
 
 def _dump_stage(stage: Stage, base: str) -> dict[str, Any]:
@@ -53,6 +57,10 @@ def _dump_stage(stage: Stage, base: str) -> dict[str, Any]:
     for key, name in (("spec", stage.spec), ("via", stage.via)):
         if name:
             stored[key] = name if name.startswith(PACK) else _dump_path(name, base)
+    if stage.alone:
+        stored["alone"] = _dump_version(stage.alone)
+    if stage.builds_on:
+        stored["builds_on"] = stage.builds_on
     return stored
 
 
@@ -89,15 +97,25 @@ def _parse_histories(stored: Any, base: str) -> dict[str, History]:
             stages=tuple(_parse_stage(stage, base) for stage in entry["layers"]),
             root=_parse_path(entry["root"], base),
             displaced=tuple(_text(patch) for patch in entry["displaced"]),
+            inherited=tuple(map(_parse_author, entry.get("inherited", ()))),
         )
         for path, entry in stored.items()
     }
 
 
 def _parse_stage(stored: Any, base: str) -> Stage:
-    author = Author(_text(stored["patch"]), _text(stored["fingerprint"]))
-    spec, via = _parse_spec(stored.get("spec", ""), base), _parse_spec(stored.get("via", ""), base)
-    return Stage(author, _parse_version(stored), spec, via)
+    return Stage(
+        author=_parse_author(stored),
+        result=_parse_version(stored),
+        spec=_parse_spec(stored.get("spec", ""), base),
+        via=_parse_spec(stored.get("via", ""), base),
+        alone=_parse_version(stored["alone"]) if "alone" in stored else None,
+        builds_on=tuple(map(_text, stored.get("builds_on", ()))),
+    )
+
+
+def _parse_author(stored: Any) -> Author:
+    return Author(_text(stored["patch"]), _text(stored["fingerprint"]))
 
 
 def _parse_spec(stored: Any, base: str) -> str:

@@ -53,6 +53,10 @@ class Stage(NamedTuple):
     result: Version
     spec: str = ""  # the file or pack that holds the patch; the first release didn't store it
     via: str = ""  # the spec or folder that the user named, if that is another
+    # A claim changes nothing: the patch found its edit made by the stage above. This is what it would have made of the
+    # file in that stage's place.
+    alone: Version | None = None
+    builds_on: tuple[str, ...] = ()  # the patches whose values its `from` names
 
 
 class History(NamedTuple):
@@ -62,10 +66,18 @@ class History(NamedTuple):
     stages: tuple[Stage, ...] = ()
     root: str = ""  # the import root, for a file that is in one
     displaced: tuple[str, ...] = ()  # patches that were written to an earlier file at this path
+    inherited: tuple[Author, ...] = ()  # those of them whose edits are in the original, untouched
 
     @property
     def versions(self) -> list[Version]:
         return [self.original, *(stage.result for stage in self.stages)]
+
+    @property
+    def kept_versions(self) -> list[Version]:
+        """The latest too if it is an edit, so that we can tell later what others have changed in it."""
+        is_an_edit = bool(self.stages and self.original.sha256)
+        claimed = [stage.alone for stage in self.stages if stage.alone]
+        return [*(self.versions if is_an_edit else self.versions[:-1]), *claimed]
 
     @property
     def latest(self) -> Version:
@@ -89,6 +101,6 @@ class Record(NamedTuple):
 
     @property
     def needed_originals(self) -> set[str]:
-        """The hash of every version but each file's latest, which is the file itself."""
+        """The hash of each version of which the state folder keeps a copy."""
         histories = [*self.files.values(), *self.intent.values()]
-        return {version.sha256 for history in histories for version in history.versions[:-1] if version.sha256}
+        return {version.sha256 for history in histories for version in history.kept_versions if version.sha256}

@@ -3,6 +3,7 @@
 import bisect
 import difflib
 import re
+from collections import Counter
 from typing import Literal, NamedTuple
 
 from imagepatch.record.spans import changed_spans, lines_of, slid
@@ -44,6 +45,25 @@ def fate(before: bytes | None, after: bytes | None, now: bytes | None) -> Fate:
         if not lost.isdisjoint(own.added):
             result = "altered"
     return result
+
+
+def is_untouched(before: bytes | None, after: bytes | None, now: bytes | None) -> bool:
+    """Whether all that has changed since the edit from `before` to `after` is elsewhere in the file."""
+    if None in (before, after, now):
+        return after == now
+    later = changed_spans(lines_of(after), lines_of(now))
+    for own in changed_spans(lines_of(before), lines_of(after)):
+        # A removal has only its two neighbours to show where it was.
+        start, end = (own.new_start - 1, own.new_end + 1) if own.only_removes else (own.new_start, own.new_end)
+        if any(span.start < end and start < span.end for span in later):
+            return False
+    return True
+
+
+def has_traces(before: bytes | None, after: bytes | None, now: bytes | None) -> bool:
+    """Whether some line that the edit from `before` to `after` wrote is in the file."""
+    old, new, current = (Counter(line.strip() for line in lines_of(data)) for data in (before, after, now))
+    return any(line and current[line] > old[line] for line in new - old)
 
 
 def _rewordings(old: bytes | None, new: bytes) -> list[_Rewording]:

@@ -6,13 +6,14 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from imagepatch.core.results import GoalResult, Origin, PatchResult, Result
-from imagepatch.report.text import details, place, printable
+from imagepatch.report.text import details, goal_details, place, printable
 
 
 class Entry(NamedTuple):
     target: str
     name: str
     state: str
+    code: str  # of the drift, if there is any
     level: str  # error, warning, note, or empty if there is nothing to say
     lines: list[tuple[str, str]]  # each a label and a text
     origin: Origin | None  # relative to the working directory; None for a spec outside it, such as a pack
@@ -46,6 +47,7 @@ def _patch_entry(patch: PatchResult, target: str) -> Entry:
         target=target,
         name=patch.id,
         state=patch.state,
+        code=patch.code,
         level=_level(patch),
         lines=[(label, _clean(text)) for label, text in lines],
         origin=_local(patch.origin),
@@ -61,10 +63,12 @@ def _level(patch: PatchResult) -> str:
 def _goal_entry(goal: GoalResult, number: int, target: str) -> Entry:
     lines = [("found", _clean(goal.message))]
     lines += [("through", _clean(link)) for link in goal.chain]
+    lines += goal_details(goal)
     return Entry(
         target=target,
         name=f"goal {number}",
         state="met" if goal.ok else "unmet",
+        code=goal.code,
         level="" if goal.ok else goal.severity,
         lines=lines,
         origin=_local(goal.origin),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from imagepatch.core.errors import ImagepatchError
-from imagepatch.core.results import PatchResult, Result
+from imagepatch.core.results import GoalResult, PatchResult, Result
 
 
 def document(**fields: Any) -> str:
@@ -38,11 +38,19 @@ def _result_fields(result: Result) -> dict[str, Any]:
         "target": result.target,
         "patches": [_patch_fields(patch) for patch in result.patches],
         "leftovers": [_patch_fields(patch) for patch in result.leftovers],
-        "expect": [
-            {"ok": goal.ok, "message": goal.message, "severity": goal.severity, "chain": goal.chain}
-            for goal in result.goals
-        ],
+        "expect": [_goal_fields(goal) for goal in result.goals],
         "notes": result.notes,
+    }
+
+
+def _goal_fields(goal: GoalResult) -> dict[str, Any]:
+    return {
+        "ok": goal.ok,
+        "code": goal.code or None,
+        "message": goal.message,
+        "severity": goal.severity,
+        "chain": goal.chain,
+        "accept": goal.accept,
     }
 
 
@@ -50,10 +58,12 @@ def _patch_fields(patch: PatchResult) -> dict[str, Any]:
     return {
         "id": patch.id,
         "state": patch.state,
+        "code": patch.code or None,
         "files": patch.files,
         "message": "; ".join(filter(None, [patch.message, *patch.warnings])),
         "hint": patch.hint,
         "hint_tried": patch.hint_tried,
+        "accept": patch.accept,
         "severity": patch.severity,
         "line": patch.line,
         "impact": patch.impact,

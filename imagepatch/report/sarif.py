@@ -6,15 +6,17 @@ from typing import Any
 from urllib.parse import quote
 
 from imagepatch import __version__
+from imagepatch.core.codes import MEANINGS
 from imagepatch.core.results import Origin, Result
 from imagepatch.report.entries import Entry, entries
 
 _RULES = {
-    "drifted": "The code is no longer what the patch expects.",
+    **MEANINGS,
     "obsolete": "Upstream has the change, so the patch can go.",
     "pending": "The patch is not in place.",
     "present": "The patch is in place, with a warning.",
-    "unmet": "The patched code misses a goal.",
+    "skipped": "The patch is ruled out, with a warning.",
+    "applied": "The patch has been put in place, with a warning.",
 }
 # In a message, brackets make a link and braces a placeholder.
 _ESCAPES = str.maketrans({"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
@@ -28,7 +30,7 @@ def _result(entry: Entry) -> dict[str, Any]:
     }
     text = f"{entry.title}\n{entry.text}".translate(_ESCAPES)
     return {
-        "ruleId": entry.state,
+        "ruleId": entry.code or entry.state,
         "level": entry.level,
         "message": {"text": text},
         "locations": [{"physicalLocation": place}],

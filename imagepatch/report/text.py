@@ -45,6 +45,8 @@ def place(patch: PatchResult) -> str:
 
 def details(patch: PatchResult) -> Iterator[tuple[str, str]]:
     """What there is to say about a patch, as labels with texts."""
+    if patch.code:
+        yield "code", patch.code
     if patch.expected:
         yield "expected", patch.expected
         yield "found", patch.found
@@ -60,6 +62,8 @@ def details(patch: PatchResult) -> Iterator[tuple[str, str]]:
             yield label, f"{patch.hint} ({short_path(str(patch.origin))})"
         else:
             yield label, patch.hint
+    if patch.accept:
+        yield "or", f"if you have looked, and this is right, add to the patch: {patch.accept}"
     for warning in patch.warnings:
         yield "warning", warning
 
@@ -87,6 +91,15 @@ def goal_lines(goal: GoalResult) -> Iterator[str]:
     yield heading
     for link in goal.chain:
         yield f"  {printable(short_path(link))}"
+    for label, text in goal_details(goal):
+        yield detail(label, text)
+
+
+def goal_details(goal: GoalResult) -> Iterator[tuple[str, str]]:
+    if goal.code:
+        yield "code", goal.code
+    if goal.accept:
+        yield "or", f"if you have looked, and this is right, add to the goal: {goal.accept}"
 
 
 def summary(result: Result) -> str:

@@ -6,14 +6,14 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from imagepatch.source.holes import ANONYMOUS, run_name
-from imagepatch.source.match import Match, captures_of, find
+from imagepatch.source.match import Match, captures_of, find, is_of_kind
 from imagepatch.source.parts import is_elif
 from imagepatch.source.pattern import Pattern
 from imagepatch.source.text import Source
 from imagepatch.source.walk import Region, ancestors, blocks_of, nodes_on
 
 # What a header alone says nothing about.
-_BEYOND_THE_HEADER = ("decorator_list", "returns", "type_params", "bases", "keywords", "orelse", "finalbody")
+_BEYOND_THE_HEADER = ("bases", "keywords", "orelse", "finalbody")
 
 
 def find_anchors(source: Source, pattern: Pattern, scope: Sequence[Region]) -> list[Match]:
@@ -22,7 +22,7 @@ def find_anchors(source: Source, pattern: Pattern, scope: Sequence[Region]) -> l
 
 
 def find_by_header(source: Source, pattern: Pattern, scope: Sequence[Region]) -> list[Match]:
-    """`def run($$$_): $$$_` finds that function whatever its decorators, and `if x: $$$_` that `if` with any `else`.
+    """`class Pool: $$$_` finds that class whatever its bases, and `if x: $$$_` that `if` with any `else`.
 
     A `from` import finds one with more names too. Nothing if the pattern is more than such a header.
     """
@@ -50,7 +50,7 @@ def _statements_like(source: Source, pattern: Pattern, scope: Sequence[Region]) 
     lines = source.lines_with(pattern.words[0]) if pattern.words else None
     for region in scope:
         for node in nodes_on(region, lines):
-            if node is not region and type(node) is type(pattern.body[0]) and not is_elif(source, node):
+            if node is not region and is_of_kind(node, pattern.body[0]) and not is_elif(source, node):
                 yield node
 
 

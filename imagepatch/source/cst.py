@@ -19,7 +19,9 @@ def _parse(code: str) -> cst.Module:
     try:
         return cst.parse_module(NEWLINE.sub("\n", code) + "\n")
     except (cst.ParserSyntaxError, cst.CSTValidationError):
-        raise Drift("code that libcst can rewrite", brief(code), fix="use a `text` or `diff` step here") from None
+        raise Drift(
+            "code that libcst can rewrite", brief(code), fix="use a `text` or `diff` step here", code="cannot-edit"
+        ) from None
 
 
 def _only_statement(module: cst.Module) -> cst.BaseSmallStatement:

@@ -4,7 +4,7 @@ import ast
 import bisect
 
 from imagepatch.source.text import Source
-from imagepatch.source.walk import Function, first_line, last_line
+from imagepatch.source.walk import last_line
 
 Lines = tuple[int, int]  # the first and the last
 
@@ -15,18 +15,6 @@ def changed_lines(old: Source, new: Source) -> tuple[Lines, Lines]:
     first = old.line_of(same_at_start) - 1
     old_last, new_last = (source.line_of(len(source.text) - same_at_end) + 1 for source in (old, new))
     return (first, old_last), (first, new_last)
-
-
-def edited_function(old: Source, new: Source) -> tuple[Function, Function] | None:
-    """The function or method, before and after, if the edit is in its body and has left all else as it was."""
-    same_at_start, same_at_end = _unchanged(old.text, new.text)
-    before, after = (_function_on(source.tree, old.line_of(same_at_start)) for source in (old, new))
-    if not before or not after or (before.lineno, before.name) != (after.lineno, after.name):
-        return None
-    is_below_header = old.line_of(same_at_start) >= first_line(before.body[0]) > before.lineno
-    behind = [len(source.text) - source.end(function) for source, function in ((old, before), (new, after))]
-    is_rest_the_same = behind[0] == behind[1] <= same_at_end
-    return (before, after) if is_below_header and is_rest_the_same else None
 
 
 def swaps_a_literal(old: Source, new: Source) -> bool:
@@ -48,16 +36,6 @@ def _literal_on(tree: ast.Module, line: int) -> ast.Constant | None:
     statement = tree.body[index]
     if isinstance(statement, ast.Assign | ast.AnnAssign) and isinstance(statement.value, ast.Constant):
         return statement.value
-    return None
-
-
-def _function_on(tree: ast.Module, line: int) -> Function | None:
-    block = tree.body
-    while (index := bisect.bisect_left(block, line, key=last_line)) < len(block):
-        statement = block[index]
-        if not isinstance(statement, ast.ClassDef):
-            return statement if isinstance(statement, Function) else None
-        block = statement.body
     return None
 
 

@@ -1,5 +1,6 @@
-"""Puts back the comments of replaced code, wherever some of their line lives on in the new code."""
+"""Puts back the comments of replaced code: where some of their line lives on, or else above the new code."""
 
+import contextlib
 import difflib
 import re
 from collections.abc import Iterator, Sequence
@@ -7,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from imagepatch.core.drift import Drift
 from imagepatch.source.match import same
 from imagepatch.source.text import INERT, Edit, Source
+from imagepatch.source.walk import blocks_in
 
 _TOKEN = re.compile(rf"{INERT}|\w+|\S", re.DOTALL)
 _Token = re.Match[str]
@@ -15,22 +17,34 @@ _Token = re.Match[str]
 def edited_keeping_comments(source: Source, edits: Sequence[Edit]) -> Source:
     new = source.edited(edits)
     additions: list[Edit] = []
+    fallback: list[Edit] = []
     shift = 0
     for edit in sorted(edits):
         growth = len(source.edited([edit]).text) - len(source.text)
         old_tokens = list(_TOKEN.finditer(source.text, edit.start, edit.end))
         new_tokens = list(_TOKEN.finditer(new.text, edit.start + shift, edit.end + shift + growth))
-        additions += _restored(source, old_tokens, new, new_tokens)
+        top = _statement_line(new, edit.start + shift)
+        additions += _restored(source, old_tokens, new, new_tokens, top)
+        fallback += _restored(source, old_tokens, new, new_tokens, top, in_place=False)
         shift += growth
     commented = new.edited(additions)
     # A comment can't go everywhere: not into a string, nor after a backslash.
-    try:
-        return commented if commented is new or same(commented.tree, new.tree) else new
-    except Drift:
-        return new
+    with contextlib.suppress(Drift):
+        if commented is new or same(commented.tree, new.tree):
+            return commented
+    return new.edited(fallback)
 
 
-def _restored(old: Source, old_tokens: list[_Token], new: Source, new_tokens: list[_Token]) -> Iterator[Edit]:
+def _statement_line(source: Source, offset: int) -> int:
+    """The first line of the innermost statement at an offset that begins a line."""
+    starts = [source.start(statement) for block in blocks_in(source.tree) for statement in block]
+    begin_lines = [start for start in starts if not source.text[source.line_start(start) : start].strip()]
+    return source.line_of(max((start for start in begin_lines if start <= offset), default=0))
+
+
+def _restored(
+    old: Source, old_tokens: list[_Token], new: Source, new_tokens: list[_Token], top: int, *, in_place: bool = True
+) -> Iterator[Edit]:
     still_there = [token.group() for token in new_tokens if _is_comment(token)]
     old_code = [token for token in old_tokens if not _is_comment(token)]
     new_lines = _new_lines(old, old_code, new, [token for token in new_tokens if not _is_comment(token)])
@@ -42,15 +56,13 @@ def _restored(old: Source, old_tokens: list[_Token], new: Source, new_tokens: li
         before_it = old.text[old.line_start(comment.start()) : comment.start()]
         following = [token for token in old_code if token.start() > comment.start()]
         owner = comment if before_it.strip() or not following else following[0]
-        lines = new_lines.get(old.line_of(owner.start()))
-        if not lines:
-            continue
-        if before_it.strip() and lines[-1] not in ended and not _has_comment(new, lines[-1]):
+        lines = new_lines.get(old.line_of(owner.start())) if in_place else None
+        if lines and before_it.strip() and lines[-1] not in ended and not _has_comment(new, lines[-1]):
             ended.add(lines[-1])
             end = new.line_end(new.offset(lines[-1]))
             yield Edit(end, end, before_it[len(before_it.rstrip()) :] + comment.group())
         else:
-            start = new.offset(lines[0])
+            start = new.offset(lines[0] if lines else top)
             yield Edit(start, start, f"{new.indent_at(start)}{comment.group()}\n")
 
 

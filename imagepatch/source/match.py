@@ -1,6 +1,7 @@
 """Finds a pattern in code by comparing syntax trees."""
 
 import ast
+import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -12,6 +13,14 @@ from imagepatch.source.walk import Block, Region, blocks_of, nodes_on
 
 # Fields that say nothing about what the code does.
 _IGNORED = frozenset({"ctx", "kind", "type_comment", "type_ignores"})
+# What a pattern that has the key also matches, since it doesn't mention `async` or an annotation.
+_FULLER_FORMS: dict[type, type] = {
+    ast.FunctionDef: ast.AsyncFunctionDef,
+    ast.For: ast.AsyncFor,
+    ast.With: ast.AsyncWith,
+    ast.Assign: ast.AnnAssign,
+}
+_IF_MENTIONED = frozenset({"annotation", "returns", "type_params", "is_async"})
 
 
 class Capture(NamedTuple):
@@ -66,7 +75,10 @@ def _match(pattern: Any, node: Any, captures: Captures | None, owner: ast.AST | 
     if isinstance(pattern, ast.expr) and is_unknown(node):
         return True
     if type(pattern) is not type(node):
-        return False
+        if captures is None or not is_of_kind(node, pattern):
+            return False
+        if isinstance(node, ast.AnnAssign):
+            return _match([*pattern.targets, pattern.value], [node.target, node.value], captures, node)
     if isinstance(pattern, ast.Constant):
         return type(pattern.value) is type(node.value) and bool(pattern.value == node.value)
     if not isinstance(pattern, ast.AST):
@@ -75,9 +87,13 @@ def _match(pattern: Any, node: Any, captures: Captures | None, owner: ast.AST | 
         return _match(pattern.func, node.func, captures, node) and _match_arguments(pattern, node, captures)
     # The loop stays in this function: a call for each level of the tree would halve the depth that can be compared.
     for field in pattern._fields:
-        if field in _IGNORED:
-            continue
         ours, theirs = getattr(pattern, field, None), getattr(node, field, None)
+        if field in _IGNORED or (captures is not None and field in _IF_MENTIONED and not ours):
+            continue
+        if field == "decorator_list" and captures is not None:
+            theirs = mentioned_decorators(pattern, node)
+        if isinstance(pattern, ast.ClassDef) and field in ("bases", "keywords"):
+            ours, theirs = (arguments_of(pattern), arguments_of(node)) if field == "bases" else ([], [])
         if field == "names" and isinstance(pattern, ast.Import | ast.ImportFrom):
             ours, theirs = _imported_names(pattern.names, node.names, has_holes=captures is not None)
         parameters_hole = parameters_name(pattern) if field == "args" else None
@@ -88,6 +104,20 @@ def _match(pattern: Any, node: Any, captures: Captures | None, owner: ast.AST | 
         if not matched:
             return False
     return True
+
+
+def is_of_kind(node: object, pattern: object) -> bool:
+    """Whether the pattern could match the node, by their types alone."""
+    return type(node) in (type(pattern), _FULLER_FORMS.get(type(pattern)))
+
+
+def mentioned_decorators(pattern: Any, definition: Any) -> list[ast.expr]:
+    """Those of the definition that the pattern's own stand for, in their order."""
+    remaining = iter(definition.decorator_list)
+    found: list[ast.expr] = []
+    for wanted in pattern.decorator_list:
+        found += itertools.islice((each for each in remaining if _match(wanted, each, {}, None)), 1)
+    return found
 
 
 def _fits_hole(hole: object, node: object) -> bool:
@@ -263,7 +293,7 @@ def _in_block(source: Source, pattern: Pattern, block: Block) -> Iterator[Match]
     while index < len(block):
         captures: Captures = {}
         length = None
-        if starts_with_hole or type(block[index]) is type(first):
+        if starts_with_hole or is_of_kind(block[index], first):
             length = _match_items(pattern.body, block[index:], captures, None, whole=False)
         if length:
             nodes = block[index : index + length]

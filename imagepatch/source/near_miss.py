@@ -25,12 +25,6 @@ class NearMiss(NamedTuple):
     has_all_names: bool  # only its values, or what it has besides, differ
 
 
-def likeness(one: str, other: str) -> float:
-    """From 0 to 1, by the names and numbers that they spell out."""
-    words = [re.findall(r"\w+", _HOLE.sub(" ", code))[:_MOST_TOKENS] for code in (one, other)]
-    return difflib.SequenceMatcher(None, words[0], words[1], autojunk=False).ratio()
-
-
 def near_misses(text: str, wanted: str, *, skipping: Sequence[Extent], has_holes: bool = False) -> list[NearMiss]:
     """The likest come first. Nothing that is in `skipping` counts."""
     holes = len(_HOLE.findall(wanted)) if has_holes else 0

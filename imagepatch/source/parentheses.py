@@ -73,4 +73,5 @@ def _check_position(source: Source, node: ast.expr) -> None:
             f"{brief(ast.unparse(node))} inside an f-string",
             line=node.lineno,
             fix="match the whole string, or run imagepatch on Python 3.12 or newer",
+            code="cannot-edit",
         )

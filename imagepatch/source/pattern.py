@@ -3,6 +3,7 @@
 import ast
 import copy
 import re
+import sys
 import textwrap
 from collections.abc import Iterator
 from functools import cached_property
@@ -39,7 +40,8 @@ class Pattern:
         try:
             self.body = self._parsed()
         except SyntaxError as error:
-            raise PatternError(f"is not valid Python ({error.msg}): {brief(self.written)}") from None
+            cause = "{}, for Python {}.{}".format(error.msg, *sys.version_info)
+            raise PatternError(f"is not valid Python ({cause}): {brief(self.written)}") from None
         if not self.body:
             raise PatternError("holds no code")
         self.expression = _lone_expression(self.body)
@@ -151,15 +153,18 @@ def _indented(token: re.Match[str]) -> str:
     return "\n    " if token.group() == "\n" else token.group()
 
 
-def arguments_of(call: ast.Call) -> list[ast.expr | ast.keyword]:
-    """Positional and keyword arguments together, in source order."""
-    return sorted([*call.args, *call.keywords], key=lambda node: (node.lineno, node.col_offset))
+def arguments_of(call: ast.Call | ast.ClassDef) -> list[ast.expr | ast.keyword]:
+    """Positional and keyword arguments together, in source order. A class's are its bases."""
+    positional = call.bases if isinstance(call, ast.ClassDef) else call.args
+    return sorted([*positional, *call.keywords], key=lambda node: (node.lineno, node.col_offset))
 
 
 def item_lists(node: ast.AST) -> list[list[ast.AST]]:
     """The node's lists in which a `$$$` capture may stand."""
     if isinstance(node, ast.Call):
         return [list(arguments_of(node))]
+    if isinstance(node, ast.ClassDef):
+        return [list(arguments_of(node)), list(node.body)]
     if isinstance(node, ast.Dict):
         return [list(entries_of(node))]
     if isinstance(node, ast.ImportFrom):

@@ -15,9 +15,10 @@ _QUOTED = r'"(?:\\.|[^"\\\n])*"'
 _SLASHES = rf"{_QUOTED}|(?P<comment>//[^\n]*|/\*.*?\*/)"
 # A shebang and a scheduler's directives look like comments, and are not.
 _HASH = rf"{_QUOTED}|(?<!\S)(?P<comment>#(?!!|SBATCH|PBS|BSUB)[^\n]*)"
-# A name or a number. Outside Python, a name may hold hyphens.
-_PYTHON_WORD = r"\w+(?:(?<=\d)\.\d\w*)*"
-_OTHER_WORD = r"\w+(?:(?<=\d)\.\d\w*|-[A-Za-z]\w*)*"
+# A name, a number or a version. Outside Python, a name may hold hyphens.
+_VERSION_PART = r"(?<=\d)(?:\.\d\w*|\.(?:post|dev|rc)\d+|\+[a-z]+\d\w*|\.\*)"
+_PYTHON_WORD = rf"\w+(?:{_VERSION_PART})*"
+_OTHER_WORD = rf"\w+(?:{_VERSION_PART}|-\w+)*"
 _NEARBY = 200  # characters; a generated line can be huge
 
 
@@ -51,27 +52,16 @@ class Places:
     def is_in_comment(self, extent: Extent) -> bool:
         return _lies_inside(extent, self.comments)
 
-    def is_in_string(self, extent: Extent) -> bool:
-        return _lies_inside(extent, [match.span() for match in self._inert])
-
-    def longer_token(self, extent: Extent) -> str:
+    def longer_token(self, extent: Extent, *, at_start: bool = True, at_end: bool = True) -> str:
         """The name or number that the text begins or ends in the middle of, if there is one."""
         start, end = extent
         word = re.compile(_PYTHON_WORD if self.is_python else _OTHER_WORD)
-        for edge, inner in ((start, start), (end, end - 1)):
-            if not re.match(r"\w", self._text[inner : inner + 1]):
+        for edge, inner, counts in ((start, start, at_start), (end, end - 1, at_end)):
+            if not counts or not re.match(r"\w", self._text[inner : inner + 1]):
                 continue  # text that begins or ends with a hyphen or a dot means to go on from there
             for token in word.finditer(self._text, max(edge - _NEARBY, 0), edge + _NEARBY):
                 if token.start() < edge < token.end():
                     return token.group()
-        return ""
-
-    def oddity(self, extent: Extent) -> str:
-        """Why text that stands there is no sign of a patch, if so."""
-        if self.is_in_comment(extent):
-            return "stands only in a comment"
-        if longer := self.longer_token(extent):
-            return f"is only a part of `{longer}`"
         return ""
 
 

@@ -51,7 +51,13 @@ def time_limit() -> Iterator[None]:
 
     def give_up(*_: object) -> None:
         fix = "remove nested repeats such as (a+)+, or use `find`"
-        raise Drift(f"a regex that finishes in {limits.REGEX_SECONDS} s", "one that runs away", fix=fix, key="regex")
+        raise Drift(
+            f"a regex that finishes in {limits.REGEX_SECONDS} s",
+            "one that runs away",
+            fix=fix,
+            key="regex",
+            code="cannot-edit",
+        )
 
     previous = signal.signal(signal.SIGVTALRM, give_up)
     signal.setitimer(signal.ITIMER_VIRTUAL, limits.REGEX_SECONDS)

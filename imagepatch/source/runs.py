@@ -81,13 +81,12 @@ def _span(source: Source, capture: Capture) -> _Span:
     owner: Any = capture.owner
     if isinstance(owner, Function):
         return _parameters_span(source, owner)
-    (siblings,) = item_lists(owner)
+    siblings = item_lists(owner)[0]
     first, last = capture.items[0], capture.items[-1]
     opening = opening_bracket(source, owner, siblings[0])
     if opening is None:
         return _Span(source.start(first), source.end(last), last_comma=source.end(last))
-    closing = source.end(owner) - 1
-
+    closing = closing_bracket(source, opening) if isinstance(owner, ast.ClassDef) else source.end(owner) - 1
     if first is siblings[0]:
         mark_before = opening
     else:
@@ -112,6 +111,8 @@ def opening_bracket(source: Source, owner: ast.AST, first_item: ast.AST) -> int 
     """None if the items have no brackets of their own: in a bare tuple, or a generator as the only argument."""
     if isinstance(owner, ast.Call):
         opening = _find_mark(source, "(", source.end(owner.func), source.end(owner))
+    elif isinstance(owner, ast.ClassDef):
+        opening = _find_mark(source, "(", source.offset(owner.lineno, owner.col_offset), source.end(owner))
     else:
         opening = source.start(owner)
     return opening if opening < source.start(first_item) else None

@@ -13,6 +13,7 @@ from imagepatch.source.parts import clauses_of, is_elif
 from imagepatch.source.pattern import UNKNOWN, Pattern
 from imagepatch.source.runs import fill_run
 from imagepatch.source.text import COMMENT_AFTER, Edit, Source, brief
+from imagepatch.source.unmentioned import with_unmentioned
 from imagepatch.source.walk import block_holding
 
 _WHOLE = "imagepatchWhole"  # the name of a hole that stands for all of a match
@@ -134,7 +135,7 @@ class _Filler:
         if not hasattr(node, "lineno"):  # a parameter list has no position of its own
             node = capture.owner
         found = brief(self._source.segment(node))
-        return Drift(f"{written_hole} to fit where the new code uses it", found, line=node.lineno)
+        return Drift(f"{written_hole} to fit where the new code uses it", found, line=node.lineno, code="cannot-edit")
 
 
 def rewrite(source: Source, match: Match, old: Pattern, new: Pattern) -> Edit:
@@ -145,6 +146,8 @@ def rewrite(source: Source, match: Match, old: Pattern, new: Pattern) -> Edit:
     if wrapping := _wrapping(old, new, statements=statements):
         new = wrapping
         captures = {**captures, _WHOLE: Capture(match.nodes)}
+    elif statements:
+        new = with_unmentioned(source, match, old, new)
     if not statements:
         code = expression_code(source, new, captures, at=match.start, limit=match.end)
         return swap_expression(source, first, code)

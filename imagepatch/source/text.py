@@ -29,8 +29,9 @@ INERT = (
     r"|'(?:\\.|[^'\\\n])*'"
 )
 _QUOTES_IN_A_LITERAL = {'"': '\\"', "'": "'"}
-_SEARCHED_CHARACTERS = 500  # of a line that doesn't parse; a generated one can be huge
 _SOURCES_KEPT = 4
+_BYTES_KEPT = 1_000_000  # of more sources than that; their syntax trees take about forty times as much
+_MOST_SOURCES = 64
 _recent: "dict[bytes, Source]" = {}  # the least recently used comes first
 
 
@@ -79,27 +80,14 @@ def _escape(character: str) -> str:
 
 
 def _explain_syntax_error(text: str, error: SyntaxError) -> Drift:
-    from imagepatch.source.newer_syntax import newer_feature
-
     lines = NEWLINE.split(text)
-    line = ""
-    if error.lineno and error.lineno <= len(lines):
-        line = lines[error.lineno - 1][:_SEARCHED_CHARACTERS]
-    running = f"{sys.version_info.major}.{sys.version_info.minor}"
-    if feature := newer_feature(line):
-        major, minor = feature.version
-        needed = f"Python {major}.{minor}"
-        return Drift(
-            f"code that Python {running}, which runs imagepatch, can parse",
-            f"{feature.name}, which needs {needed}: {brief(line)}",
-            line=error.lineno,
-            fix=f"run imagepatch on {needed} or newer",
-        )
+    line = lines[error.lineno - 1] if error.lineno and error.lineno <= len(lines) else ""
     return Drift(
-        f"code that Python {running} can parse",
+        f"code that Python {sys.version_info.major}.{sys.version_info.minor} can parse",
         f"{error.msg}: {brief(line)}" if line.strip() else error.msg,
         line=error.lineno,
-        fix="mend the file; if it is written for a newer Python, run imagepatch on that",
+        fix="mend the file, or patch it with a `text` or `diff` step",
+        code="unparsable",
     )
 
 
@@ -123,6 +111,7 @@ class Source:
                 f"new code that {self.encoding}, the file's encoding, can hold",
                 repr(wrong),
                 fix=f"write it as an escape: {wrong!a}",
+                code="cannot-edit",
             ) from None
 
     @cached_property
@@ -136,7 +125,9 @@ class Source:
             if not self._is_edited:
                 raise _explain_syntax_error(self.text, error) from None
             found = f"{error.msg}: {brief(self.line(error.lineno or 1))}"
-            raise Drift("a result that compiles", found, line=error.lineno, fix="correct the step's code") from None
+            raise Drift(
+                "a result that compiles", found, line=error.lineno, fix="correct the step's code", code="syntax-error"
+            ) from None
 
     @property
     def is_parsed(self) -> bool:
@@ -226,7 +217,9 @@ class Source:
         edits = sorted(edits, key=lambda edit: (edit.start, edit.end))
         for edit in edits:
             if edit.start < done:
-                raise Drift("sites that don't overlap", "one inside another", line=self.line_of(edit.start))
+                raise Drift(
+                    "sites that don't overlap", "one inside another", line=self.line_of(edit.start), code="cannot-edit"
+                )
             pieces.append(self.text[done : edit.start])
             pieces.append(NEWLINE.sub(self._newline_at(edit.start), edit.text))
             done = edit.end
@@ -254,10 +247,10 @@ def least_edit(source: Source, start: int, end: int, new: str) -> Edit:
 
 
 def read_source(data: bytes) -> Source:
-    """Decode as Python does. The last few are kept, because planning and proving a step look at the same bytes."""
+    """Decode as Python does. The last few are kept, because planning a step and checking it look at the same bytes."""
     source = _recent.pop(data, None) or decoded_source(data)
     _recent[data] = source
-    if len(_recent) > _SOURCES_KEPT:
+    while len(_recent) > _MOST_SOURCES or (len(_recent) > _SOURCES_KEPT and sum(map(len, _recent)) > _BYTES_KEPT):
         del _recent[next(iter(_recent))]
     return source
 
@@ -276,12 +269,18 @@ def decoded_source(data: bytes) -> Source:
             f"Python source of at most {limits.SOURCE_BYTES // limits.MIB} MiB",
             f"{len(data):,} bytes",
             fix="patch this file with another tool",
+            code="cannot-edit",
         )
     try:
         encoding, _ = tokenize.detect_encoding(io.BytesIO(data).readline)
         source = Source(data.decode(encoding), encoding)
     except (SyntaxError, UnicodeError, LookupError) as error:
-        raise Drift("Python source", f"bytes that can't be decoded: {error}") from None
+        raise Drift("Python source", f"bytes that can't be decoded: {error}", code="unparsable") from None
     if source.data != data:
-        raise Drift("an encoding that reads and writes back the same", encoding, fix="use a `text` or `diff` step")
+        raise Drift(
+            "an encoding that reads and writes back the same",
+            encoding,
+            fix="use a `text` or `diff` step",
+            code="cannot-edit",
+        )
     return source

@@ -5,11 +5,9 @@ from collections.abc import Sequence
 from imagepatch.changes.config import ConfigChange
 from imagepatch.spec.model import Patch
 
-PATCHES_LABEL = "imagepatch.patches"
-
 
 def config_change(patches: Sequence[Patch]) -> ConfigChange:
-    change = ConfigChange(labels={PATCHES_LABEL: ",".join(patch.id for patch in patches)})
+    change = ConfigChange()
     for patch in patches:
         for placed in patch.image_steps:
             change = change.then(placed.step.config)

@@ -13,6 +13,8 @@ class Location:
     module: tuple[str, ...] = key(MODULES, "The module to patch, alternatives, or `pkg.**` for a whole package.", ())
     file: tuple[str, ...] = key(PATHS, "The file to patch, or alternatives: absolute, or from an import root.", ())
     beside: tuple[str, ...] = ()  # other files that start from the same import root
+    # The folders that a diff was made from. If one is a package, the paths may start inside it.
+    compared: tuple[str, ...] = field(default=(), compare=False)
 
     def __post_init__(self) -> None:
         if self.module and self.file:

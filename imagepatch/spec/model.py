@@ -5,9 +5,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
+from imagepatch.core.codes import ACCEPTABLE, FIRM
+from imagepatch.core.errors import choose_from
 from imagepatch.core.fields import DOTTED_NAME, FLAG, MODULES, WORDS, Invalid, Kind, key, matching, one_of, record
 from imagepatch.core.results import Origin
-from imagepatch.record.model import Author
+from imagepatch.record.model import Author, Stage, Version
 from imagepatch.spec.fingerprint import fingerprint
 from imagepatch.spec.location import Condition, Location
 from imagepatch.steps.base import FileStep, Step
@@ -30,6 +32,17 @@ def _requirement(text: str) -> "Requirement":
     if requirement.marker or requirement.url:
         raise Invalid("takes a name and a version range, without markers or URLs")
     return requirement
+
+
+def _acceptable_code(text: str) -> str:
+    if text in FIRM:
+        raise Invalid(f"{text} can't be accepted, since there is no edit to make", "follow the report's hint instead")
+    if text not in ACCEPTABLE:
+        raise Invalid(f"{text!r} is no code of drift", choose_from(text, ACCEPTABLE))
+    return text
+
+
+_CODES = Kind(_acceptable_code, {"enum": list(ACCEPTABLE)}, "list")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,17 +88,17 @@ class Patch:
         Kind(_requirement, {"type": "string"}, "list"), "Outside this version range, the patch is skipped.", ()
     )
     optional: bool = key(FLAG, "Skip the patch if its package is not installed.", False)
-    if_present: bool = key(FLAG, "Skip the patch if its module or file does not exist. Pair it with a goal.", False)
+    if_present: bool = key(FLAG, "Skip the patch if its module or file does not exist.", False)
     only_if: Condition | None = key(record(Condition), "Skip the patch unless the code has this.", None)
     obsolete_if: Condition | None = key(record(Condition), "If the code has this, the patch is obsolete.", None)
     on_drift: str | None = key(one_of("fail", "warn"), "If unset: fail, but warn under --after-overlay.", None)
+    accept: tuple[str, ...] = key(_CODES, "Codes of drift that you have looked at, and found to be right.", ())
     location: Location = field(default_factory=Location)  # for the steps that name none
     file_steps: tuple[PlacedStep[FileStep], ...] = ()
     image_steps: "tuple[PlacedStep[ImageStep], ...]" = ()
     origin: Origin = field(default=Origin("", 0))
     spec: str = ""  # its file or pack, as the record names it
     via: str = ""  # the spec or folder that the user named, if that is another
-    note: str = ""  # for the report
 
     @cached_property
     def steps(self) -> list[PlacedStep[Step]]:
@@ -111,6 +124,10 @@ class Patch:
     def author(self) -> Author:
         """The patch as the record knows it."""
         return Author(self.id, self.fingerprint)
+
+    def stage(self, result: Version) -> Stage:
+        """The record's entry for a file that it leaves so."""
+        return Stage(self.author, result, self.spec, self.via)
 
     @cached_property
     def fingerprint(self) -> str:
@@ -158,6 +175,7 @@ class NotImported:
         MODULES, "The modules to start from. If unset: all of the packages that this spec patches.", ()
     )
     within: tuple[str, ...] = key(DOTTED_NAME.listed(), "Follow imports through these packages only.", ())
+    accept: tuple[str, ...] = key(_CODES, "Codes that you have looked at, and found to be right.", ())
     origin: Origin = field(default=Origin("", 0))
     patches: tuple[Patch, ...] = ()  # of the same spec and those that it uses
 

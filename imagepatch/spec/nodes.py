@@ -22,6 +22,7 @@ class Scalar(NamedTuple):
     origin: Origin
     plain: bool = False  # written without quotes
     folded: str = ""  # as it is written, if YAML has joined some of its lines
+    is_block: bool = False  # written with `|` or `>`, so its last line break is YAML's
 
 
 class Items(NamedTuple):
@@ -127,7 +128,8 @@ class _Composer:
         node: Node
         if isinstance(event, yaml.ScalarEvent):
             self._grow(1 + len(event.value) // _CHARACTERS_PER_VALUE, origin)
-            node = Scalar(event.value, origin, plain=not event.style, folded=self._folded(event))
+            is_block = event.style in ("|", ">")
+            node = Scalar(event.value, origin, plain=not event.style, folded=self._folded(event), is_block=is_block)
         else:
             self._grow(1, origin)
             node = self._collection(event, origin, depth)

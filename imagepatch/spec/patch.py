@@ -119,7 +119,7 @@ def place_parts(
             entry=first_number,
             kind=part.kind,
             step=part.step,
-            location=Location(file=(part.path,), beside=beside),
+            location=Location(file=(part.path,), beside=beside, compared=part.compared),
             origin=origin,
             keys=keys,
         )

@@ -112,6 +112,8 @@ class Reader:
                 given[field.name] = self._value(field.metadata["kind"], table.values[name], name)
             elif field.default is dataclasses.MISSING:
                 raise spec_error(table.origin, f"{what} needs `{name}`", f"add `{name}`: {field.metadata['doc']}")
+        if hasattr(cls, "block_keys"):
+            given["block_keys"] = tuple(name for name, node in table.values.items() if self._is_block(node))
         _check_exactly_one(table, getattr(cls, "exactly_one_of", ()), what)
         try:
             return cls(**given)
@@ -119,6 +121,10 @@ class Reader:
             is_about_the_whole = not error.key or str(error).startswith(("needs", "takes"))
             subject = what if is_about_the_whole else f"`{error.key}`"
             raise spec_error(table.keys.get(error.key, table.origin), f"{subject} {error}", error.hint) from None
+
+    def _is_block(self, node: Node) -> bool:
+        node = self.filled(self.resolve(node))
+        return isinstance(node, Scalar) and node.is_block
 
     def _value(self, kind: Kind, node: Node, name: str) -> Any:
         node = self.resolve(node)

@@ -29,7 +29,14 @@ def enroot_config(tree: Tree) -> ImageConfig:
         entrypoint, whole = _words(start[1]), _words(start[2])
     except ValueError:  # someone has edited it
         return ImageConfig(variables=variables)
-    return ImageConfig(variables=variables, entrypoint=entrypoint, command=whole[len(entrypoint) :])
+    return ImageConfig(
+        variables=variables, entrypoint=entrypoint, command=whole[len(entrypoint) :], workdir=_workdir(tree)
+    )
+
+
+def _workdir(tree: Tree) -> str:
+    change = re.search(r'^cd "?(/[^"\n]*?)"?(?: &&|$)', tree.text("/etc/rc"), re.MULTILINE)
+    return change[1] if change else ""
 
 
 def _words(line: str) -> tuple[str, ...]:

@@ -28,11 +28,15 @@ class Context(NamedTuple):
     number: int  # of the step in its patch, from 1
     path: str
     module: str
-    warn: Callable[[str], None]
+    warn: Callable[[str], None]  # for housekeeping, which never stops a patch
+    # For harm or doubt. It raises the drift, unless the patch accepts its code or this is only a trial.
+    object_to: Callable[[Drift], None]
     read: Callable[[str], File]  # another file, by its absolute path
     # The environment's code, with the edits that are planned so far.
     index: Index  # type: ignore[assignment]  # it hides tuple.index
-    # Has a check run at the end of the run, for what a later step may still mend. The check may warn, or raise Drift.
+    accepted: tuple[str, ...] = ()  # the codes of drift that the patch accepts
+    other_ids: Callable[[], Iterable[str]] = tuple  # under which the record has the same steps in this file
+    # Has a check run at the end of the run, for what a later step may still mend.
     defer: Callable[[Callable[[], None]], None] = lambda _: None
     unpatched: Callable[[], Unpatched] = lambda: Unpatched(None, was_patched=False)
     # The file as it may have been before the run's other steps changed it.
@@ -49,8 +53,8 @@ class Context(NamedTuple):
         return Code(self.module, self.path, source)
 
     def silenced(self) -> "Context":
-        """For a trial, whose warnings are of no interest."""
-        return self._replace(warn=lambda _: None, defer=lambda _: None)
+        """For a trial, which asks only what the step would write."""
+        return self._replace(warn=lambda _: None, object_to=lambda _: None, defer=lambda _: None)
 
 
 class Part(NamedTuple):
@@ -59,6 +63,7 @@ class Part(NamedTuple):
     kind: str  # as fingerprints know it, so it never changes
     path: str
     step: "FileStep"
+    compared: tuple[str, ...] = ()  # as in Location
 
 
 class Step:
@@ -76,6 +81,11 @@ class FileStep(Step):
     # It sets a value outright, so doing it again can never do it twice.
     overwrites: ClassVar[bool] = False
 
+    @property
+    def names_old_value(self) -> bool:
+        """Whether it says which value it replaces, and so knowingly builds on the patch that wrote that."""
+        return False
+
     def plan(self, file: File, context: Context) -> File:
         """The file with the step in place, which is `file` if it already is. Raises Drift."""
         raise NotImplementedError
@@ -84,7 +94,7 @@ class FileStep(Step):
         return self.plan(file, context) == file
 
     def weigh(self, file: File, context: Context) -> None:
-        """For a step that seems in place, with no record to say so. It warns of weak evidence, or raises Drift."""
+        """Objects, with the code `unproven`, to a site that seems done but doesn't show it. The record may still."""
 
     def undo(self, file: File, context: Context) -> File:
         """Roughly what the file was before. Never written: it only uncovers the steps that lie beneath this one."""

@@ -1,6 +1,7 @@
 """Reads single files of an image through a container, so that no image is ever exported."""
 
 import contextlib
+import dataclasses
 import functools
 import json
 import os
@@ -133,7 +134,7 @@ class ContainerTree(Tree):
 def open_in_engine(reference: Reference) -> Iterator[View]:
     image = inspect(reference.name)
     with _served(image, reference) as tree:
-        yield image_view(tree, image.config, reference._replace(pythons=reference.pythons or (tree.python,)))
+        yield dataclasses.replace(image_view(tree, image.config, reference), default_python=tree.python)
 
 
 @contextlib.contextmanager

@@ -9,6 +9,7 @@ from imagepatch.core.errors import UsageError
 from imagepatch.fs.folder import Folder
 from imagepatch.fs.tree import is_inside
 from imagepatch.planning.view import View
+from imagepatch.pyenv.accounts import home_of
 from imagepatch.record.store import CHECKOUT_STATE, RECORD, SYSTEM_STATE, StateFolder, read_store
 from imagepatch.targets.reference import Reference
 
@@ -41,10 +42,23 @@ def folder_view(reference: Reference) -> View:
         tree=tree,
         pythons=tuple(_interpreter(tree, python) for python in reference.pythons),
         paths=roots,
-        config=ImageConfig(variables=os.environ if tree.live else None),
+        config=_config(tree, reference.building),
+        is_image=not tree.live or reference.building is not None,
+        is_being_built=reference.building is not None,
         store=read_store(state_folder(reference), tree),
         other_states=tuple(tree.shown(f"{root}/{CHECKOUT_STATE}") for root in unused),
     )
+
+
+def _config(tree: Folder, building: ImageConfig | None) -> ImageConfig:
+    if not tree.live:
+        return ImageConfig()
+    if building is None:
+        return ImageConfig(variables=os.environ, workdir=os.getcwd())
+    variables = dict(os.environ)
+    if building.user and variables.get("HOME") == home_of(tree, "0"):  # the builder has set it, for this step as root
+        del variables["HOME"]
+    return building._replace(variables=variables, workdir=os.path.join(os.getcwd(), building.workdir))
 
 
 def _root_folder(root: str) -> Folder:

@@ -2,6 +2,7 @@
 
 from typing import Literal, NamedTuple
 
+from imagepatch.changes.config import ImageConfig
 from imagepatch.core.progress import SILENT, Progress
 
 Kind = Literal["folder", "wheel", "pypi", "git", "image"]
@@ -24,3 +25,4 @@ class Reference(NamedTuple):
     paths: tuple[str, ...] = ()
     state: str | None = None  # on this machine for a folder, and inside an image
     access: Access = Access()
+    building: ImageConfig | None = None  # how the image will start, if the folder is its root during a build

@@ -76,11 +76,11 @@ def _put_as_released(original: Overlay, release: View, distribution: Distributio
 
 def _take_out(original: Overlay, ledger: Ledger, patch: str, root: str) -> None:
     for path, history in list(ledger.histories.items()):
-        authors = [author for author in history.authors if author.patch == patch]
-        if not authors or not is_inside(path, root) or not ledger.is_as_recorded(original, path):
+        stages = [stage for stage in history.stages if stage.author.patch == patch]
+        if not stages or not is_inside(path, root) or not ledger.is_as_recorded(original, path):
             continue
         try:
-            ledger.take_out(original, path, authors)
+            ledger.take_out(original, path, stages)
         except Drift as drift:
             raise UsageError(f"can't tell what {patch} wrote to {original.shown(path)}: {drift}", drift.fix) from None
 

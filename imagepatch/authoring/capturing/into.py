@@ -22,7 +22,7 @@ def beyond(spec: Spec, edits: Edits, replaced: str | None) -> Edits:
     edited = {edit.whole_path: edit.new for edit in edits.files}
     patches = [_on_files(patch) for patch in spec.patches if patch.id != replaced and patch.file_steps]
     base = Overlay(view.tree)
-    planner = PatchPlanner(view, patches, overlay=base, ledger=Ledger(Store()), after_overlay=True)
+    planner = PatchPlanner(view, patches, overlay=base, ledger=Ledger(Store()), is_trial=True)
     for patch in patches:
         for path, before, after in planner.plan(patch).changes.values():
             if path not in edited or not _has_left_a_trace(before.data, after.data, edited[path].data):

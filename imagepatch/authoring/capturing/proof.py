@@ -8,11 +8,11 @@ from imagepatch.authoring.capturing.forms import is_same_code
 from imagepatch.core.drift import Drift
 from imagepatch.fs.file import read_file
 from imagepatch.fs.overlay import Overlay
+from imagepatch.planning.checks.gate import findings
+from imagepatch.planning.checks.syntax import check_syntax
 from imagepatch.planning.file_steps import Placed
 from imagepatch.planning.outcome import Outcome
-from imagepatch.planning.package_proof import package_faults
 from imagepatch.planning.patches import PatchPlanner
-from imagepatch.planning.proof import prove_file
 from imagepatch.planning.view import View
 from imagepatch.record.ledger import Ledger
 from imagepatch.record.store import Store
@@ -76,10 +76,9 @@ def _faults_of_result(view: View, patched: Overlay, edits: Sequence[Edited]) -> 
             faults.append(Fault("applying it gives other code", edit.whole_path))
     for change in patched.changes():
         try:
-            prove_file(view, change)
+            check_syntax(view, change)
         except Drift as drift:
             faults.append(Fault(str(drift), change.path))
     if faults:
         return faults
-    found = package_faults(view, patched.changes())
-    return [Fault(str(fault.drift), fault.drift.path or "") for fault in found if fault.is_sure]
+    return [Fault(str(finding.as_drift()), finding.path) for finding in findings(view, patched.changes())]

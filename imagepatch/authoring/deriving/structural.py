@@ -49,6 +49,7 @@ class Deriver:
             path=f"/{path}",
             module=module,
             warn=_refuse,
+            object_to=_raise,
             read=lambda _: MISSING,
             index=Index.empty(),
         )
@@ -158,6 +159,10 @@ def _essence(written: Written) -> Written:
 
 def _refuse(warning: str) -> None:
     raise Drift("a step without a warning", warning)
+
+
+def _raise(drift: Drift) -> None:
+    raise drift
 
 
 def _built(written: Written) -> PythonStep:

@@ -103,7 +103,7 @@ class EntryCarrier:
     def _as_it_is(self) -> Fate:
         """Raises Drift."""
         changes, outcome = self._work.bench.put(self._entry.steps)
-        if changes or outcome.warnings:
+        if changes or outcome.warnings or outcome.accepted:
             return Fate(stays=True)
         self._work.findings.append(Finding("dropped", TAKEN, self._entry.part.path, None, "high"))
         return Fate(stays=False)

@@ -130,7 +130,7 @@ class StepCarrier:
             work.hold_for_fault([key], work.setting.faults[key], mark)
         elif changes:
             work.contribute(key, mark)
-        elif not outcome.warnings:
+        elif not (outcome.warnings or outcome.accepted):
             self._note_taken(placed, outcome)
 
     def _note_taken(self, placed: Placed, outcome: Outcome) -> None:

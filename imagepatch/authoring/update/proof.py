@@ -9,8 +9,8 @@ from imagepatch.core.results import Result
 from imagepatch.fs.file import FileChange
 from imagepatch.merging.outline import Text
 from imagepatch.merging.positions import passed_at
-from imagepatch.planning.package_proof import package_faults
-from imagepatch.planning.proof import prove_file
+from imagepatch.planning.checks.gate import findings
+from imagepatch.planning.checks.syntax import check_syntax
 
 Faults = dict[str, Fault]
 
@@ -47,15 +47,23 @@ def broken_code(works: Sequence[Work]) -> Faults:
         for change in _net_changes(work):
             try:
                 if work.bench.split(change.path)[1] not in waiting and change not in new.proven:
-                    prove_file(new.view, change)
+                    check_syntax(new.view, change)
                     new.proven.add(change)
             except Drift as drift:
                 faults.update(_blamed([work], change.path, drift.line, str(drift)))
     if faults:  # the package can't be read while a file doesn't parse
         return faults
-    for fault in package_faults(new.view, new.overlay.changes()):
-        if fault.is_sure and not any(hold.mentions(fault.word) for hold in holds):
-            faults.update(_blamed(works, fault.drift.path or "", fault.drift.line, fault.drift.found))
+    changes = new.overlay.changes()
+    for finding in findings(new.view, changes):
+        is_waiting = works[0].bench.split(finding.path)[1] in waiting
+        if is_waiting or (finding.word and any(hold.mentions(finding.word) for hold in holds)):
+            continue
+        doubting = [work for work in works if finding.code not in work.patch.accept]
+        path = finding.likely_cause(changes)
+        if path and not any(
+            path == each.change.path for work in works if work not in doubting for each in work.contributions
+        ):
+            faults.update(_blamed(doubting, path, finding.line if path == finding.path else None, finding.found))
     return faults
 
 

@@ -53,7 +53,7 @@ def open_unpatched(reference: Reference, spec: Spec) -> Iterator[View]:
         overlay, ledger, lineage = Overlay(view.tree), Ledger(view.store), Lineage(spec.patches)
         name = view.name or reference.paths[0]
         for path, history in view.store.record.files.items():
-            ours = {stage.author for stage in history.stages if lineage.namesake(stage) or lineage.heir(stage, history)}
+            ours = {stage for stage in history.stages if lineage.namesake(stage) or lineage.heir(stage, history)}
             if not ours or history.original.is_at(view.tree, path):
                 continue
             if not history.latest.is_at(view.tree, path):
@@ -72,7 +72,7 @@ def _refuse_if_still_patched(view: View, ledger: Ledger, path: str, name: str) -
     """An upgrade in place leaves a record of files that are upstream's again. An edit by hand leaves the patch in."""
     history = ledger.histories[path]
     current = history.latest.read(view.tree, path)
-    change = ledger.change_by(path, 0, current)
+    change = ledger.change_by(ledger.histories[path], 0, current)
     if change and current.data and fate(change.before.data, change.after.data, current.data) == "intact":
         raise _cannot_take_out(view, path, name, "that it has changed since it was patched")
 

@@ -15,7 +15,7 @@ _LARGEST = 8 * MIB
 _LARGEST_TEXT = MIB
 # What nearly every plan reads: Python and its packaging, the system's settings, our own files, and the verbs libraries.
 _NEEDED_NAMES = re.compile(
-    r".*\.(py|pth|egg-link|egg-info)|pyvenv\.cfg|pyproject\.toml|METADATA|PKG-INFO|RECORD|direct_url\.json"
+    r".*\.(pyi?|pth|egg-link|egg-info)|pyvenv\.cfg|pyproject\.toml|METADATA|PKG-INFO|RECORD|direct_url\.json"
     r"|lib(ibverbs|mlx\d|efa|mana)\.so.*|.*-rdmav\d+\.so"
 )
 _NEEDED_PATHS = ("/etc/", "/opt/imagepatch/", "/var/lib/imagepatch/", "/var/lib/dpkg/status", "/usr/lib/os-release")

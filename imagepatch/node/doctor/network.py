@@ -75,7 +75,7 @@ def check_ofi_plugin(system: System) -> Iterator[Finding]:
 def _is_plugin_wanted(system: System, is_on_path: bool) -> bool:
     """Not on another kind of network, and not where the `efa` pack will name it as soon as it is of use."""
     if not system.is_node:
-        return not (is_on_path and packs.has_efa_pack(system))
+        return not (is_on_path and system.has_task("nccl-plugin"))
     drivers = rdma_drivers(system.tree).values()
     if "efa" in drivers:
         return True

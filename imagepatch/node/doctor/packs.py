@@ -48,13 +48,8 @@ def for_verbs(system: System) -> str:
     return f"{installed} here it is {decision.says}; {whole_set}"
 
 
-def has_efa_pack(system: System) -> bool:
-    """The first release set the plugin with an `env` task."""
-    return system.has_task("nccl-plugin") or any(NCCL_PLUGIN in task.get("set", ()) for task in system.tasks)
-
-
 def for_efa_path(system: System) -> str:
-    if not has_efa_pack(system):
+    if not system.has_task("nccl-plugin"):
         return "use the `efa` pack, which puts the host's EFA folders first"
     installed = "the `efa` pack is installed, but"
     if system.path[:1] != [_EFA_FOLDER]:
@@ -63,7 +58,7 @@ def for_efa_path(system: System) -> str:
 
 
 def for_efa_plugin(system: System, *, is_on_path: bool) -> str:
-    if not has_efa_pack(system):
+    if not system.has_task("nccl-plugin"):
         return "use the `efa` pack"
     if not is_on_path:
         return for_efa_path(system)
@@ -71,8 +66,6 @@ def for_efa_plugin(system: System, *, is_on_path: bool) -> str:
     decision = system.decision("nccl-plugin")
     if decision and not decision.variables:
         return f"{installed} it left {decision.says}; set {NCCL_PLUGIN} yourself"
-    if not decision and NCCL_PLUGIN in system.variables:
-        return f"{installed} it is an earlier release's, which lets a wrong {NCCL_PLUGIN} stand; build again"
     return f"{installed} its choice has not reached this process; {START_AGAIN}"
 
 

@@ -1,27 +1,33 @@
 """Finds two modules that each import a name from the other before they have defined what that one wants."""
 
 import ast
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Sequence
 
 from imagepatch.source.imports import imported_from
 from imagepatch.source.index.code import Code
 from imagepatch.source.index.index import Index
-from imagepatch.source.index.needs import Need
-from imagepatch.source.walk import first_part, position
+from imagepatch.source.walk import first_part, last_part, position
 
 
-def circular_needs(index: Index, code: Code, words: Set[str]) -> Iterator[Need]:
-    """Its top-level imports of these names that fail, whichever of the two modules is imported first."""
-    for statement, module in _from_imports(code):
-        names = [alias.name for alias in statement.names if alias.name in words]
-        if not names or module == code.name or first_part(module) != first_part(code.name):
+def circular_imports(
+    index: Index, code: Code, statements: Sequence[ast.ImportFrom]
+) -> Iterator[tuple[ast.ImportFrom, str, str]]:
+    """The names in these top-level imports that fail, whichever of the two modules is imported first."""
+    for statement in statements:
+        module = imported_from(statement, code.package)
+        if module == code.name or first_part(module) != first_part(code.name):
             continue
-        other = index.module(module)
+        is_importer = last_part(code.name).encode() in index.modules.source_bytes(index.modules.find(module))
+        other = index.module(module) if is_importer else None
         if not isinstance(other, Code):
             continue
         for back, its_module in _from_imports(other):
             if its_module == code.name and any(_comes_later(code, alias.name, statement) for alias in back.names):
-                yield from (Need(module, name, statement.lineno) for name in names if _comes_later(other, name, back))
+                yield from (
+                    (statement, module, alias.name)
+                    for alias in statement.names
+                    if _comes_later(other, alias.name, back)
+                )
 
 
 def _from_imports(code: Code) -> Iterator[tuple[ast.ImportFrom, str]]:

@@ -14,22 +14,25 @@ _CATCH_ALL = {"Exception", "BaseException"}
 class Visit(NamedTuple):
     node: Any
     caught: frozenset[str] = frozenset()  # the exceptions that the code around it gets over
+    is_local: bool = False  # it is in a function's own scope
 
     def survives(self, error: str) -> bool:
         return not self.caught.isdisjoint({error, *_CATCH_ALL})
 
 
-def running_nodes(tree: ast.Module, lines: Sequence[int], *, statements_only: bool = False) -> Iterator[Visit]:
+def running_nodes(tree: ast.Module, lines: Sequence[int]) -> Iterator[Visit]:
     """The nodes of the statements on the sorted lines, but not those that only a type checker sees."""
     lazy_annotations = has_lazy_annotations(tree)
     todo = [Visit(tree)]
     while todo:
         visit = todo.pop()
         yield visit
-        for child in reversed(_running_children(visit.node, lazy_annotations)):
-            is_wanted = _touches(child, lines) if isinstance(child, ast.stmt) else not statements_only
-            if is_wanted or isinstance(child, ast.ExceptHandler | ast.match_case):
-                todo.append(Visit(child, _caught_in(child, visit)))
+        is_local = visit.is_local or isinstance(visit.node, Function)
+        is_local = is_local and not isinstance(visit.node, ast.ClassDef)
+        skips_annotations = lazy_annotations or (is_local and isinstance(visit.node, ast.AnnAssign))
+        for child in reversed(_running_children(visit.node, skips_annotations)):
+            if not isinstance(child, ast.stmt) or _touches(child, lines):
+                todo.append(Visit(child, _caught_in(child, visit), is_local))
 
 
 def _touches(statement: ast.stmt, lines: Sequence[int]) -> bool:
@@ -83,7 +86,7 @@ def _may_leave_early(handler: ast.ExceptHandler) -> bool:
 
 
 def _suppressed_by(manager: ast.expr) -> set[str]:
-    if isinstance(manager, ast.Call) and last_name(manager) == "suppress":
+    if isinstance(manager, ast.Call) and last_name(manager) in ("suppress", "raises", "assertRaises"):
         return _errors(manager.args)
     return set()
 

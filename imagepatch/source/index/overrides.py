@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from imagepatch.source.index.code import Code
 from imagepatch.source.index.index import Index
@@ -11,7 +11,6 @@ from imagepatch.source.index.resolver import Resolver
 from imagepatch.source.walk import Function, definitions, first_part
 
 _CLASS = re.compile(rb"class +(\w+)[^(:\n]*\(([^:]*)\):")
-_MAX_FILES = 20  # to parse
 
 
 def overrides_of(index: Index, resolver: Resolver, code: Code, call: ast.Call) -> Iterator[FunctionObject]:
@@ -40,22 +39,27 @@ def _possible_files(index: Index, own: Code, base: str, method: str) -> Iterator
     if not defining:
         return
     headers = {module: _CLASS.findall(data) for module, data in contents.items()}
-    family = _family(base.encode(), [header for found in headers.values() for header in found])
+    family = _family([base.encode()], [header for found in headers.values() for header in found])
     likely = [module for module in defining if any(name in family for name, _ in headers[module])]
-    for module in likely[:_MAX_FILES]:
+    for module in likely:
         code = index.parsed(module, contents[module])
         if isinstance(code, Code):
             yield code
 
 
-def _family(base: bytes, headers: list[tuple[bytes, bytes]]) -> set[bytes]:
-    """The names of the classes that derive from it, at any remove."""
+def derived_classes(bases: Iterable[bytes], files: Iterable[bytes]) -> set[bytes]:
+    """By their names alone."""
+    return _family(bases, [header for data in files for header in _CLASS.findall(data)])
+
+
+def _family(bases: Iterable[bytes], headers: list[tuple[bytes, bytes]]) -> set[bytes]:
+    """The names of the classes that derive from these, at any remove."""
     children: dict[bytes, set[bytes]] = {}
-    for name, bases in headers:
-        for parent in re.findall(rb"\w+", bases):
+    for name, parents in headers:
+        for parent in re.findall(rb"\w+", parents):
             children.setdefault(parent, set()).add(name)
     family: set[bytes] = set()
-    todo = [base]
+    todo = list(bases)
     while todo:
         new = children.get(todo.pop(), set()) - family
         family |= new

@@ -83,3 +83,18 @@ def countable(call: ast.Call) -> list[ast.expr]:
         if isinstance(argument, ast.Starred):
             return call.args[:index]
     return call.args
+
+
+def binds(method: Function, call: ast.Call) -> bool:
+    """Whether a method takes the arguments of a call on its object. True if in doubt."""
+    keywords = [keyword.arg for keyword in call.keywords]
+    if method.decorator_list or None in keywords or countable(call) != call.args:
+        return True
+    arguments, positional = method.args, positional_names(method)[1:]
+    names = [*positional, *(each.arg for each in arguments.kwonlyargs)]
+    if len(call.args) > len(positional) and not arguments.vararg:
+        return False
+    filled = positional[: len(call.args)]
+    if any(name in filled or (name not in names and not arguments.kwarg) for name in keywords):
+        return False
+    return set(names) <= {*filled, *keywords, *dict(defaults_of(method))}

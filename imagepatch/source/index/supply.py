@@ -9,9 +9,7 @@ from typing import Literal
 from imagepatch.source.imports import imported_from
 from imagepatch.source.index.code import Code
 from imagepatch.source.index.index import Index
-from imagepatch.source.index.needs import Need
-from imagepatch.source.index.outline import final_sites
-from imagepatch.source.index.sites import Site
+from imagepatch.source.index.sites import Site, reaching
 from imagepatch.source.walk import first_part, last_part
 
 Answer = Literal["yes", "no", "maybe"]
@@ -35,14 +33,21 @@ class Supply:
     def __init__(self, index: Index) -> None:
         self.index = index
 
-    def meets(self, need: Need) -> Answer:
-        has_module = self.has_module(need.module)
-        if not need.name or has_module != "yes":
+    def has_member(self, module: str, name: str) -> Answer:
+        has_module = self.has_module(module)
+        if has_module != "yes":
             return has_module
-        if need.name in _IN_EVERY_MODULE or self.index.modules.find(need.full_name):
+        if name in _IN_EVERY_MODULE or self.index.modules.find(f"{module}.{name}"):
             return "yes"
-        has_name = self._has_name(need.module, need.name, seen=set())
-        return self.has_module(need.full_name) if has_name == "no" else has_name
+        has_name = self._has_name(module, name, seen=set())
+        return self.has_module(f"{module}.{name}") if has_name == "no" else has_name
+
+    def may_make(self, code: Code, name: str) -> bool:
+        """Whether the module may get a global name in a way that its own statements don't show."""
+        if any(site.from_outside for site in code.globals.get(name, ())) or _MAKES_NAMES.search(code.source.text):
+            return True
+        answers = [self._through_star(code, other, name, {code.name}) for other in _starred(code)]
+        return "maybe" in answers and name.lower() not in ("true", "false", "null", "none")
 
     def has_module(self, name: str) -> Answer:
         modules = self.index.modules
@@ -75,9 +80,9 @@ class Supply:
         return "no"
 
     def _through_star(self, importer: Code, module: str, name: str, seen: set[str]) -> Answer:
-        if first_part(module) != first_part(importer.name):
-            return "maybe"
         code = self.index.module(module)
+        if first_part(module) != first_part(importer.name) and not isinstance(code, Code):
+            return "maybe"
         if isinstance(code, Code) and not code.exports(name):
             return "no"
         if self.index.modules.find(f"{module}.{name}"):
@@ -94,6 +99,12 @@ class Supply:
             if first_part(other) == first_part(module):
                 names |= self.names(other, exported=True, seen=seen | {module})
         return set(filter(code.exports, names)) if exported else names
+
+
+def final_sites(code: Code, name: str) -> list[Site]:
+    """What may have bound a global name once the module has run."""
+    real = [site for site in code.globals.get(name, ()) if not site.typing_only]
+    return [site for site in reaching(real) if not site.deletes and not code.is_script_only(site.node)]
 
 
 def _starred(code: Code) -> Iterator[str]:

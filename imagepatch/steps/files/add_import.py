@@ -4,17 +4,16 @@ import ast
 import sys
 from dataclasses import dataclass
 
-from imagepatch.core.drift import Drift
 from imagepatch.core.fields import Invalid, key
 from imagepatch.fs.file import File
 from imagepatch.source import layout
 from imagepatch.source.early_uses import first_to_need
-from imagepatch.source.imports import Import, aliases_in, bound_object, full_name, import_code
+from imagepatch.source.imports import Import, aliases_in, full_name, import_code
 from imagepatch.source.match import same
 from imagepatch.source.pattern import Pattern
-from imagepatch.source.scopes import Names, bound_name
-from imagepatch.source.text import Source, brief, read_source
-from imagepatch.source.walk import first_part, own_statements, position, preamble_length
+from imagepatch.source.scopes import bound_name
+from imagepatch.source.text import Source, read_source
+from imagepatch.source.walk import first_part, position, preamble_length
 from imagepatch.steps.base import Context, PythonStep
 from imagepatch.steps.files.python_fields import PATTERN
 
@@ -40,7 +39,6 @@ class AddImport(PythonStep):
             assert isinstance(statement, Import)
             missing = [alias for alias in statement.names if _meaning(statement, alias, context) not in present]
             if missing:
-                _check_unclaimed(source, statement, missing, context)
                 lines.append(import_code(statement, missing))
         if lines:
             source = _with_lines(source, preamble_length(source.tree), lines)
@@ -96,25 +94,3 @@ def _meaning(statement: Import, alias: ast.alias, context: Context) -> tuple[str
 
 def _top_level_meanings(source: Source, context: Context) -> set[tuple[str, str]]:
     return {_meaning(statement, alias, context) for statement, alias in aliases_in(source.tree.body)}
-
-
-def _check_unclaimed(source: Source, statement: Import, aliases: list[ast.alias], context: Context) -> None:
-    """Refuse to import a name that the module binds to something else."""
-    bindings = Names(source.tree, enter=lambda _: False).module.bindings
-    imported = {}
-    for other, alias in aliases_in(own_statements(source.tree)):
-        imported[alias] = bound_object(other, alias, context.package)
-    for alias in aliases:
-        if alias.name == "*":
-            continue
-        name = bound_name(alias)
-        for binding in bindings.get(name, ()):
-            if imported.get(binding.node) != bound_object(statement, alias, context.package):
-                line = binding.node.lineno
-                raise Drift(
-                    f"the name {name} to be free",
-                    f"that the module gives it another meaning: {brief(source.line(line))}",
-                    line=line,
-                    fix="import it `as` another name",
-                    key="code",
-                )

@@ -21,6 +21,7 @@ from imagepatch.steps.files.counted import check_count, how_many
 from imagepatch.steps.files.following import Following
 from imagepatch.steps.files.no_match import no_match
 from imagepatch.steps.files.python_fields import IN_DOC, PATTERN, REGIONS
+from imagepatch.steps.files.quoting import check_quotes
 
 _ITEMS = TEXT._replace(shape="python")
 # The brackets that make items parse, by what they are to go into.
@@ -95,7 +96,21 @@ class AddItem(Following):
         if not holders:
             raise no_match(source, self.to, self.in_, expected, "to")
         check_count(self.count, [holder.lineno for holder in holders], expected)
-        return source.edited(edit for holder in holders for edit in self._edits(source, holder))
+        edits = [edit for holder in holders for edit in self._edits(source, holder)]
+        if edits:
+            for holder in holders:
+                self._check_quotes(source, holder, context)
+        return source.edited(edits)
+
+    def _check_quotes(self, source: Source, holder: Holder, context: Context) -> None:
+        """For an element that joins strings."""
+        items = items_of(holder)
+        if not isinstance(holder, ast.List | ast.Tuple | ast.Set) or not items or len(self._new) != 1:
+            return
+        are_strings = all(isinstance(item, ast.Constant) and isinstance(item.value, str) for item in items)
+        if are_strings and not isinstance(self._new[0], ast.Starred):
+            new = Pattern(self.code.strip().removesuffix(","))
+            check_quotes(new, items[-1], source, context, line=holder.lineno, key="code")
 
     def unwrite(self, source: Source, context: Context) -> Source:
         """One item of each list at a time, from the last, since neighbours share a comma."""
@@ -216,7 +231,9 @@ def _comma_list(source: Source, holder: Holder) -> CommaList:
     opening = _opening(source, holder)
     if opening is None:
         found = f"`{brief(source.segment(holder))}`"
-        raise Drift("items in brackets of their own", found, line=holder.lineno, fix="use a `replace` step")
+        raise Drift(
+            "items in brackets of their own", found, line=holder.lineno, fix="use a `replace` step", code="cannot-edit"
+        )
     return CommaList(source, opening + 1, end - 1, extents)
 
 

@@ -13,7 +13,6 @@ from imagepatch.source.text import Edit, Source, brief, parse
 from imagepatch.source.walk import Function, last_part, position, regions
 from imagepatch.steps.base import Context, PythonStep
 from imagepatch.steps.files.counted import Counted, check_count, how_many
-from imagepatch.steps.files.parameter_callers import mind_callers
 from imagepatch.steps.files.python_fields import REGIONS
 
 
@@ -53,7 +52,7 @@ class AddParameter(Counted, PythonStep):
         if not functions:
             raise Absent(expected, "a class", fix="name its method, such as Class.__init__", key="in")
         check_count(self.count, [function.lineno for function in functions], expected)
-        return source.edited(edit for function in functions for edit in self._edits(source, function, context))
+        return source.edited(edit for function in functions for edit in self._edits(source, function))
 
     def unwrite(self, source: Source, context: Context) -> Source:
         edits = []
@@ -66,7 +65,7 @@ class AddParameter(Counted, PythonStep):
     def _functions(self, source: Source) -> list[Function]:
         return [region for region in regions(source, self.in_) if isinstance(region, Function)]
 
-    def _edits(self, source: Source, function: Function, context: Context) -> list[Edit]:
+    def _edits(self, source: Source, function: Function) -> list[Edit]:
         listed = _comma_list(source, function)
         twin = _named(function, self._new.name)
         if twin and not same(list(twin), list(self._new)):
@@ -82,7 +81,6 @@ class AddParameter(Counted, PythonStep):
         self._check_position(source, function, listed, index)
         if twin:
             return []
-        mind_callers(source, function, self._new, _parameters_ahead(source, listed, index), context)
         return listed.added(index, [self.code.strip()])
 
     def _place(self, source: Source, listed: CommaList, function: Function) -> int:

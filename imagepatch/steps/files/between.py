@@ -155,36 +155,48 @@ def _narrowed(gaps: list[Gap], code: Pattern, count: Count) -> list[Gap]:
 
 def check_gap(source: Source, gap: Gap, code: Pattern, context: Context) -> None:
     """For a gap that the code is about to go into."""
-    _refuse_second_copy(source, gap, code)
+    _mind_second_copy(source, gap, code, context)
     if not gap.lacks:
-        _check_newcomers(source, gap.statements, code)
+        _mind_newcomers(source, gap.statements, code, context)
         return
-    context.warn(f"the statement of `{gap.lacks}` is not there any more, so the code goes by its other neighbour alone")
+    neighbour = gap.block[gap.end] if gap.lacks == "after" else gap.block[gap.start - 1]
+    context.object_to(
+        Drift(
+            "both neighbours of the new code",
+            f"that the statement of `{gap.lacks}` is not there any more",
+            line=neighbour.lineno,
+            fix="name its neighbours as they are now",
+            key="between",
+            code="ambiguous",
+        )
+    )
 
 
-def _check_newcomers(source: Source, newcomers: Block, code: Pattern) -> None:
+def _mind_newcomers(source: Source, newcomers: Block, code: Pattern, context: Context) -> None:
     from imagepatch.source.interplay import shared_name
 
     for statement in newcomers:
         if name := shared_name(code.body, [statement]):
-            raise Drift(
+            drift = Drift(
                 "nothing between the two neighbours that bears on the new code",
                 f"`{brief(source.line(statement.lineno))}`, which has {name} in common with it",
                 line=statement.lineno,
                 fix="decide which must run first, and make that statement `after` or `before`",
                 key="between",
+                code="ambiguous",
             )
+            context.object_to(drift)
 
 
-def _refuse_second_copy(source: Source, gap: Gap, code: Pattern) -> None:
+def _mind_second_copy(source: Source, gap: Gap, code: Pattern, context: Context) -> None:
     """Upstream may have taken the code, in another place or another form."""
     defines_names = isinstance(gap.owner, ast.Module | ast.ClassDef)
     ours = {name for statement in code.body if defines_names and (name := _defined_name(statement))}
     for index, statement in enumerate(gap.block):
         if statements_at(code, gap.block, index):
-            raise _second_copy(source, statement, "the same code in another place")
-        if _defined_name(statement) in ours:
-            raise _second_copy(source, statement, f"another definition of {_defined_name(statement)}")
+            context.object_to(_second_copy(source, statement, "the same code in another place"))
+        elif _defined_name(statement) in ours:
+            context.object_to(_second_copy(source, statement, f"another definition of {_defined_name(statement)}"))
 
 
 def _second_copy(source: Source, statement: ast.stmt, what: str) -> Drift:
@@ -194,6 +206,7 @@ def _second_copy(source: Source, statement: ast.stmt, what: str) -> Drift:
         line=statement.lineno,
         fix="if that does the job, drop the step; for a second copy, use `after` or `before` without `between`",
         key="between",
+        code="duplicate",
     )
 
 

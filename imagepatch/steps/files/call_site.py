@@ -1,7 +1,6 @@
 """One call, and what its callee's signature says about one argument."""
 
 import ast
-from collections.abc import Iterator
 from functools import cached_property
 
 from imagepatch.core.drift import Drift
@@ -56,9 +55,9 @@ class CallSite:
         if place is None:
             return None
         if not is_known:
-            self._warn(f"argument {place} is taken for {self._name}, though its signature is in doubt; give `position`")
+            self._object(f"argument {place} may be {self._name}, but its signature is in doubt", "give `position`")
         elif any(self._place_of(item) != place for item in self._overridden if item.kind in ("named", "positional")):
-            self._warn(f"a subclass takes {self._name} at another position")
+            self._object(f"a subclass takes {self._name} at another position", "pass it by name, with `replace`")
         return arguments[place]
 
     def _place_of(self, parameter: Parameter) -> int | None:
@@ -70,7 +69,7 @@ class CallSite:
         if position >= len(arguments):
             return None
         if all(item.kind == "refused" and item.is_sure and not item.takes_more for item in self.parameters):
-            self._warn(f"{self.parameters[0].note}; see that argument {position} is still {self._name}")
+            self._object(self.parameters[0].note, f"see whether argument {position} is still {self._name}")
         return arguments[position]
 
     @property
@@ -104,35 +103,27 @@ class CallSite:
             return Constants(self._context.index, self._code).numbers(parameter.default)
         return [None] if parameter.kind in ("unknown", "collected") else []
 
-    @property
-    def is_refused(self) -> bool:
-        """Whether the keyword would surely be a TypeError."""
-        if not all(item.kind == "refused" and item.is_sure for item in self.parameters):
-            return False
-        return all(item.kind == "refused" for item in self._overridden)
-
-    def warn_of_adding(self, value: ast.expr | None, floor: float | None, *, has_position: bool) -> None:
-        for doubt in self._doubts(value, floor, has_position):
-            self._warn(doubt)
-
-    def _doubts(self, value: ast.expr | None, floor: float | None, has_position: bool) -> Iterator[str]:
+    def mind_adding(self, value: ast.expr | None, floor: float | None, *, has_position: bool) -> None:
+        """What the result can't show. Whether the new call fits its callee is for the checks of the result."""
         name = self._name
-        for item in (*self.parameters, *self._overridden):
-            if item.kind == "refused" and not self.is_refused:
-                yield f"{name} may be an error, since {item.callee} has no place for it"
-            elif self._place_of(item) is not None:
-                yield f"{item.callee} may get {name} twice"
-            elif item.takes_more and not has_position and self._may_be_passed(value):
-                yield f"{item.note or 'its callee takes *args'}, so {name} may be passed twice; give `position`"
+        for item in self.parameters:
+            if item.takes_more and not has_position and self._may_be_passed(value):
+                self._warn(f"{item.note or 'its callee takes *args'}, so {name} may be passed twice; give `position`")
         if all(item.kind == "ignored" for item in (*self.parameters, *self._overridden)):
-            yield f"{self.parameters[0].callee} takes {name} in its ** parameter, and never reads it"
-        if floor is None:
-            return
-        if None in self.defaults() or not all(item.is_sure for item in self.parameters):
-            yield f"the default of {name} is not a known number, so `at_least` may lower it; use `to` if that is meant"
+            found = f"{self.parameters[0].callee} takes {name} in its ** parameter, and never reads it"
+            self._object(found, "see whether it was renamed, and update `name`", code="no-effect")
+        if floor is not None:
+            self._mind_lowering(floor)
+
+    def _mind_lowering(self, floor: float) -> None:
+        unknown = f"the default of {self._name} is not a known number, so `at_least` may lower it"
+        if any(item.kind in ("unknown", "collected") for item in self.parameters):  # there is nothing to read
+            self._warn(f"{unknown}; use `to` if that is meant")
+        elif None in self.defaults() or not all(item.is_sure for item in self.parameters):
+            self._object(unknown, "use `to` if that is meant")
         for item in self._overridden:
             if any(number is not None and number > floor for number in self._default_of(item)):
-                yield f"`at_least` lowers the default of {item.callee}"
+                self._object(f"`at_least` lowers the default of {item.callee}", "use `to` if that is meant")
 
     def _may_be_passed(self, value: ast.expr | None) -> bool:
         """Whether a positional argument could be ours. A lone one is mostly the thing that the call works on."""
@@ -142,6 +133,11 @@ class CallSite:
         (only,) = arguments
         are_numbers = number_in(only) is not None and number_in(value) is not None
         return are_numbers or self._name.lower() in self._code.source.segment(only).lower()
+
+    def _object(self, found: str, fix: str, code: str = "ambiguous") -> None:
+        expected = f"a call in which {self._name} has one meaning"
+        drift = Drift(expected, f"that in {self._shown}, {found}", line=self._call.lineno, fix=fix, code=code)
+        self._context.object_to(drift)
 
     def _warn(self, message: str) -> None:
         self._context.warn(f"in {self._shown}, {message}")

@@ -46,6 +46,7 @@ def check_count(count: Count, lines: Sequence[int], expected: str, *, note: str 
         fix=fix,
         key="in" if note else "count",  # code that was never ours must not be counted in
         sites=sites,
+        code="wrong-count",
     )
 
 

@@ -75,20 +75,21 @@ class Delete(Following):
 
     def _edit(self, source: Source, site: Match, doomed: set[ast.stmt], context: Context) -> Edit:
         block = block_holding(source.tree, site.nodes[0])
-        text = f"# {_marker(context)}"
+        text = f"# {_marker(context.patch, context)}"
         if layout.is_emptied(source, block, doomed) and block[-1] is site.nodes[-1]:
             text = f"pass  {text}"
         return Edit(site.start, source.line_end(site.end), text)
 
     def _markers(self, source: Source, context: Context) -> Iterator[re.Match[str]]:
         spans = [_span(source, region) for region in regions(source, self.in_)]
-        for marker in re.finditer(rf"# *{re.escape(_marker(context))}{_END_OF_LINE}", source.text):
+        wanted = "|".join(re.escape(_marker(patch, context)) for patch in (context.patch, *context.other_ids()))
+        for marker in re.finditer(rf"# *(?:{wanted}){_END_OF_LINE}", source.text):
             if any(start <= marker.start() < end for start, end in spans):
                 yield marker
 
 
-def _marker(context: Context) -> str:
-    marker = f"{_REMOVED_BY} {context.patch}"
+def _marker(patch: str, context: Context) -> str:
+    marker = f"{_REMOVED_BY} {patch}"
     if context.number > 1:
         marker += f", step {context.number}"
     return marker

@@ -22,6 +22,7 @@ class Diff(Step):
     include: tuple[str, ...] = key(WORDS.listed(), "Apply it only to the files that fit these globs or folders.", ())
     exclude: tuple[str, ...] = key(WORDS.listed(), "Leave out the files that fit these, such as `tests/*`.", ())
     files: list[FileDiff] = field(default_factory=list, init=False)
+    compared: list[str] = field(default_factory=list, init=False)
 
     def __post_init__(self) -> None:
         try:
@@ -41,7 +42,9 @@ class Diff(Step):
             hint = f"its paths are like {example}"
             raise Invalid("has no file that is wanted", hint, key="include" if self.include else "exclude")
         idle = [glob for glob in self.include if not any(_fits(names, [glob]) for names in paths)]
-        parsed.warnings += [f"has no file that fits `{glob}`, of `include`" for glob in idle]
+        parsed.gaps += [f"has no file that fits `{glob}`, of `include`" for glob in idle]
+        if self.strip is None and prefix:
+            self.compared.extend(_compared_folders(wanted))
         remarks = _remarks(self.path.name, parsed)
         # Within one commit, a copy starts from the file as it was.
         for entry in sorted(wanted, key=lambda entry: (entry.commit, not entry.is_copy)):
@@ -53,7 +56,13 @@ class Diff(Step):
         return (not self.include or _fits(names, self.include)) and not _fits(names, self.exclude)
 
     def parts(self) -> list[Part]:
-        return [Part(file.kind, file.path, file) for file in self.files]
+        return [Part(file.kind, file.path, file, tuple(self.compared)) for file in self.files]
+
+
+def _compared_folders(entries: Sequence[Entry]) -> list[str]:
+    """`pkg` and `pkg.orig` for `diff -ru pkg.orig pkg`, but not git's prefixes."""
+    tops = {name.partition("/")[0] for entry in entries for name in (entry.old, entry.new) if name}
+    return sorted((top for top in tops if len(top) > 1), key=len)
 
 
 def _fits(names: Set[str], globs: Sequence[str]) -> bool:
@@ -62,7 +71,7 @@ def _fits(names: Set[str], globs: Sequence[str]) -> bool:
 
 def _remarks(name: str, parsed: Parsed) -> Remarks:
     return Remarks(
-        warnings=tuple(f"{name} {warning}" for warning in parsed.warnings),
+        gaps=tuple(f"{name} {gap}" for gap in parsed.gaps),
         cut_short=f"{name} is cut short in the hunk that ends on its line {parsed.last_line}",
     )
 

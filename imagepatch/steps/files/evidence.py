@@ -1,98 +1,97 @@
-"""Whether the new code of a `replace` or `text` step is at its site, or merely stands somewhere in the file."""
+"""Whether the new code of a `replace` or `text` step is at its site, or merely stands somewhere in the file.
 
-from collections.abc import Sequence
-from typing import NamedTuple
+It is at its site unless there is a rival: other code that may be the site, as upstream has changed it.
+"""
+
+import ast
+from collections.abc import Iterator, Sequence
 
 from imagepatch.core.drift import Absent, Drift
 from imagepatch.source.contrast import contrast
-from imagepatch.source.near_miss import NearMiss, likeness
+from imagepatch.source.holes import hole_name
+from imagepatch.source.match import captures_of, same
+from imagepatch.source.near_miss import NearMiss
+from imagepatch.source.pattern import Pattern, arguments_of
 from imagepatch.source.places import Extent
-from imagepatch.source.text import Source, brief
-from imagepatch.source.walk import definitions
-from imagepatch.steps.base import Context
-
-_TELLING_LENGTH = 40
-_TELLING_LIKENESS = 0.5
+from imagepatch.source.text import Source
+from imagepatch.source.walk import Block, Region, blocks_in, targets_of
 
 
-class Evidence(NamedTuple):
-    """For a step whose old code is not in the file."""
-
-    source: Source
-    wanted: str  # the old code, for messages
-    done: Sequence[Extent]  # where the new code stands
-    misses: Sequence[NearMiss]  # what is almost the old code
-    oddity: str  # why the place of the new code is no sign of a patch, if so
-    is_commonplace: bool  # the new code is short, and doesn't show what stood in its place
-    is_python: bool
-
-
-def weigh_evidence(evidence: Evidence, context: Context) -> None:
-    """A near miss elsewhere may be the real site. Beside weak evidence that is drift, and otherwise a warning."""
-    source = evidence.source
-    line = source.line_of(evidence.done[0][0])
-    weakness = evidence.oddity or "could stand anywhere"
-    miss = _first_rival(evidence, context)
-    if miss and miss.has_all_names and _is_outweighed(evidence, miss):
-        wanted, found = contrast(evidence.wanted, _lines_of(source, miss), is_pattern=evidence.is_python)
-        raise Absent(
-            f"`{wanted}`",
-            f"none; the nearest is {found}; the new code, on line {line}, {weakness}",
-            line=source.line_of(miss.start),
-            fix="if that is the same code, update `find`",
-            key="find",
-        )
-    if miss:
-        context.warn(
-            f"the new code is on line {line}, but line {source.line_of(miss.start)} is much like the old: "
-            f"{brief(_lines_of(source, miss))}; see which of the two the patch is for"
-        )
-    elif evidence.oddity or evidence.is_commonplace:
-        context.warn(f"`{brief(evidence.wanted)}` is not there, and the new code, on line {line}, {weakness}")
+def rival_found(source: Source, wanted: str, rival: Extent, done: Extent, *, is_pattern: bool) -> Absent:
+    start, end = rival
+    wanted, found = contrast(
+        wanted, source.text[source.line_start(start) : source.line_end(end)], is_pattern=is_pattern
+    )
+    return Absent(
+        f"`{wanted}`",
+        f"none; the nearest is {found}; the new code, on line {source.line_of(done[0])}, may be in another place",
+        line=source.line_of(start),
+        fix="if that is the same code, update `find`",
+        key="find",
+        code="unproven",
+    )
 
 
-def _first_rival(evidence: Evidence, context: Context) -> NearMiss | None:
-    if not evidence.misses:
-        return None
-    unpatched = context.unpatched()
-    source = evidence.source
-    for miss in evidence.misses:
-        line = source.line(source.line_of(miss.start)).strip()
-        if unpatched.was_patched and line.encode(errors="replace") in (unpatched.data or b""):
-            continue  # it stood beside the site all along
-        if evidence.oddity or not _shared_function(evidence, miss):
-            return miss
+def rival_among(
+    misses: Sequence[NearMiss], source: Source, done: Sequence[Extent], *, is_python: bool
+) -> Extent | None:
+    """A miss that lacks one of the old code's names is only its sibling, unless it is in another branch."""
+    for miss in misses:
+        if miss.has_all_names or (is_python and _is_in_another_block(source, miss.start, done)):
+            return miss.start, miss.end
     return None
 
 
-def _is_outweighed(evidence: Evidence, miss: NearMiss) -> bool:
-    if evidence.oddity:
-        return True
-    return evidence.is_commonplace and evidence.is_python and _shared_function(evidence, miss) is None
-
-
-def _shared_function(evidence: Evidence, miss: NearMiss) -> str | None:
-    """The name of the definition that holds both the miss and the new code; empty for the top level."""
-    if not evidence.is_python:
-        return None
-    function = _function_at(evidence.source, miss.start)
-    is_shared = any(_function_at(evidence.source, start) == function for start, _ in evidence.done)
-    return function if is_shared else None
-
-
-def _function_at(source: Source, offset: int) -> str:
-    """The innermost definition's name. Empty at the top level, or in a file that doesn't parse."""
+def _is_in_another_block(source: Source, offset: int, done: Sequence[Extent]) -> bool:
     try:
-        tree = source.tree
+        blocks = list(blocks_in(source.tree))
     except Drift:
-        return ""
-    around = [name for name, node in definitions(tree) if source.start(node) <= offset < source.end(node)]
-    return max(around, key=len, default="")
+        return False
+
+    def innermost(offset: int) -> Block | None:
+        around = [block for block in blocks if source.start(block[0]) <= offset < source.end(block[-1])]
+        return around[-1] if around else None
+
+    return all(innermost(start) is not innermost(offset) for start, _ in done)
 
 
-def _lines_of(source: Source, miss: NearMiss) -> str:
-    return source.text[source.line_start(miss.start) : source.line_end(miss.end)]
+def changed_forms(source: Source, old: Pattern, new: Pattern, scope: Sequence[Region]) -> Iterator[Extent]:
+    """Calls and assignments that have all that the step keeps of one of its own, whatever else they have."""
+    kept = list(new.nodes())
+    for ours in filter(None, map(_call_or_assignment, old.body)):
+        if any(same(ours, node) for node in kept) and len(old.body) > 1:
+            continue  # it only stands beside the change
+        for region in scope:
+            for node in ast.walk(region):
+                if _is_form_of(ours, node, kept):
+                    yield source.start(node), source.end(node)
 
 
-def is_commonplace(old: str, new: str) -> bool:
-    return len(new) < _TELLING_LENGTH and likeness(old, new) < _TELLING_LIKENESS
+def _call_or_assignment(statement: ast.stmt) -> ast.AST | None:
+    node: ast.AST | None = statement
+    while isinstance(node, ast.Expr | ast.Return | ast.Await):
+        node = node.value
+    if isinstance(node, ast.Assign | ast.AnnAssign) and isinstance(node.value, ast.Call):
+        return node.value
+    return node if isinstance(node, ast.Call | ast.Assign | ast.AnnAssign) else None
+
+
+def _is_form_of(ours: ast.AST, node: ast.AST, kept: Sequence[ast.AST]) -> bool:
+    if isinstance(ours, ast.Assign | ast.AnnAssign) and isinstance(node, ast.Assign | ast.AnnAssign):
+        return not hole_name(targets_of(ours)[0]) and _matches(targets_of(ours)[0], targets_of(node)[0])
+    if not isinstance(ours, ast.Call) or not isinstance(node, ast.Call):
+        return False
+    if hole_name(ours.func) or not _matches(ours.func, node.func):
+        return False
+    # A variable may have been renamed, but a string tells one call of a callee from the others.
+    labels = [item for item in arguments_of(ours) if _is_string(item)]
+    kept_labels = [label for label in labels if any(same(label, other) for other in kept)]
+    return all(any(same(label, item) for item in ast.walk(node)) for label in kept_labels)
+
+
+def _is_string(node: ast.AST) -> bool:
+    return isinstance(node, ast.Constant) and isinstance(node.value, str)
+
+
+def _matches(pattern: ast.AST, node: ast.AST) -> bool:
+    return captures_of([pattern], [node]) is not None

@@ -1,6 +1,9 @@
 """What a diff does to one file: the parts that a `diff` step stands for."""
 
+import dataclasses
+import io
 import posixpath
+import tokenize
 from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple
 
@@ -21,7 +24,7 @@ from imagepatch.steps.base import Context, FileStep
 class Remarks(NamedTuple):
     """What may have to be said about the diff as a whole."""
 
-    warnings: tuple[str, ...] = ()
+    gaps: tuple[str, ...] = ()  # signs that a part of it is missing
     cut_short: str = ""
 
 
@@ -48,17 +51,43 @@ class FileDiff(FileStep):
         return self.commit if self.hunks else None
 
     def plan(self, file: File, context: Context) -> File:
-        for warning in self.remarks.warnings:
-            context.warn(warning)
+        for gap in self.remarks.gaps:
+            fix = "make the diff again, or correct the step"
+            context.object_to(Drift("a whole diff", f"that {gap}", fix=fix, key="path", code="incomplete-diff"))
         return self._changed(file, context)
 
     def _changed(self, file: File, context: Context) -> File:
         if file.data is None:
             raise self._missing(context)
-        placement = self._place(file.data, context)
-        if placement.doubt:
-            context.warn(f"in {self.path}, {placement.doubt}")
-        return self.with_mode(file if placement.applied else file.holding(self._switched(placement)))
+        step = self._in_encoding_of(file.data, context)
+        placement = step._place(file.data, context)
+        if placement.doubt and not placement.applied:
+            context.object_to(_doubt(placement, "ambiguous"))
+        return self.with_mode(file if placement.applied else file.holding(step._switched(placement)))
+
+    def weigh(self, file: File, context: Context) -> None:
+        if file.data is None or self.kind != FileDiff.kind:
+            return
+        placement = self._in_encoding_of(file.data, context)._place(file.data, context)
+        if placement.doubt and placement.applied:
+            context.object_to(_doubt(placement, "unproven"))
+
+    def _in_encoding_of(self, data: bytes, context: Context) -> "FileDiff":
+        """A diff that was saved as UTF-8 may be for a Python file that declares another encoding."""
+        if not context.path.endswith(".py") or all(line.isascii() for hunk in self.hunks for _, line in hunk.lines):
+            return self
+        try:
+            encoding, _ = tokenize.detect_encoding(io.BytesIO(data).readline)
+            if not encoding.startswith("utf-8"):
+                return dataclasses.replace(self, hunks=tuple(hunk.recoded(encoding) for hunk in self.hunks))
+        except (SyntaxError, UnicodeDecodeError):  # it has the file's own bytes
+            pass
+        except UnicodeEncodeError as error:
+            expected = f"new code that {encoding}, the file's encoding, can hold"
+            raise Drift(
+                expected, repr(error.object[error.start]), fix="write it as an escape", code="cannot-edit"
+            ) from None
+        return self
 
     def _missing(self, context: Context) -> Absent:
         for strip, path in self._readings():
@@ -87,7 +116,8 @@ class FileDiff(FileStep):
 
     def undo(self, file: File, context: Context) -> File:
         mode = file.mode if self.executable is None else _mode(file.mode, not self.executable)
-        return File(self._switched(self._place(file.data or b"", context)), mode)
+        step = self._in_encoding_of(file.data or b"", context)
+        return File(step._switched(step._place(file.data or b"", context)), mode)
 
     def _place(self, data: bytes, context: Context) -> Placement:
         try:
@@ -116,7 +146,7 @@ class Create(FileDiff):
     def _changed(self, file: File, context: Context) -> File:
         data = b"".join(line for hunk in self.hunks for line in hunk.new)
         if file.data is None:
-            self._warn_if_astray(context)
+            self._check_not_astray(context)
             return self.with_mode(File(data))
         if not are_same_lines(split_lines(file.data), split_lines(data)):
             raise Drift(
@@ -127,13 +157,15 @@ class Create(FileDiff):
             )
         return file
 
-    def _warn_if_astray(self, context: Context) -> None:
+    def _check_not_astray(self, context: Context) -> None:
         """A new file fits anywhere, so a wrong `strip` would not show."""
         if "/" not in self.path or _exists(context, self.path.partition("/")[0]):
             return
         for strip, path in self._readings():
             if "/" in path and _exists(context, posixpath.dirname(path)):
-                context.warn(f"{self.path} is in no package that is there; for {path}, set `strip: {strip}`")
+                found = f"that {self.path} is in no package that is there"
+                fix = f"for {path}, set `strip: {strip}`"
+                context.object_to(Drift("a new file in its package", found, fix=fix, key="strip", code="ambiguous"))
                 return
 
     def undo(self, file: File, context: Context) -> File:
@@ -154,6 +186,12 @@ class Remove(FileDiff):
                 key="path",
             )
         return MISSING
+
+    def weigh(self, file: File, context: Context) -> None:
+        if file.data is None:
+            missing = self._missing(context)
+            found = f"{missing.found}, and nothing shows that this patch has deleted it"
+            context.object_to(Absent(missing.expected, found, fix=missing.fix, key=missing.key, code="unproven"))
 
     def undo(self, file: File, context: Context) -> File:
         return File(b"".join(line for hunk in self.hunks for line in hunk.old))
@@ -198,6 +236,11 @@ class Leave(FileDiff):
     def undo(self, file: File, context: Context) -> File:
         moved = self._other(context, self.destination)
         return file if moved.data is None else super().undo(moved, context)
+
+
+def _doubt(placement: Placement, code: str) -> Drift:
+    fix = "make the diff again on this version, with more context"
+    return Drift("one place for each hunk", f"that {placement.doubt}", fix=fix, key="path", code=code)
 
 
 def _exists(context: Context, relative: str) -> bool:

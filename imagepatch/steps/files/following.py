@@ -41,7 +41,7 @@ class Following(Counted, PythonStep):
             return None
         narrow = dataclasses.replace(self, follow=False)
         try:
-            if not narrow._doubts(file, context):
+            if not narrow._has_doubts(file, context):
                 return None
         except Absent:
             pass
@@ -50,13 +50,14 @@ class Following(Counted, PythonStep):
         wide = dataclasses.replace(narrow, in_=())  # type: ignore[call-arg]
         try:
             result = wide.plan(file, context.silenced())  # beside it, what is left at the old place shows
-            return None if wide._doubts(file, context) or wide._doubts(result, context) else wide
+            return None if wide._has_doubts(file, context) or wide._has_doubts(result, context) else wide
         except Drift:
             return None
 
-    def _doubts(self, file: File, context: Context) -> list[str]:
-        warnings: list[str] = []
-        context = context.silenced()._replace(warn=warnings.append)
+    def _has_doubts(self, file: File, context: Context) -> bool:
+        """About where its code is."""
+        objections: list[Drift] = []
+        context = context.silenced()._replace(object_to=objections.append)
         if self.plan(file, context) == file:
             self.weigh(file, context)
-        return warnings
+        return any(drift.code in ("unproven", "ambiguous") for drift in objections)

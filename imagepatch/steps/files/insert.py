@@ -17,7 +17,8 @@ from imagepatch.source.pattern import Pattern
 from imagepatch.source.scopes import bound_name
 from imagepatch.source.slots import Copy, Slot, copies_beyond
 from imagepatch.source.template import fill
-from imagepatch.source.text import Edit, Source, brief, read_source
+from imagepatch.source.text import Edit, Source, read_source
+from imagepatch.source.unmentioned import unmentioned
 from imagepatch.source.walk import (
     Block,
     Definition,
@@ -32,11 +33,9 @@ from imagepatch.steps.base import Context
 from imagepatch.steps.files.between import Between, Gap, check_gap
 from imagepatch.steps.files.counted import check_count, how_many
 from imagepatch.steps.files.following import Following
-from imagepatch.steps.files.new_clause import check_kinds, check_reachable
+from imagepatch.steps.files.new_clause import check_kinds
 from imagepatch.steps.files.no_match import no_match
 from imagepatch.steps.files.python_fields import IN_DOC, PATTERN, REGIONS, check_captures
-
-_FEW_STATEMENTS = 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,21 +91,18 @@ class Insert(Following):
             self._check_count(source, slots)
         empty = self._unfilled(slots)
         if empty:
-            self._check_places(source, empty, context)
+            self._check_places(source, context)
         unfolded = layout.unfold(source, [slot.neighbour for slot in empty if slot.neighbour])
         if unfolded is not source:
             empty = self._unfilled(self._slots(unfolded))
         return unfolded.edited(self._edit(unfolded, slot) for slot in empty)
 
-    def _check_places(self, source: Source, empty: list[Slot], context: Context) -> None:
+    def _check_places(self, source: Source, context: Context) -> None:
         if self.between:
             for gap in self._gaps(source, self.between):
                 if gap.index_of(self.code) is None:
                     check_gap(source, gap, self.code, context)
-        elif self.code.family:
-            for slot in empty:
-                check_reachable(source, self.code.body, slot, context)
-        else:
+        elif not self.code.family:
             self._mind_copies(source, context)
 
     def _mind_copies(self, source: Source, context: Context) -> None:
@@ -118,28 +114,26 @@ class Insert(Following):
         inherited = self._inherited_copies(unpatched.data) if unpatched.data else []
         is_ours = unpatched.was_patched and len(copies) > len(inherited)
         closest = min(copies, key=lambda copy: len(copy.between))
-        if is_ours or (self._is_pushed_away(closest) and any(map(self._is_pushed_away, inherited))):
-            raise Drift(
+        if is_ours or any(map(self._does_harm_twice, inherited)):
+            drift = Drift(
                 "the code at its place, or not there at all",
                 f"it on line {closest.statement.lineno}, with other code in between",
                 line=closest.statement.lineno,
-                fix="if it does its job there, name that place, or drop the patch; for a second copy, use `replace`",
+                fix="if it does its job there, name that place, or drop the patch",
                 key=self._place_key,
+                code="duplicate",
             )
-        if inherited:
-            context.warn(f"the same code stands on line {closest.statement.lineno} already, and will now run twice")
+            context.object_to(drift)
 
-    def _is_pushed_away(self, copy: Copy) -> bool:
-        """Whether it is more likely this very code than a chance twin, and so must not go in again."""
-        body = self.code.body
-        is_distinctive = len(body) > 1 or hasattr(body[0], "body")
-        if copy.is_nested or (len(copy.between) > _FEW_STATEMENTS and not is_distinctive):
+    def _does_harm_twice(self, copy: Copy) -> bool:
+        """Whether the copy may be this very code, which would then run twice."""
+        if copy.is_nested:  # it is in another branch, and says nothing about this place
             return False
         if self._anchor:
             return True
         # To come first is the very purpose of a guard, and of code that goes ahead of a module's imports.
         is_overtaking = not self.in_ and all(isinstance(statement, Import) for statement in copy.between)
-        return not is_overtaking and not all(map(_is_harmless_twice, body))
+        return not is_overtaking and not all(map(_is_harmless_twice, self.code.body))
 
     def _inherited_copies(self, unpatched: bytes) -> list[Copy]:
         try:
@@ -243,7 +237,7 @@ class Insert(Following):
         """The code, if it is at the slot. Harmless imports may stand in between."""
         for start in self._possible_starts(slot):
             length = statements_at(self.code, slot.block, start, slot.captures)
-            if length:
+            if length and not unmentioned(self.code.body, slot.block[start : start + length]):
                 return slot.block[start : start + length]
         return []
 
@@ -258,14 +252,6 @@ class Insert(Following):
 
     def _edit(self, source: Source, slot: Slot) -> Edit:
         neighbour = slot.neighbour
-        if dead_end := first_dead_end(slot.block[: slot.index]):
-            found = f"that nothing runs after `{brief(source.line(dead_end.lineno))}`"
-            raise Drift(
-                "a place where the code would run",
-                found,
-                line=dead_end.lineno,
-                fix="use `before`, or a `replace` step",
-            )
         indent = layout.indent_of(source, neighbour) if neighbour else ""
         lines = fill(source, self.code, slot.captures, indent)
         if self.between and slot.index and isinstance(self.code.body[0], Definition):

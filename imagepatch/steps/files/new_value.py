@@ -46,6 +46,10 @@ class NewValue(Counted, PythonStep):
         return wanted
 
     @property
+    def names_old_value(self) -> bool:
+        return self.from_ is not None
+
+    @property
     def floor(self) -> float | None:
         return number_in(self.at_least.expression) if self.at_least else None
 

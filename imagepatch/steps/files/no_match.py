@@ -7,13 +7,19 @@ from collections.abc import Sequence
 from imagepatch.core.drift import Absent
 from imagepatch.core.errors import nearest
 from imagepatch.source.pattern import Pattern
-from imagepatch.source.text import Source
+from imagepatch.source.text import Source, brief
 from imagepatch.source.walk import regions
 
-ABSENCE_WARNING = (
-    "`{}` is not there, but what the step leaves doesn't prove that it was this patch that removed it; "
-    "to be sure, put the code on both sides of it into `find` and `with`"
-)
+
+def unproven_removal(wanted: str, *, key: str = "find") -> Absent:
+    """For a step that leaves nothing at its site, so that not finding its code says nothing."""
+    return Absent(
+        f"`{brief(wanted)}`, or a sign that this patch has removed it",
+        "neither",
+        fix=f"see what the code is now, and update `{key}`; to leave a sign, put the code on both sides into the step",
+        key=key,
+        code="unproven",
+    )
 
 
 def no_match(source: Source, pattern: Pattern, in_: Sequence[str], expected: str, key: str) -> Absent:

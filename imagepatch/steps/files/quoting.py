@@ -16,21 +16,21 @@ _BARE_WORDS = re.compile(r"\w+(?:[-/.,+|]\w+)+")
 _CONSTANT_WORDS = {"true", "false", "none"}
 
 
-def check_quotes(new: Pattern, old: ast.expr | None, source: Source, context: Context, *, line: int) -> None:
-    """`old` is the value that `new` takes the place of. Brackets around `new` say that it is meant as code."""
+def check_quotes(
+    new: Pattern, old: ast.expr | None, source: Source, context: Context, *, line: int, key: str = "to"
+) -> None:
+    """`old` is the value that `new` replaces or joins. Brackets around `new` say that it is meant as code."""
     text = _string_in(old)
     if _DATE.fullmatch(new.written):
-        becomes, is_sure = "a subtraction", True
+        becomes = "a subtraction"
     elif text is not None and not new.written.startswith("("):
-        becomes, is_sure = _becomes(new, text, source, context)
+        becomes = _becomes(new, text, source, context)
     else:
         return
-    found = f"that `to: {new}` is {becomes} in Python"
-    fix = f"write `to: {quoted(new.written)}`; if you mean the code, put it in brackets"
-    if is_sure:
-        raise Drift("a string", found, line=line, fix=fix, key="to")
     if becomes:
-        context.warn(f"the old value is a string, but `to: {new}` is {becomes} in Python; {fix}")
+        found = f"that `{key}: {new}` is {becomes} in Python"
+        fix = f"write `{key}: {quoted(new.written)}`; if you mean the code, put it in brackets"
+        context.object_to(Drift("a string", found, line=line, fix=fix, key=key, code="lost-quotes"))
 
 
 def quoted(text: str) -> str:
@@ -44,29 +44,25 @@ def _string_in(node: ast.expr | None) -> str | None:
     return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else None
 
 
-def _becomes(new: Pattern, old: str, source: Source, context: Context) -> tuple[str, bool]:
-    """What the new value is, if it looks like a string without quotes; and whether that is surely a mistake."""
+def _becomes(new: Pattern, old: str, source: Source, context: Context) -> str:
+    """What the new value is, if it looks like a string without quotes."""
     node = new.expression
     if _NUMBER.fullmatch(new.written) and number_in(node) is not None:
-        if new.written == old:
-            return "", False  # only its type changes, so that is the point
-        return "a number", bool(_NUMBER.fullmatch(old))
+        return "" if new.written == old else "a number"  # if only its type changes, that is the point
     if isinstance(node, ast.Constant):
         is_alike = old.lower() in _CONSTANT_WORDS and new.written.lower() in _CONSTANT_WORDS
-        return ("a constant" if is_alike else ""), False
+        return "a constant" if is_alike else ""
     if isinstance(node, ast.Name):
-        return _kind_of_name(node.id, source, context), False
+        return _kind_of_name(node.id, source, context)
     if not _BARE_WORDS.fullmatch(new.written):
-        return "", False
+        return ""
     if isinstance(node, ast.Attribute):
-        return ("an attribute" if "." in old and not node.attr.isupper() else ""), False
-    if isinstance(node, ast.Tuple):
-        return "a tuple", all(number_in(item) is not None for item in node.elts)
-    return "arithmetic", number_in(node) is not None and bool(_BARE_WORDS.fullmatch(old))
+        return "an attribute" if "." in old and not node.attr.isupper() else ""
+    return "a tuple" if isinstance(node, ast.Tuple) else "arithmetic"
 
 
 def _kind_of_name(name: str, source: Source, context: Context) -> str:
-    """A variable may well hold a string, and the proof refuses a name that is not defined."""
+    """A variable may well hold a string, and a name that is not defined fails the checks of the result."""
     known = context.code(source).globals
     for site in known.get(name, ()):
         if isinstance(site.statement, ast.Import):

@@ -11,12 +11,13 @@ from imagepatch.source.match import Match, find, is_instance, nodes_of, outermos
 from imagepatch.source.pattern import Pattern
 from imagepatch.source.template import rewrite
 from imagepatch.source.text import Source, brief, read_source
-from imagepatch.source.walk import regions
+from imagepatch.source.walk import ancestors, dotted_name, regions
 from imagepatch.steps.base import Context
 from imagepatch.steps.files.counted import check_count, how_many
 from imagepatch.steps.files.following import Following
-from imagepatch.steps.files.no_match import ABSENCE_WARNING, no_match
+from imagepatch.steps.files.no_match import no_match, unproven_removal
 from imagepatch.steps.files.python_fields import IN_DOC, PATTERN, REGIONS, check_captures
+from imagepatch.steps.files.quoting import check_quotes
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,16 +48,14 @@ class Replace(Following):
             self._refuse_part_of_a_statement(source)
             if not self.with_.matches_anything:
                 raise no_match(source, self.find, self.in_, expected, "find")
-            context.warn(ABSENCE_WARNING.format(self.find))
             return source
-        if not todo and self._leaves_little_trace():
-            context.warn(ABSENCE_WARNING.format(self.find))
         sites = todo + done
         if self.count != len(outermost(sites)):
             note = f" ({len(done)} of them already `{self.with_}`)" if todo and done else ""
             check_count(self.count, [site.line for site in sites], expected, note=note)
         if self.with_.holes:
-            self._refuse_repeats(source, todo)
+            self._mind_repeats(source, todo, context)
+        self._check_quotes(source, todo, context)
         for _ in range(2 * len(todo)):  # a site inside another takes a round of its own, and so does unfolding
             source = self._rewritten(source, todo, old=self.find, new=self.with_)
             todo, _done = self._sites(source)
@@ -64,44 +63,51 @@ class Replace(Following):
                 break
         return source
 
-    def _refuse_repeats(self, source: Source, todo: list[Match]) -> None:
+    def _mind_repeats(self, source: Source, todo: list[Match], context: Context) -> None:
         """A captured run may already hold what `with` adds beside it, as when upstream has taken it."""
         from imagepatch.source.items import repeated_item
 
         for site in todo:
             if item := repeated_item(self.find, self.with_, site.captures):
-                raise Drift(
+                drift = Drift(
                     f"`{self.find}` without what `with` adds",
                     f"that it has `{brief(source.segment(item))}` already",
                     line=site.line,
                     fix="if that does the job, drop the step; `add_item` accepts an item in any place",
                     key="with",
+                    code="duplicate",
                 )
+                context.object_to(drift)
+
+    def _check_quotes(self, source: Source, todo: list[Match], context: Context) -> None:
+        if todo and isinstance(self.find.expression, ast.Constant) and self.with_.expression:
+            check_quotes(self.with_, self.find.expression, source, context, line=todo[0].line, key="with")
 
     def weigh(self, file: File, context: Context) -> None:
-        from imagepatch.source.near_miss import near_misses
-        from imagepatch.source.places import Places
-        from imagepatch.steps.files.evidence import Evidence, is_commonplace, weigh_evidence
-
         if self.followed(file, context):
             return  # that has been weighed
         source = read_source(file.data or b"")
-        _todo, done = self._sites(source)
-        if not done or self._leaves_little_trace():  # of that, `rewrite` has warned
-            return
-        extents = [(site.start, site.end) for site in done]
-        skipping = [*extents, *Places(source.text, context.path, file.data).comments, *self._out_of_scope(source)]
-        evidence = Evidence(
-            source=source,
-            wanted=self.find.written,
-            done=extents,
-            misses=near_misses(source.text, self.find.written, skipping=skipping, has_holes=True),
-            oddity="",
-            is_commonplace=is_commonplace(self.find.written, self.with_.written),
-            is_python=True,
-        )
-        if evidence.misses or isinstance(self.with_.expression, ast.Name | ast.Attribute):
-            weigh_evidence(evidence, context)
+        todo, done = self._sites(source)
+        if not todo and not self._is_a_sign(source, done):
+            context.object_to(unproven_removal(self.find.written))
+        elif done and not (todo and self.count == "all"):
+            self._mind_rivals(source, todo, done, context)
+
+    def _mind_rivals(self, source: Source, todo: list[Match], done: list[Match], context: Context) -> None:
+        from imagepatch.source.near_miss import near_misses
+        from imagepatch.source.places import Places
+        from imagepatch.steps.files.evidence import changed_forms, rival_among, rival_found
+
+        sites = [(site.start, site.end) for site in (*done, *todo)]
+        skipping = [*sites, *Places(source.text, context.path, source.data).comments, *self._out_of_scope(source)]
+        misses = near_misses(source.text, self.find.written, skipping=skipping, has_holes=True)
+        rival = rival_among(misses, source, sites, is_python=True)
+        for start, end in changed_forms(source, self.find, self.with_, regions(source, self.in_)):
+            is_apart = all(end <= site_start or site_end <= start for site_start, site_end in sites)
+            if is_apart and not rival:
+                rival = (start, end)
+        if rival:
+            context.object_to(rival_found(source, self.find.written, rival, sites[0], is_pattern=True))
 
     def _out_of_scope(self, source: Source) -> list[tuple[int, int]]:
         if not self.in_:
@@ -120,12 +126,27 @@ class Replace(Following):
         _todo, done = self._sites(source)
         return self._rewritten(source, done, old=self.with_, new=self.find)
 
-    def _leaves_little_trace(self) -> bool:
-        """`pass`, `False`, or a part of `find`, may well be there without this patch."""
+    def _is_a_sign(self, source: Source, done: list[Match]) -> bool:
+        """`pass`, `False`, a bare name or a part of `find` may well be there without this patch."""
+        if not done or (not self.with_.words and not self._swaps_strings):
+            return False
+        is_name = self.with_.expression and dotted_name(self.with_.expression)
+        if is_name and not (self.find.expression and dotted_name(self.find.expression)):
+            return False
         old = Source(self.find.code)
-        whole = len(self.find.code.strip())
-        parts = find(old, self.with_, [old.tree], statements=not self.with_.expression)
-        return not self.with_.words or any(part.end - part.start < whole for part in parts)
+        for part in find(old, self.with_, [old.tree], statements=self._statements):
+            if part.end - part.start == len(self.find.code.strip()):
+                continue
+            # What the step unwraps shows that, by no longer standing in such a wrapper.
+            wrapper = ancestors(old.tree, part.nodes[0])[-1]
+            holders = [ancestors(source.tree, site.nodes[0])[-1] for site in done]
+            return wrapper is not old.tree and all(type(holder) is not type(wrapper) for holder in holders)
+        return True
+
+    @property
+    def _swaps_strings(self) -> bool:
+        sides = (self.find.expression, self.with_.expression)
+        return all(isinstance(side, ast.Constant) and isinstance(side.value, str) and side.value for side in sides)
 
     @property
     def _statements(self) -> bool:

@@ -95,10 +95,7 @@ class SetArgument(NewValue, Following):
         self._check_can_add(source, call, site)
         if self.to:
             check_quotes(self.to, site.default, source, context, line=call.lineno)
-        if site.is_refused:
-            context.defer(lambda: self._check_is_taken(context))
-        else:
-            site.warn_of_adding(self.wanted.expression, self.floor, has_position=self.position is not None)
+        site.mind_adding(self.wanted.expression, self.floor, has_position=self.position is not None)
         return [self._add(source, call, by_name=not site.has_no_name)]
 
     def _default_is_enough(self, site: "CallSite", call: ast.Call) -> bool:
@@ -124,21 +121,14 @@ class SetArgument(NewValue, Following):
             for call in self._calls(source, regions(source, self.in_)):
                 yield call, self._site(context.code(source), call, context.silenced())
 
-    def _check_is_taken(self, context: Context) -> None:
-        """A later step may give the callee this parameter, so it is judged at the end."""
-        for call, site in self._final_sites(context):
-            if passed_by_name(call, self.name) and site.is_refused:
-                fix = "see whether it was renamed, and update `name`"
-                found = f"that {site.parameters[0].note}"
-                raise Drift(f"a callee that takes {self.name}", found, line=call.lineno, fix=fix, key="name")
-
     def _check_default_stays(self, context: Context) -> None:
         for call, site in self._final_sites(context):
             is_passed = passed_by_name(call, self.name) or site.by_position(self.position)
             if not is_passed and not self._default_is_enough(site, call):
                 found = "that a later step lowers it"
                 fix = "put this step after that one"
-                raise Drift(f"the default of {self.name} to stay", found, line=call.lineno, fix=fix)
+                expected = f"the default of {self.name} to stay"
+                context.object_to(Drift(expected, found, line=call.lineno, fix=fix, code="overwritten"))
 
     def _check_can_add(self, source: Source, call: ast.Call, site: "CallSite") -> None:
         text = brief(source.segment(call))
@@ -148,13 +138,17 @@ class SetArgument(NewValue, Following):
             raise Drift(self._signature, f"no {self.name} in {text}", line=call.lineno, fix=fix, key="from")
         if site.may_be_in_stars:
             found = f"{text}, where the starred arguments might pass {self.name} too"
-            raise Drift(expected, found, line=call.lineno, fix="use a `replace` step")
+            raise Drift(expected, found, line=call.lineno, fix="use a `replace` step", code="cannot-edit")
         if site.has_no_name and not site.is_next:
             found = f"{text}, whose callee takes {self.name} only by position"
-            raise Drift(expected, found, line=call.lineno, fix="use a `replace` step")
+            raise Drift(expected, found, line=call.lineno, fix="use a `replace` step", code="cannot-edit")
         if depth(call) > _LIBCST_DEPTH:
             raise Drift(
-                "a call that libcst can rewrite", "one nested too deeply", line=call.lineno, fix="use a `text` step"
+                "a call that libcst can rewrite",
+                "one nested too deeply",
+                line=call.lineno,
+                fix="use a `text` step",
+                code="cannot-edit",
             )
 
     def _add(self, source: Source, call: ast.Call, *, by_name: bool) -> Edit:

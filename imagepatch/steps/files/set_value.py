@@ -8,6 +8,7 @@ from typing import NamedTuple
 from imagepatch.core.drift import Absent, Drift
 from imagepatch.core.errors import nearest
 from imagepatch.core.fields import DOTTED_NAME, key
+from imagepatch.source.index.rebinding import Rebinding, rebinding, sites_of
 from imagepatch.source.index.signatures import defaults_of
 from imagepatch.source.scopes import parameters_of
 from imagepatch.source.text import Source, brief, read_source
@@ -25,7 +26,6 @@ from imagepatch.steps.base import Context
 from imagepatch.steps.files.counted import check_count, how_many
 from imagepatch.steps.files.new_value import NewValue
 from imagepatch.steps.files.python_fields import REGIONS
-from imagepatch.steps.files.rebinding import Rebinding, rebinding, sites_of
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -98,11 +98,14 @@ class SetValue(NewValue):
             return  # later steps have rewritten the code
         if not found:
             return
-        code = f"`{brief(source.line(found.line))}`"
-        if found.is_sure:
-            fix = "change that line, with `replace` or `delete`"
-            raise Drift(f"a value of {self.name} that lasts", f"that {code} replaces it", line=found.line, fix=fix)
-        context.warn(f"{self.name} may get another value from {code}")
+        drift = Drift(
+            f"a value of {self.name} that lasts",
+            f"that `{brief(source.line(found.line))}` {'replaces it' if found.is_sure else 'may give it another'}",
+            line=found.line,
+            fix="change that line, with `replace` or `delete`",
+            code="overwritten",
+        )
+        context.object_to(drift)
 
     def _absent(self, source: Source, expected: str, context: Context) -> Absent:
         if not self.in_ and (line := self._other_binding(source, context)):
@@ -153,6 +156,7 @@ def _values_in(source: Source, region: Region, name: str) -> list[ast.expr]:
                 f"one that other names share: {brief(source.line(line))}",
                 line=line,
                 fix="use a `replace` step",
+                code="cannot-edit",
             )
     return [assignment.value for assignment in found]
 

@@ -4,19 +4,20 @@ import bisect
 import contextlib
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from imagepatch.core.drift import Absent, Drift
 from imagepatch.core.errors import nearest
 from imagepatch.core.fields import TEXT, Invalid, key
 from imagepatch.core.text import decode, encode_like
 from imagepatch.fs.file import File
-from imagepatch.source.places import Extent, Places
+from imagepatch.source.places import Places
 from imagepatch.source.regex import result_pattern, time_limit, whole_numbers
 from imagepatch.source.text import Source, brief, least_edit, read_source
 from imagepatch.steps.base import Context
 from imagepatch.steps.files.counted import Counted, check_count, how_many
-from imagepatch.steps.files.no_match import ABSENCE_WARNING
+from imagepatch.steps.files.no_match import unproven_removal
 
 Matches = list[re.Match[str]]
 _BYTES = "latin-1"  # one character for each byte, for a file whose encoding we can't know
@@ -25,6 +26,17 @@ _REGEX_SYNTAX = r"\\\w|[\\^$]"  # classes such as `\s`, backslashes and anchors
 # Looking for the nearest line is slow, so it has limits.
 _SEARCHED_LINES = 20_000
 _LONGEST_LINE = 400
+
+
+class _Stray(NamedTuple):
+    code: str
+    words: str
+
+
+class _Sites(NamedTuple):
+    todo: Matches
+    done: Matches
+    strays: list[tuple[re.Match[str], _Stray]]  # matches of the old text that are no sites
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +48,7 @@ class Text(Counted):
     find: str | None = key(TEXT, "The exact text to look for.", None)
     regex: str | None = key(TEXT, "A Python regular expression; ^ and $ match at each line.", None)
     with_: str = key(TEXT, "What it becomes. After `regex`, \\1 and \\g<name> stand for groups.")
+    block_keys: tuple[str, ...] = field(default=(), compare=False)  # those that the spec has as YAML blocks
 
     def __post_init__(self) -> None:
         if self.find in ("", self.with_) or self.regex == "":
@@ -51,18 +64,29 @@ class Text(Counted):
 
     @property
     def _template(self) -> str:
-        return self.with_ if self.regex else self.with_.replace("\\", "\\\\")
+        return self._new if self.regex else self._new.replace("\\", "\\\\")
+
+    @property
+    def _new(self) -> str:
+        """`with`. The line break that ends a YAML block must neither join two lines nor split one."""
+        old_ends_line, new_ends_line = (self.find or self.regex or "").endswith("\n"), self.with_.endswith("\n")
+        is_old_a_block = "find" in self.block_keys or "regex" in self.block_keys
+        if is_old_a_block and old_ends_line and self.with_ and not new_ends_line:
+            return self.with_ + "\n"
+        if "with" in self.block_keys and self.find and not old_ends_line:
+            return self.with_.removesuffix("\n")
+        return self.with_
 
     @property
     def _result(self) -> re.Pattern[str] | None:
         """Matches what the step writes. None if that leaves no trace."""
         if self.regex:
-            return result_pattern(self._pattern, self.with_)
+            return result_pattern(self._pattern, self._new)
         if not self.with_.strip():
             return None
         assert self.find
         # If `find` ends inside a number or a word, so may what it becomes.
-        pattern = whole_numbers(self.with_, at_start=self.find[0].isdecimal(), at_end=self.find[-1].isdecimal())
+        pattern = whole_numbers(self._new, at_start=self.find[0].isdecimal(), at_end=self.find[-1].isdecimal())
         return re.compile(pattern)
 
     def may_hold(self, data: bytes) -> bool:
@@ -73,62 +97,56 @@ class Text(Counted):
     def plan(self, file: File, context: Context) -> File:
         source = _decode(file.data or b"", context.path, self.with_)
         text = _plain(source)
-        todo, done = self._sites(text)
-        places = Places(text, context.path, file.data)
-        self._warn_of_odd_sites(todo, places, context)
-        if self.count not in ("all", len(todo) + len(done)):
-            done = _without_decoys(done, places, keep_some=not todo)
-        wanted = brief(self.regex or self.find or "")
-        expected = how_many(self.count, "match of ", "matches of ") + f"`{wanted}`"
+        sites = self._sites(text, file, context)
+        todo, done = sites.todo, sites.done
+        expected = how_many(self.count, "match of ", "matches of ") + f"`{brief(self.regex or self.find or '')}`"
+        if drift := self._doubt_about_strays(text, sites, expected):
+            raise drift
         if not todo and not done:
             if self._result:
                 raise self._absent(text, expected)
-            context.warn(ABSENCE_WARNING.format(wanted))
             return file
-        if not todo and self.find and self.with_.strip() in self.find:
-            context.warn(ABSENCE_WARNING.format(wanted))
         lines = _line_numbers(text, [site.start() for site in todo + done])
         note = f" ({len(done)} of them already `{brief(self.with_)}`)" if todo and done else ""
         check_count(self.count, lines, expected, note=note, narrow="more of the text around it")
         edited = _substitute(source, todo, lambda site: site.expand(self._template))
         return _holding(file, edited)
 
-    def _warn_of_odd_sites(self, todo: Matches, places: Places, context: Context) -> None:
-        """A regex says for itself where it may match."""
-        if not self.find or not todo:
-            return
-        for site in todo:
-            if longer := places.longer_token(site.span()):
-                context.warn(f"`{brief(self.find)}` matches a part of `{longer}`; if that is meant, spell it out")
-        if _looks_like_code(self.find) and all(places.is_in_comment(site.span()) for site in todo):
-            context.warn(f"`{brief(self.find)}` stands only in a comment, so the patch changes nothing that runs")
+    def _doubt_about_strays(self, text: str, sites: "_Sites", expected: str) -> Drift | None:
+        """Matches in comments and in longer words are passed over, unless the step may have meant them."""
+        real = len(sites.todo) + len(sites.done)
+        for match, stray in sites.strays:
+            is_part = stray.code == "part-of-word"
+            is_missed = (is_part or not real) if self.count == "all" else real < self.count
+            if is_missed and (real or self._result or is_part):
+                kind = Drift if real else Absent
+                (line,) = _line_numbers(text, [match.start()])
+                fix = f"see what the file says now, and update `{self._key}`"
+                return kind(expected, f"one that {stray.words}", line=line, fix=fix, key=self._key, code=stray.code)
+        return None
 
     def weigh(self, file: File, context: Context) -> None:
         from imagepatch.source.near_miss import near_misses
-        from imagepatch.steps.files.evidence import Evidence, is_commonplace, weigh_evidence
+        from imagepatch.steps.files.evidence import rival_among, rival_found
 
         text = _plain(_decode(file.data or b"", context.path, self.with_))
-        extents = [site.span() for site in self._sites(text)[1]]
-        if not extents:
+        sites = self._sites(text, file, context)
+        is_removal = not sites.done or bool(self.find and self.with_.strip() in self.find)
+        if is_removal and not sites.todo:
+            context.object_to(unproven_removal(self.regex or self.find or "", key=self._key))
+        if is_removal or (sites.todo and self.count == "all"):
             return
         places = Places(text, context.path, file.data)
-        if _looks_like_code(self.with_) and all(map(places.is_in_comment, extents)):
-            raise self._absent(text, f"`{brief(self.regex or self.find or '')}`")
-        oddity = _common_oddity(extents, places)
-        misses = near_misses(text, self._literal, skipping=places.comments + ([] if oddity else extents))
-        is_miss_in_code = bool(misses) and not places.is_in_string((misses[0].start, misses[0].end))
-        if not oddity and is_miss_in_code and all(map(places.is_in_string, extents)):
-            oddity = "stands only in a string"
-        evidence = Evidence(
-            source=Source(text),
-            wanted=self.regex or self.find or "",
-            done=extents,
-            misses=misses,
-            oddity=oddity,
-            is_commonplace=bool(misses and self.find) and is_commonplace(self._literal, self.with_),
-            is_python=places.is_python,
-        )
-        weigh_evidence(evidence, context)
+        extents = [site.span() for site in (*sites.done, *sites.todo)]
+        misses = near_misses(text, self._literal, skipping=places.comments + extents)
+        source = Source(text)
+        if rival := rival_among(misses, source, extents, is_python=places.is_python):
+            wanted = self.regex or self.find or ""
+            context.object_to(rival_found(source, wanted, rival, extents[0], is_pattern=False))
+
+    @property
+    def _key(self) -> str:
+        return "find" if self.find else "regex"
 
     @property
     def _literal(self) -> str:
@@ -138,35 +156,48 @@ class Text(Counted):
     def undo(self, file: File, context: Context) -> File:
         source = _decode(file.data or b"", context.path, new_text="")
         if original := self.find:  # what a regex matched can't be known
-            _todo, done = self._sites(_plain(source))
+            done = self._sites(_plain(source), file, context).done
             source = _substitute(source, done, lambda _: original)
         return _holding(file, source)
 
-    def _sites(self, text: str) -> tuple[Matches, Matches]:
-        """Those still to do, and those done."""
+    def _sites(self, text: str, file: File, context: Context) -> "_Sites":
         result = self._result
         with time_limit():
             old = list(self._pattern.finditer(text))
             new = list(result.finditer(text)) if result else []
+        places = Places(text, context.path, file.data)
+        new = [site for site in new if not self._stray(site, places, context)]
         todo = [site for site in _outside(old, new) if self._changes(site)]
+        strays = [(site, stray) for site in todo if (stray := self._stray(site, places, context))]
+        passed_over = {site for site, _ in strays}
+        todo = [site for site in todo if site not in passed_over]
         done = _outside(new, todo)
-        already_right = [site for site in old if not self._changes(site)]
-        return todo, done + _outside(already_right, done)
+        already_right = [site for site in old if not self._changes(site) and not self._stray(site, places, context)]
+        return _Sites(todo, done + _outside(already_right, done), strays)
+
+    def _stray(self, match: re.Match[str], places: Places, context: Context) -> "_Stray | None":
+        """Why a match is no site. A regex says for itself where its words end."""
+        if "no-effect" not in context.accepted and places.is_in_comment(match.span()):
+            return _Stray("no-effect", "stands only in a comment")
+        if not self.find or "part-of-word" in context.accepted:
+            return None
+        at_start, at_end = (bool(re.match(r"\w", edge)) for edge in (self.find[0], self.find[-1]))
+        longer = places.longer_token(match.span(), at_start=at_start, at_end=at_end)
+        return _Stray("part-of-word", f"is only a part of `{longer}`") if longer else None
 
     def _changes(self, site: re.Match[str]) -> bool:
         return site.expand(self._template) != site.group()
 
     def _absent(self, text: str, expected: str) -> Absent:
-        field = "find" if self.find else "regex"
         longest_line = max(self._literal.splitlines(), key=len, default="")
         lines = _first_numbers(text)
         close = nearest(longest_line.strip(), lines, cutoff=0.5)
         if not close:
-            return Absent(expected, "none", fix=f"see what the file says now, and update `{field}`", key=field)
-        fix = f"if that is the same text, update `{field}`"
+            return Absent(expected, "none", fix=f"see what the file says now, and update `{self._key}`", key=self._key)
+        fix = f"if that is the same text, update `{self._key}`"
         wanted, found, line = self._first_difference(text, longest_line, lines[close])
         expected = expected.replace(f"`{brief(self.regex or self.find or '')}`", f"`{wanted}`")
-        return Absent(expected, f"none; the nearest is {found}", line=line, fix=fix, key=field)
+        return Absent(expected, f"none; the nearest is {found}", line=line, fix=fix, key=self._key)
 
     def _first_difference(self, text: str, our_line: str, number: int) -> tuple[str, str, int]:
         """What is wanted, what is found, and where, if one of our lines is taken for the file's line `number`."""
@@ -186,26 +217,12 @@ class Text(Counted):
 
 
 @contextlib.contextmanager
-def _regex_errors_blamed_on(field: str) -> Iterator[None]:
+def _regex_errors_blamed_on(name: str) -> Iterator[None]:
     try:
         yield
     except (re.error, IndexError, OverflowError, RecursionError) as error:
         hint = "put it in single quotes, so that YAML keeps each `\\`"
-        raise Invalid(f"is not valid: {error}", hint, key=field) from None
-
-
-def _looks_like_code(text: str) -> bool:
-    return bool(re.search(r"[=(<]|: ", text))
-
-
-def _without_decoys(done: Matches, places: Places, *, keep_some: bool) -> Matches:
-    real = [site for site in done if not places.oddity(site.span())]
-    return done if keep_some and not real else real
-
-
-def _common_oddity(extents: list[Extent], places: Places) -> str:
-    oddities = [places.oddity(extent) for extent in extents]
-    return oddities[0] if all(oddities) else ""
+        raise Invalid(f"is not valid: {error}", hint, key=name) from None
 
 
 def _has_words_of(text: str, data: bytes) -> bool:
@@ -229,7 +246,10 @@ def _decode(data: bytes, path: str, new_text: str) -> Source:
     except UnicodeDecodeError:
         if not new_text.isascii():
             raise Drift(
-                "a UTF-8 file, since `with` is not ASCII", "another encoding", fix="use a `diff` step"
+                "a UTF-8 file, since `with` is not ASCII",
+                "another encoding",
+                fix="use a `diff` step",
+                code="cannot-edit",
             ) from None
         return Source(data.decode(_BYTES), _BYTES)
 

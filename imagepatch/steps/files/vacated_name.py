@@ -1,6 +1,6 @@
 """What must hold at the end of a run for a name that `rename` has taken from its definition.
 
-That a function's or a class's name is defined at all is a part of every patch's proof.
+The checks of the result see whether a function or a class is defined, but not who calls a method of an untyped object.
 """
 
 import ast
@@ -8,7 +8,6 @@ import re
 from collections.abc import Callable
 
 from imagepatch.core.drift import Drift
-from imagepatch.source.early_uses import first_to_need
 from imagepatch.source.text import Source, brief, read_source
 from imagepatch.source.walk import Definition, Region, dotted_name, first_part, last_name, own_statements
 from imagepatch.steps.base import Context
@@ -21,29 +20,12 @@ def check_vacated_name(scope: Callable[[Source], list[Region]], old: str, new: s
     except Drift:
         return  # a later step has renamed what holds it
     for region in found:
-        for name in (old, new):
-            _refuse_second_definition(source, region, name)
-        _refuse_own_super(source, region, old, new)
+        _check_own_super(source, region, old, new, context)
         if isinstance(region, ast.ClassDef):
             _check_method(source, region, old, context)
-        elif isinstance(region, ast.Module):
-            _refuse_early_use(source, old)
 
 
-def _refuse_second_definition(source: Source, region: Region, name: str) -> None:
-    """Stubs, and the parts of a property, share a name on purpose."""
-    plain = []
-    for statement in region.body:
-        if isinstance(statement, Definition) and statement.name == name:
-            marks = {last_name(decorator) for decorator in statement.decorator_list}
-            if not marks & {"overload", "setter", "getter", "deleter"}:
-                plain.append(statement)
-    if len(plain) > 1:
-        found = f"it on lines {plain[0].lineno} and {plain[1].lineno} of the result"
-        raise Drift(f"one definition of {name}", found, line=plain[0].lineno, fix="drop one, or rename it too")
-
-
-def _refuse_own_super(source: Source, region: Region, old: str, new: str) -> None:
+def _check_own_super(source: Source, region: Region, old: str, new: str, context: Context) -> None:
     """`super(Old, self)` would start from the class that has taken the name."""
     for renamed in own_statements(region):
         if not (isinstance(renamed, ast.ClassDef) and renamed.name == new):
@@ -53,17 +35,8 @@ def _refuse_own_super(source: Source, region: Region, old: str, new: str) -> Non
             if isinstance(node, ast.Call) and is_super and node.args and dotted_name(node.args[0]) == old:
                 found = f"`{brief(source.segment(node))}`, which would now mean the other class"
                 fix = "add a `replace` step that makes it `super()`"
-                raise Drift(f"{new} not to need its old name", found, line=node.lineno, fix=fix)
-
-
-def _refuse_early_use(source: Source, name: str) -> None:
-    body = source.tree.body
-    binding = next((index for index, statement in enumerate(body) if _binds(statement, name)), len(body))
-    index = first_to_need(source, body[:binding], name)
-    if index is not None:
-        line = body[index].lineno
-        found = f"that `{brief(source.line(line))}` needs it earlier, as the module is imported"
-        raise Drift(f"{name} to be defined in time", found, line=line, fix="insert the wrapper `before` that line")
+                expected = f"{new} not to need its old name"
+                context.object_to(Drift(expected, found, line=node.lineno, fix=fix, code="captured-name"))
 
 
 def _binds(statement: ast.stmt, name: str) -> bool:
@@ -90,11 +63,10 @@ def _check_method(source: Source, owner: ast.ClassDef, name: str, context: Conte
     user = f"Python itself calls {name}" if is_special else _first_user(source, name, context)
     if not user:
         return
-    if _is_inherited(source, owner, name):
-        context.warn(f"{owner.name} has no {name} of its own any more, so its base class's is used")
-        return
     fix = f"insert a method {name} in the same patch, or change its callers"
-    raise Drift(f"{owner.name} to have a method {name}", f"none, and {user}", line=owner.lineno, fix=fix)
+    expected = f"{owner.name} to have a method {name}"
+    found = f"none of its own, and {user}"
+    context.object_to(Drift(expected, found, line=owner.lineno, fix=fix, code="missing-attribute"))
 
 
 def _first_user(source: Source, name: str, context: Context) -> str:
@@ -106,14 +78,3 @@ def _first_user(source: Source, name: str, context: Context) -> str:
         if attribute.search(data):
             return f"{module.name} uses that name"
     return ""
-
-
-def _is_inherited(source: Source, owner: ast.ClassDef, name: str) -> bool:
-    """A base class from another module might have it."""
-    local = {node.name: node for node in source.tree.body if isinstance(node, ast.ClassDef) and node is not owner}
-    for base in map(last_name, owner.bases):
-        if base not in local:
-            return base not in ("object", "ABC", "Generic")
-        if any(_binds(statement, name) for statement in local[base].body) or local[base].bases:
-            return True
-    return False

@@ -13,7 +13,7 @@ from imagepatch.source.holes import run_name
 from imagepatch.source.match import Capture
 from imagepatch.source.pattern import Pattern
 from imagepatch.source.template import fill
-from imagepatch.source.text import Edit, Source, brief, read_source
+from imagepatch.source.text import Edit, Source, brief
 from imagepatch.source.walk import (
     Block,
     Definition,
@@ -181,7 +181,8 @@ class Wrap(Following):
         if harm := first_harm(self.with_, run, owners[-1]):
             found = f"that `{brief(source.segment(harm.statement))}` {harm.what}"
             fix = "wrap fewer statements, or change `with`; `try` with `finally` runs code after any exit"
-            raise Drift("statements that do the same when wrapped", found, line=harm.line, fix=fix, key="with")
+            expected = "statements that do the same when wrapped"
+            context.object_to(Drift(expected, found, line=harm.line, fix=fix, key="with", code="changed-flow"))
         self._mind_other_wrappers(source, run, context)
 
     def _mind_other_wrappers(self, source: Source, run: Block, context: Context) -> None:
@@ -189,13 +190,11 @@ class Wrap(Following):
         for wrapped in self._any_wrappers(source):
             line = wrapped.statements[0].lineno
             is_around = any(run[0] in ast.walk(statement) for statement in wrapped.body)
-            if not is_around and wrapped.statements[0] not in run:
-                continue
-            if is_around or self._is_ours(source, context):
+            if is_around or wrapped.statements[0] in run:
                 found = f"it on line {line}, around {'more' if is_around else 'some'} of them"
                 fix = "if it does its job there, update `first` and `last`, or drop the step"
-                raise Drift("the wrapper around just these statements, or not at all", found, line=line, fix=fix)
-            context.warn(f"the same wrapper stands on line {line} already, and will now be inside the new one")
+                expected = "the wrapper around just these statements, or not at all"
+                context.object_to(Drift(expected, found, line=line, fix=fix, code="duplicate"))
 
     def _any_wrappers(self, source: Source) -> list[Wrapped]:
         found: list[Wrapped] = []
@@ -205,15 +204,6 @@ class Wrap(Following):
                 stops = range(1, len(block) + 1) if not run_name(self.with_.body[-1]) else [len(block)]
                 found += wrappers_in(self.with_, block, set(starts), set(stops))
         return found
-
-    def _is_ours(self, source: Source, context: Context) -> bool:
-        unpatched = context.unpatched()
-        if not unpatched.was_patched or not unpatched.data:
-            return False
-        try:
-            return len(self._any_wrappers(read_source(unpatched.data))) < len(self._any_wrappers(source))
-        except Drift:
-            return True
 
 
 def _start_of(source: Source, block: Block) -> int:

@@ -1,7 +1,7 @@
 """What every step on the image or the node has in common."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from imagepatch.changes.actions import Action
 from imagepatch.changes.config import ConfigChange
@@ -52,20 +52,7 @@ class Image:
         return unique if "/" in self.patch else plain
 
 
-class Former(NamedTuple):
-    """What an earlier release's pack had in the place of a step."""
-
-    kind: str
-    step: "ImageStep"
-    task: dict[str, Any]
-    shortcoming: str
-
-
 class ImageStep(Step):
-    @property
-    def former(self) -> Former | None:
-        return None
-
     @property
     def config(self) -> ConfigChange:
         """What it changes in the image's config. A step with a task for the node needs `NODE_ENTRYPOINT`."""

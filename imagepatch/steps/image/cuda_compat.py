@@ -37,7 +37,7 @@ class CudaCompat(ImageStep):
     def plan(self, image: Image) -> dict[str, Any]:
         if self.mode == "always" and not find_compat(image.tree):
             fix = "install cuda-compat, or use `auto`"
-            raise Drift("a compat library in /usr/local/cuda/compat", "none", fix=fix, key="mode")
+            raise Drift("a compat library in /usr/local/cuda/compat", "none", fix=fix, key="mode", code="not-found")
         # On a node, the container toolkit may have made its own choice, which stays.
         if not has_toolkit_chosen(image.tree):
             remove_folders(image, lambda folder: self._is_unconditional(image.tree, folder))
@@ -59,7 +59,9 @@ def _hold(image: Image) -> None:
         if not any("cuda-compat" in tree.text(path) for path in _DNF_LOCKS):
             image.request(HoldPackages("dnf", ("cuda-compat-*",)))
     else:
-        raise Drift("a cuda-compat package to hold, from apt or dnf", "none", fix="remove `hold`", key="hold")
+        raise Drift(
+            "a cuda-compat package to hold, from apt or dnf", "none", fix="remove `hold`", key="hold", code="not-found"
+        )
 
 
 def _compat_selections(tree: Tree) -> dict[str, str]:

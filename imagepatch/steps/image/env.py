@@ -30,9 +30,7 @@ class Env(ImageStep):
             return ConfigChange(entrypoint=NODE_ENTRYPOINT)
         return ConfigChange(variables=dict(self.set))
 
-    @property
-    def task(self) -> dict[str, Any]:
-        return {"do": "env", "set": dict(self.set), "if_exists": self.if_exists}
-
     def plan(self, image: Image) -> dict[str, Any] | None:
-        return self.task if self.if_exists else None
+        if not self.if_exists:
+            return None
+        return {"do": "env", "set": dict(self.set), "if_exists": self.if_exists}

@@ -5,9 +5,7 @@ from typing import Any
 
 from imagepatch.changes.config import ConfigChange
 from imagepatch.core.fields import Invalid, key, matching
-from imagepatch.node.tasks import NCCL_PLUGIN
-from imagepatch.steps.image.base import FOLDERS, NODE_ENTRYPOINT, Former, Image, ImageStep
-from imagepatch.steps.image.env import Env
+from imagepatch.steps.image.base import FOLDERS, NODE_ENTRYPOINT, Image, ImageStep
 
 _WORD = matching(r"[A-Za-z0-9_-]+", "one word of letters, digits, _ and -")
 
@@ -27,13 +25,6 @@ class NcclPlugin(ImageStep):
     @property
     def config(self) -> ConfigChange:
         return ConfigChange(entrypoint=NODE_ENTRYPOINT)
-
-    @property
-    def former(self) -> Former:
-        step = Env(set=((NCCL_PLUGIN, self.name),), if_exists=self.if_exists)
-        return Former(
-            "env", step, step.task, shortcoming=f"names the plugin on nodes without an {self.driver} device too"
-        )
 
     def plan(self, image: Image) -> dict[str, Any]:
         return {"do": "nccl-plugin", "name": self.name, "driver": self.driver, "if_exists": self.if_exists}

@@ -78,7 +78,9 @@ def _verbs_folder(image: Image) -> str:
     for variables in ({}, image.variables):
         if copies := Search(image.tree, variables).plain_copies(LIBRARIES[0]):
             return posixpath.dirname(copies[0].path)
-    raise Drift(f"{LIBRARIES[0]} in the image", "none", fix="install rdma-core first, or drop the patch")
+    raise Drift(
+        f"{LIBRARIES[0]} in the image", "none", fix="install rdma-core first, or drop the patch", code="not-found"
+    )
 
 
 def _check_matched(tree: Tree, folder: str, libraries: list[str]) -> None:

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 
+from imagepatch.core.drift import Drift
 from imagepatch.source.import_time.flow import Chance
 from imagepatch.source.import_time.run import Event, ImportTime
 from imagepatch.source.import_time.suspects import Suspects
@@ -40,7 +41,7 @@ class Callers:
                 continue
             if event.chance is Chance.COUNTS and event.code is self._own:
                 raise refuse(self._own.source, module, event.node, "it is also imported by name, at import time")
-            self._context.warn(f"line {event.line} may still import {module} at import time")
+            self._doubt(module, f"line {event.line} may still import it", event.line)
 
     def check_still_lazy(self, module: str, imports: Imports) -> None:
         """For imports that are inside functions already. The module's packages run whenever it is imported."""
@@ -89,7 +90,12 @@ class Callers:
         function = functions[-1] if functions else "the block"
         if event.chance is Chance.COUNTS:
             raise refuse(self._own.source, name, use, f"{caller} runs {function} at import time, which uses it")
-        self._context.warn(f"{caller} may run {function} at import time, which would still import {name}")
+        self._doubt(name, f"{caller} may run {function}, which would still import it", None)
+
+    def _doubt(self, name: str, found: str, line: int | None) -> None:
+        fix = "see whether that code runs at import time, and if so, change it with a `replace` step"
+        expected = f"no import of {name} at import time"
+        self._context.object_to(Drift(expected, f"that {found}", line=line, fix=fix, code="may-import"))
 
 
 def _needed(event: Event, needs: Needs) -> ast.Name | None:

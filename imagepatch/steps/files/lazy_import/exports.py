@@ -38,6 +38,7 @@ def check_exports(source: Source, alias: ast.alias, used: bool, context: Context
                 f"{other.name} takes it from this module, on its line {line}: {brief(other.source.line(line))}",
                 line=alias.lineno,
                 fix=f"patch {other.name} first, so that it imports {name} by itself",
+                code="import-needed",
             )
 
 

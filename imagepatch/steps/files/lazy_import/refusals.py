@@ -14,7 +14,7 @@ _FIX = "change that first, with a `replace` step ahead of this one"
 
 def refuse(source: Source, name: str, node: Any, reason: str, fix: str = _FIX) -> Drift:
     found = f"{reason}: {brief(source.line(node.lineno))}"
-    return Drift(f"{name} to be needed only inside functions", found, line=node.lineno, fix=fix)
+    return Drift(f"{name} to be needed only inside functions", found, line=node.lineno, fix=fix, code="import-needed")
 
 
 def check_bindings(source: Source, names: Names, alias: ast.alias, moving: set[ast.alias]) -> None:

@@ -57,6 +57,10 @@ def rebinding(code: Code, index: Index, scope: Region, name: str, values: Sequen
     return _of_attribute(code, scope, name) if isinstance(scope, ast.ClassDef) else None
 
 
+def is_replaced_unread(code: Code, scope: Region, name: str, earlier: Site, later: Site) -> bool:
+    return _always_follows(later, earlier) and not _is_read(code, scope, name, earlier, later)
+
+
 def _always_follows(later: Site, earlier: Site) -> bool:
     return not later.deletes and (later.sure_until == END or later.sure_until == earlier.sure_until)
 
@@ -97,11 +101,17 @@ def _of_attribute(code: Code, cls: ast.ClassDef, name: str) -> Rebinding | None:
     for statement in below:
         if f"{cls.name}.{name}" in map(dotted_name, targets_of(statement)):
             return Rebinding(statement.lineno, is_sure=False)
+    hiding = hidden_on_instances(code, cls, name)
+    return Rebinding(hiding.lineno, is_sure=False) if hiding else None
+
+
+def hidden_on_instances(code: Code, cls: ast.ClassDef, name: str) -> ast.stmt | None:
+    """The statement by which each new instance gets its own value, with no regard to the class's."""
     for method in cls.body:
         if not isinstance(method, Function) or method.name not in ("__init__", "__post_init__"):
             continue
         for statement in method.body:
             is_hidden = f"self.{name}" in map(dotted_name, targets_of(statement))
             if is_hidden and code.source.segment(statement).count(f".{name}") == 1:
-                return Rebinding(statement.lineno, is_sure=False)
+                return statement
     return None

@@ -1,4 +1,4 @@
-"""The numbers behind the names of an image's users and groups."""
+"""An image's users and groups: their numbers and their homes."""
 
 from imagepatch.fs.tree import Tree
 
@@ -13,6 +13,16 @@ def user_numbers(tree: Tree, user: str) -> tuple[int, int] | None:
             case [name, _, uid, gid, *_] if user in (name, uid) and uid.isdecimal() and gid.isdecimal():
                 return int(uid), int(gid)
     return None
+
+
+def home_of(tree: Tree, user: str) -> str:
+    """As an engine sets HOME. `user` is a name or a number, perhaps with a group."""
+    wanted = user.partition(":")[0] or "0"
+    for line in tree.text(USERS).splitlines():
+        match line.split(":"):
+            case [name, _, uid, _, _, home, *_] if wanted in (name, uid):
+                return home
+    return "/root" if wanted in ("0", "root") else "/"
 
 
 def running_numbers(tree: Tree, user: str) -> tuple[int, int] | None:

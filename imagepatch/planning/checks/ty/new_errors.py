@@ -1,0 +1,117 @@
+"""The errors that ty finds after the edits, and didn't find before."""
+
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from imagepatch.planning.checks.finding import Finding
+from imagepatch.planning.checks.scene import Scene
+from imagepatch.planning.checks.ty.excuses import is_excused, is_of_absent_library, subject_of
+from imagepatch.planning.checks.ty.probes import holds_for_any_value
+from imagepatch.planning.checks.ty.program import NEWEST_PYTHON, CheckerFailed, Diagnostic
+from imagepatch.planning.checks.ty.rules import RULES, SYNTAX, rule_for
+from imagepatch.planning.checks.ty.workspace import Workspace
+from imagepatch.source.index.code import Code
+from imagepatch.source.text import brief
+
+_YAML_HABITS = {"true": "True", "false": "False", "yes": "True", "no": "False", "null": "None", "none": "None"}
+_WORDS = {
+    "bad-call": ("calls that fit their callees", "change the call and its callee together"),
+    "undefined-name": (
+        "code whose names are all defined",
+        "see whether it was renamed, or import it with `add_import`",
+    ),
+    "missing-import": ("imports of what is there", "see whether it was moved or renamed, or keep it for its users"),
+    "missing-attribute": ("attributes that are there", "see whether it was renamed, or keep it for its users"),
+    "never-runs": ("code that would run", "see whether the function is `async` now"),
+    "bad-operation": ("code that can run", "see what upstream has changed, and correct the step's code"),
+    "syntax-error": ("a result that compiles", "correct the step's code"),
+    "newer-python": ("code that the target's Python can run", "write it for that Python"),
+}
+
+
+def new_errors(scene: Scene, users: Sequence[str]) -> list[Finding]:
+    with tempfile.TemporaryDirectory(prefix="imagepatch-") as folder:
+        comparison = _Comparison(scene, Workspace(Path(folder), scene.before.modules))
+        try:
+            return [_finding(scene, each) for each in comparison.new_diagnostics(users)]
+        except CheckerFailed as failure:
+            found = f"that it failed: {failure}"
+            path = next(iter(scene.revisions))
+            return [Finding("unchecked", path, None, "a verdict from ty", found, "check the patched code yourself")]
+
+
+class _Comparison:
+    def __init__(self, scene: Scene, workspace: Workspace) -> None:
+        self._scene, self._workspace = scene, workspace
+        self._after = {path: revision.change.after.data for path, revision in scene.revisions.items()}
+        self._before = {path: revision.change.before.data for path, revision in scene.revisions.items()}
+        is_newer = len(scene.parsed) < len(scene.revisions)
+        self._version = scene.environment.version or (NEWEST_PYTHON if is_newer else sys.version_info[:2])
+
+    def new_diagnostics(self, users: Sequence[str]) -> list[Diagnostic]:
+        scene = self._scene
+        after = self._check(self._after, [*scene.revisions, *users])
+        if not after:
+            return []
+        suspects = {each.path for each in after}
+        if any(self._old_line(each) is None for each in after):  # the code may have moved, from any edited file
+            suspects.update(path for path, revision in scene.revisions.items() if revision.removed)
+        before = self._check(self._before, sorted(suspects))
+        found = []
+        for diagnostic in self._not_among(before, after):
+            rule = rule_for(diagnostic)
+            if rule and not is_excused(scene, diagnostic, rule):
+                found.append(diagnostic)
+        return [each for each in found if holds_for_any_value(scene, each, self._ask_again)]
+
+    def _ask_again(self, code: Code, probe: bytes) -> list[Diagnostic]:
+        self._after.setdefault(code.path, code.source.data)
+        return self._workspace.check({**self._after, code.path: probe}, [code.path], self._version, RULES)
+
+    def _check(self, files: dict[str, bytes | None], wanted: Sequence[str]) -> list[Diagnostic]:
+        found = self._workspace.check(files, wanted, self._version, RULES)
+        return [each for each in found if rule_for(each) and not is_of_absent_library(self._scene, each)]
+
+    def _old_line(self, diagnostic: Diagnostic) -> int | None:
+        revision = self._scene.revisions.get(diagnostic.path)
+        return revision.old_line(diagnostic.line) if revision else diagnostic.line
+
+    def _not_among(self, before: Sequence[Diagnostic], after: Sequence[Diagnostic]) -> Iterator[Diagnostic]:
+        """An old error is on the same line, or has moved with its code. A message may name types that have changed."""
+        unclaimed: dict[tuple[str, int | None, str, str], list[Diagnostic]] = {}
+        for old in before:
+            unclaimed.setdefault((old.path, old.line, old.rule, subject_of(old)), []).append(old)
+        others = []
+        for new in after:
+            if twins := unclaimed.get((new.path, self._old_line(new), new.rule, subject_of(new))):
+                twins.pop()
+            else:
+                others.append(new)
+        moved = Counter(_gist(old) for twins in unclaimed.values() for old in twins)
+        # What upstream's own code does in the same file works, for some reason that ty doesn't see.
+        in_use = {(old.path, _gist(old)) for old in before if old.rule not in ("unresolved-reference", SYNTAX)}
+        for new in others:
+            if moved[_gist(new)] > 0:
+                moved[_gist(new)] -= 1
+            elif (new.path, _gist(new)) not in in_use or self._old_line(new) is not None:
+                yield new
+
+
+def _gist(diagnostic: Diagnostic) -> tuple[str, str]:
+    return diagnostic.rule, subject_of(diagnostic) or diagnostic.message
+
+
+def _finding(scene: Scene, diagnostic: Diagnostic) -> Finding:
+    rule, word = rule_for(diagnostic), subject_of(diagnostic)
+    assert rule
+    expected, fix = _WORDS[rule.code]
+    if rule.code == "undefined-name":
+        habit = _YAML_HABITS.get(word.lower())
+        fix = f"Python spells it {habit}" if habit else f"{fix}; a string needs inner quotes: '\"{word}\"'"
+    lines = scene.after.modules.tree.read(diagnostic.path).splitlines()
+    line = b"".join(lines[diagnostic.line - 1 : diagnostic.line]).decode(errors="replace")
+    found = f"that `{brief(line)}` would fail: {brief(diagnostic.message, 200)}"
+    return Finding(rule.code, diagnostic.path, diagnostic.line, expected, found, fix, word)
