@@ -179,7 +179,9 @@ class FilePlanner:
         if job.step.overwrites:
             return self._plan_file(job)
         try:
-            new_file = self._plan_file(job._replace(context=job.context.silenced()))
+            new_file = self._plan_file(
+                job._replace(context=job.context.silenced()._replace(object_to=job.context.object_to))
+            )
         except Drift as drift:
             if not self._is_excused(job, written, drift):
                 raise

@@ -52,6 +52,9 @@ class Places:
     def is_in_comment(self, extent: Extent) -> bool:
         return _lies_inside(extent, self.comments)
 
+    def is_in_string(self, extent: Extent) -> bool:
+        return _lies_inside(extent, [match.span() for match in self._inert])
+
     def longer_token(self, extent: Extent, *, at_start: bool = True, at_end: bool = True) -> str:
         """The name or number that the text begins or ends in the middle of, if there is one."""
         start, end = extent

@@ -77,17 +77,16 @@ def test_a_diff_that_is_cut_short_in_its_context(project):
         project.apply()
 
 
-def test_files_that_a_diff_only_names_give_a_warning(project):
+@pytest.mark.parametrize(("name", "code"), [("new.py", "incomplete-diff"), ("__pycache__", ""), ("mod.py.orig", "")])
+def test_a_file_that_a_diff_only_names_is_missing_from_it(project, name, code):
     project.source("A = 1\nB = 1\n")
-    use_diff(project, f"{EDIT}Only in b/pkg: new.py\n")
-    (result,) = project.apply().patches
-    assert result.state == "applied"
-    assert "Only in b/pkg: new.py" in result.warnings[0]
+    use_diff(project, f"{EDIT}Only in b/pkg: {name}\n")
+    assert project.apply().patches[0].code == code
 
 
-def test_a_git_diff_that_ends_within_a_line_gives_a_warning(project):
+def test_a_git_diff_that_ends_within_a_line_is_drift(project):
     use_diff(project, git_diff(project, {"pkg/new.py": "A = 1000\n"})[0][:-2])
-    assert "fix.patch may be cut short" in project.apply().patches[0].warnings[0]
+    assert "fix.patch may be cut short" in project.apply().patches[0].found
 
 
 @pytest.mark.parametrize("attached", [False, True])
@@ -127,11 +126,11 @@ def test_other_prefixes(project, prefixes, changes):
     project.write({"pkg/an old.txt": "old\n" * 9, "other/__init__.py": ""})
     diff, wanted = git_diff(project, changes, command=("diff", "-M", *prefixes))
     use_diff(project, diff)
-    assert project.settles() == wanted
+    assert project.settles(needs_record=list(changes.values()) == [None]) == wanted
 
 
 def test_white_space_that_an_editor_stripped(project):
     project.write({"pkg/mod.py": "A = 1 \n  \nB = 1\t\n\nC = 1\n", "pkg/old.txt": "old \n"})
     diff, wanted = git_diff(project, {"pkg/mod.py": "A = 1 \n  \nB = 2\n\nC = 1\n", "pkg/old.txt": None})
     use_diff(project, re.sub(rb"[ \t]+\n", b"\n", diff))
-    assert project.settles() == wanted
+    assert project.settles(needs_record=True) == wanted

@@ -18,7 +18,7 @@ from imagepatch.steps.base import Context
 from imagepatch.steps.files.diff import Diff
 from imagepatch.steps.files.replace import Replace
 
-CONTEXT = Context("fuzz", 1, "/x.py", "x", lambda _: None, lambda _: MISSING, Index.empty())
+CONTEXT = Context("fuzz", 1, "/x.py", "x", lambda _: None, lambda _: None, lambda _: MISSING, Index.empty())
 
 
 def exercise(step, data):

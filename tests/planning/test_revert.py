@@ -104,7 +104,9 @@ def test_an_unknown_id_is_bad_usage(project):
         project.revert("gaurd")
 
 
-def test_a_changed_spec_on_a_changed_file_warns(project):
+def test_a_changed_spec_on_a_changed_file_replaces_the_earlier_version(project):
     project.source(project.module.read_text() + "# by hand\n")
     project.spec(guard("not x"))
-    assert "earlier version" in project.apply().patches[0].warnings[0]
+    assert project.apply().ok
+    text = project.module.read_text()
+    assert text.count("    if ") == 1 and "not x" in text and text.endswith("# by hand\n")

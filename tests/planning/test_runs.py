@@ -72,7 +72,9 @@ def test_the_default_record_ignores_itself_and_moves_with_the_checkout(project):
         ("file: absent/mod.py", "optional: true", "skipped"),
         ("module: absent.mod", "", "drifted"),
         ("module: pkg.gone", "optional: true", "drifted"),
-        ("module: pkg.gone", "if_present: true", "skipped"),
+        ("module: pkg.gone", "if_present: true", "drifted"),  # its code is in pkg.mod
+        ("module: pkg.gone", "if_present: true\naccept: [moved]", "skipped"),
+        ("file: src/pkg/mod.py", "optional: true", "drifted"),
         ("module: absent.mod", "if_present: true", "drifted"),
     ],
 )

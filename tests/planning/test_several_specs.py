@@ -28,6 +28,10 @@ def append(number, id, at="start"):
     return patch(f"- insert: {{in: f, at: {at}, code: log.append({number})}}", id)
 
 
+def accepting(entry, code):
+    return entry.replace("    steps:", f"    accept: [{code}]\n    steps:")
+
+
 def value(name, to, id="shared"):
     return patch(f"- set_value: {{name: {name}, to: {to}}}", id)
 
@@ -36,14 +40,19 @@ def value(name, to, id="shared"):
 def test_a_patch_that_another_spec_has_undone_is_not_present(project, back, state):
     project.source("A = 1\n")
     apply(project, "ours.yaml", text("A = 1", "A = 5", "ours"))
-    assert "it undoes ours" in apply(project, "theirs.yaml", text("A = 5", back, "theirs")).patches[0].warnings[0]
+    theirs = text("A = 5", back, "theirs")
+    (result,) = apply(project, "theirs.yaml", theirs).patches
+    assert result.code == "cancels-patch" and "it undoes ours" in result.found
+    assert apply(project, "theirs.yaml", accepting(theirs, "cancels-patch")).ok
     assert verify(project, "ours.yaml").state == state
 
 
 def test_a_patch_that_another_spec_has_commented_out_is_not_present(project):
     project.source(FUNCTION)
     apply(project, "ours.yaml", append(1, "ours"))
-    apply(project, "theirs.yaml", text("log.append(1)", "# log.append(1)", "theirs"))
+    assert apply(
+        project, "theirs.yaml", accepting(text("log.append(1)", "# log.append(1)", "theirs"), "cancels-patch")
+    ).ok
     assert verify(project, "ours.yaml").state == "pending"
 
 
@@ -83,7 +92,7 @@ def test_a_spec_that_has_moved_still_replaces_its_patch(project, moved, is_copy)
         (project.folder / "ours.yaml").unlink()
     (result,) = apply(project, moved, append(2, "ours")).patches
     if is_copy and moved == "renamed.yaml":  # nothing tells it from another team's spec
-        assert "has the same id" in result.warnings[0]
+        assert result.code == "earlier-version"
     else:
         assert project.python("from pkg import mod; print(mod.f([]))") == "[2]"
 
@@ -136,13 +145,27 @@ def test_a_dropped_patch_in_the_same_file_is_named(project):
         ("text: {find: A = 30, with: A = 5}", "text: {find: A = 5, with: A = 30}", True),
         ("insert: {at: end, code: print(A)}", "delete: {find: print(A)}", True),
         ("set_value: {name: A, at_least: 900}", "set_value: {name: A, to: 1000}", False),
+        ("set_value: {name: A, to: 900}", "set_value: {name: A, from: 900, to: 7}", False),
         ("set_value: {name: A, to: 900}", "replace: {find: '900', with: 'max(900, 1)'}", False),
         ("insert: {at: end, code: print(A)}", "replace: {find: print(A), with: 'print(A, 2)'}", False),
     ],
 )
-def test_a_patch_that_a_later_one_cancels_warns_on_every_run(project, first, second, is_cancelled):
+def test_a_patch_that_a_later_one_cancels_is_drift(project, first, second, is_cancelled):
     project.source("A = 30\n")
-    project.spec(patch(f"- {first}", "first"), patch(f"- {second}", "second"))
-    for result in (project.apply(), project.verify()):
-        assert result.ok, result.patches
-        assert any("undoes its step 1" in warning for warning in result.patches[0].warnings) == is_cancelled
+    first, second = patch(f"- {first}", "first"), patch(f"- {second}", "second")
+    project.spec(first, second)
+    assert [each.code for each in project.apply().patches] == ["", "cancels-patch" if is_cancelled else ""]
+    if is_cancelled:
+        project.spec(first, accepting(second, "cancels-patch"))
+        assert project.apply().ok
+    assert project.verify().ok
+
+
+def test_from_builds_on_another_specs_value_and_excuses_only_its_own_step(project):
+    project.source("A = 30\nB = 1\n")
+    assert apply(project, "ours.yaml", value("A", 600, "a"), value("B", 2, "b")).ok
+    raising = "- set_value: {name: A, from: 600, to: 900}"
+    (result,) = apply(project, "theirs.yaml", patch(raising + "\n- set_value: {name: B, to: 3}", "more")).patches
+    assert result.code == "cancels-patch" and "undoes b of" in result.found
+    assert apply(project, "theirs.yaml", patch(raising, "more")).ok
+    assert states(imagepatch.verify(imagepatch.load(project.folder / "ours.yaml"), project.target)) == ["present"] * 2

@@ -124,8 +124,11 @@ class Project:
     def cli(self, *arguments, **options):
         return cli(*arguments, "--path", "tree", "--state", "state", cwd=self.folder, **options)
 
-    def settles(self):
-        """Apply; then nothing is left to do, with or without the record; and revert restores every byte."""
+    def settles(self, needs_record=False):
+        """Apply; then nothing is left to do, with or without the record; and revert restores every byte.
+
+        With `needs_record`, the code alone must not count as proof.
+        """
         before = contents(self.tree)
         result = self.apply()
         assert set(states(result)) == {"applied"}, result.patches
@@ -134,18 +137,18 @@ class Project:
         assert stamps(self.folder) == written
         forgetful = imagepatch.Target(paths=[self.tree], state=self.folder / "no-record")
         again = imagepatch.verify(self.load(), forgetful)
-        assert set(states(again)) == {"present"}, again.patches
+        assert {each.code or each.state for each in again.patches} == {"unproven" if needs_record else "present"}, again
         assert self.revert().ok
         assert contents(self.tree) == before
         write_files(self.tree, after)
         shutil.rmtree(self.state, ignore_errors=True)
         return after
 
-    def edit(self, source, steps):
+    def edit(self, source, steps, needs_record=False):
         """The module after one patch that must apply."""
         self.source(source)
         self.spec(patch(steps))
-        result = self.settles()["pkg/mod.py"]
+        result = self.settles(needs_record)["pkg/mod.py"]
         return result if isinstance(source, bytes) else result.decode()
 
     def outcome(self, source, steps, **options):
@@ -162,6 +165,16 @@ class Project:
         result = self.outcome(source, steps)
         assert result.state == "drifted"
         return f"line {result.line}: {result.message}; {result.hint}"
+
+    def objection(self, source, steps, **options):
+        """The result of one patch that drifts and writes nothing, but goes in once it accepts what the report says."""
+        result = self.outcome(source, steps, **options)
+        assert (result.state, result.accept) == ("drifted", f"accept: [{result.code}]"), result
+        extra = f"{options.pop('extra', '')}\n{result.accept}".strip()
+        self.spec(patch(steps, extra=extra, **options))
+        accepted = self.apply()
+        assert accepted.ok and self.verify().ok, accepted.patches
+        return result
 
     def python(self, code, **variables):
         """What the code prints, with the tree on its import path."""

@@ -12,7 +12,16 @@ from imagepatch.source.index.signatures import defaults_of
 from imagepatch.source.index.sites import Site
 from imagepatch.source.match import same
 from imagepatch.source.scopes import Names, Use
-from imagepatch.source.walk import Function, ancestors, dotted_name, end_position, last_line, position
+from imagepatch.source.walk import (
+    Function,
+    ancestors,
+    dotted_name,
+    end_position,
+    last_line,
+    last_name,
+    nodes_on,
+    position,
+)
 
 
 def captures(revision: Revision, code: Code) -> Iterator[Finding]:
@@ -95,7 +104,18 @@ def _is_another_thing(code: Code, function: Function, name: str) -> bool:
     default = dict(defaults_of(function)).get(name)
     if default and dotted_name(default) == name:
         return False
+    if isinstance(inner[0].node, ast.arg) and _is_passed_on(code, function, name):
+        return False
     return not {_imported(code, site) for site in inner} <= {_imported(code, site) for site in outer} - {None}
+
+
+def _is_passed_on(code: Code, function: Function, name: str) -> bool:
+    for node in nodes_on(code.tree, code.source.lines_with(function.name)):
+        if not isinstance(node, ast.Call) or last_name(node) != function.name:
+            continue
+        if name in map(dotted_name, (*node.args, *(keyword.value for keyword in node.keywords))):
+            return True
+    return False
 
 
 def _imported(code: Code, site: Site) -> str | None:

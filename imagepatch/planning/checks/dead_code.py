@@ -22,7 +22,7 @@ _REGISTERS = re.compile(r"register|route|command|hook|listen|subscribe|callback|
 
 def dead_code(revision: Revision, code: Code, index: Index) -> Iterator[Finding]:
     for name, scope in revision.new_scopes.items():
-        yield from _after_dead_ends(revision, scope)
+        yield from _after_dead_ends(revision, scope, revision.old_scopes.get(name))
         for statement in own_statements(scope, revision.added):
             if not is_elif(code.source, statement):
                 yield from _covered_clauses(revision, clauses_of(code.source, statement))
@@ -34,19 +34,27 @@ def _never_runs(revision: Revision, node: ast.AST, found: str, fix: str) -> Find
     return revision.finding("never-runs", node, expected="a place where the code would run", found=found, fix=fix)
 
 
-def _after_dead_ends(revision: Revision, scope: Region) -> Iterator[Finding]:
+def _after_dead_ends(revision: Revision, scope: Region, old: Region | None) -> Iterator[Finding]:
     """To make upstream's code dead may be the very purpose of a new `return`."""
     for block in blocks_in(scope, into_definitions=False):
         fresh = [each for each in block[1:] if not isinstance(each, Definition) and revision.is_edited(each)]
         fresh += [each for each in block[1:] if isinstance(each, Definition) and revision.is_new(each)]
         dead_end = first_dead_end(block) if fresh else None
-        if dead_end is None or revision.is_edited(dead_end):
+        upstreams = own_statements(old) if old and dead_end else []
+        if dead_end is None or (revision.is_new(dead_end) and not _shared_a_line(dead_end, upstreams)):
             continue
         for statement in fresh:
-            if block.index(statement) > block.index(dead_end):
+            is_moved = revision.is_edited(dead_end) and any(same(statement, each) for each in upstreams)
+            if block.index(statement) > block.index(dead_end) and not is_moved:
                 found = f"that nothing runs after {revision.quoted(dead_end)}"
                 yield _never_runs(revision, dead_end, found, "put the code above that")
                 break
+
+
+def _shared_a_line(statement: ast.stmt, upstreams: list[ast.stmt]) -> bool:
+    """Then an edit may have given it a line of its own."""
+    twins = [each for each in upstreams if same(statement, each)]
+    return any(twin.lineno == other.lineno and twin is not other for twin in twins for other in upstreams)
 
 
 def _covered_clauses(revision: Revision, chain: list[Any]) -> Iterator[Finding]:

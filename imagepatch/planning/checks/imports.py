@@ -12,10 +12,11 @@ from imagepatch.source.imports import imported_from
 from imagepatch.source.index.circles import circular_imports
 from imagepatch.source.index.code import Code
 from imagepatch.source.index.guards import running_nodes
-from imagepatch.source.index.supply import Supply
+from imagepatch.source.index.meanings import ModuleObject
+from imagepatch.source.index.supply import Supply, final_sites
 from imagepatch.source.scopes import Names
 from imagepatch.source.text import brief
-from imagepatch.source.walk import Definition, last_line, own_statements
+from imagepatch.source.walk import Definition, last_line, last_name, last_part, own_statements
 
 
 def missing_at_run_time(scene: Scene, users: Sequence[str], changed_names: Set[str]) -> Iterator[Finding]:
@@ -32,16 +33,24 @@ def missing_at_run_time(scene: Scene, users: Sequence[str], changed_names: Set[s
             yield from _unlisted(scene, old, new)
         yield from _unreal_imports(scene, new, revision.added, was_real=False)
     lost = [name for name in changed_names if any(_is_unreal(each.new, name) for each in scene.parsed)]
-    for path in (*scene.revisions, *users) if lost else ():
-        if code := scene.code_at(path):
-            lines = sorted(line for name in lost for line in code.source.lines_with(name))
-            yield from _unreal_imports(scene, code, lines, was_real=True)
+    for path in (*scene.revisions, *users):
+        data = scene.after.modules.tree.read(path) if scene.after.modules.tree.is_file(path) else b""
+        if not any(sign in data for sign in (b"__all__", b"getattr(", b"import_module(", *map(str.encode, lost))):
+            continue
+        code = scene.code_at(path) if changed_names else None
+        if not code:
+            continue
+        lines = sorted(line for name in lost for line in code.source.lines_with(name))
+        yield from _unreal_imports(scene, code, lines, was_real=True)
+        yield from _lost_by_star(scene, code, lost)
+        yield from _lost_by_string(scene, code, changed_names)
+        if path not in scene.revisions and not changed_names.isdisjoint(code.listed or ()):
+            yield from _unlisted(scene, code, code)
 
 
 def _is_unreal(code: Code | None, name: str) -> bool:
-    """Whether the module has the name only under `TYPE_CHECKING`, or only as a script."""
-    sites = code.globals.get(name, []) if code else []
-    return bool(code and sites) and all(site.typing_only or code.is_script_only(site.node) for site in sites)  # type: ignore[union-attr]
+    """Whether the module has the name only under `TYPE_CHECKING`, only as a script, or only until it deletes it."""
+    return code is not None and name in code.globals and not final_sites(code, name)
 
 
 def _unreal_reads(revision: Revision, old: Code, new: Code) -> Iterator[Finding]:
@@ -61,7 +70,7 @@ def _unreal_reads(revision: Revision, old: Code, new: Code) -> Iterator[Finding]
         names = Names(new.tree) if reads else None
         for use in names.uses if names else ():
             if names and use.node in reads and use.scope.owner_of(name) is names.module:
-                found = f"that {revision.quoted(use.node)} would fail: `{name}` is defined only under TYPE_CHECKING"
+                found = f"that {revision.quoted(use.node)} would fail: `{name}` is not defined but for type checkers"
                 fix = "import it in the new code"
                 yield Finding(
                     "undefined-name", new.path, use.node.lineno, "code whose names are all defined", found, fix, name
@@ -77,7 +86,7 @@ def _unreal_imports(scene: Scene, code: Code, lines: Sequence[int], *, was_real:
         module = imported_from(visit.node, code.package)
         for alias in visit.node.names:
             data = scene.after.modules.source_bytes(scene.after.modules.find(module)) if alias.lineno in lines else b""
-            other = scene.after.module(module) if b"TYPE_CHECKING" in data or b"__main__" in data else None
+            other = scene.after.module(module) if was_real or b"TYPE_CHECKING" in data or b"__main__" in data else None
             if not isinstance(other, Code) or not _is_unreal(other, alias.name):
                 continue
             if was_real and Supply(scene.before).has_member(module, alias.name) != "yes":
@@ -91,6 +100,51 @@ def _unreal_imports(scene: Scene, code: Code, lines: Sequence[int], *, was_real:
                 )
 
 
+def _is_lost(scene: Scene, module: str, name: str) -> bool:
+    return (
+        Supply(scene.before).has_member(module, name) == "yes" and Supply(scene.after).has_member(module, name) == "no"
+    )
+
+
+def _gone(code: Code, node: ast.expr, name: str) -> Finding:
+    found = f"that `{brief(code.source.line(node.lineno))}` would fail: {name} is gone"
+    return Finding(
+        "missing-import", code.path, node.lineno, "imports of what is there", found, "keep it for its users", name
+    )
+
+
+def _lost_by_star(scene: Scene, code: Code, names: Sequence[str]) -> Iterator[Finding]:
+    for name in names if "*" in code.globals else ():
+        if _is_lost(scene, code.name, name):
+            scopes = Names(code.tree)
+            reads = [
+                use.node for use in scopes.uses if use.node.id == name and use.scope.owner_of(name) is scopes.module
+            ]
+            yield from (_gone(code, node, name) for node in reads[:1])
+
+
+def _lost_by_string(scene: Scene, code: Code, names: Set[str]) -> Iterator[Finding]:
+    """`import_module` and `getattr` with a name that is spelt out."""
+    lines = sorted(line for word in ("import_module(", "getattr(") for line in code.source.lines_with(word))
+    for visit in running_nodes(code.tree, lines):
+        call = visit.node
+        if not isinstance(call, ast.Call) or not call.args or not isinstance(call.args[-1], ast.Constant):
+            continue
+        text = str(call.args[-1].value)
+        if last_part(text) not in names or visit.survives("ImportError") or visit.survives("AttributeError"):
+            continue
+        if (
+            last_name(call) == "import_module"
+            and scene.before.modules.find(text)
+            and not scene.after.modules.find(text)
+        ):
+            yield _gone(code, call, text)
+        elif last_name(call) == "getattr" and len(call.args) == 2:
+            owner = scene.after.resolver(code, everywhere=True).meaning(code, call.args[0])
+            if isinstance(owner, ModuleObject) and _is_lost(scene, owner.name, text):
+                yield _gone(code, call, text)
+
+
 def _early_reads(revision: Revision, old: Code, new: Code) -> Iterator[Finding]:
     """A function that the module calls as it is imported may read a name that is bound only further down."""
     for name, sites in new.globals.items():
@@ -100,7 +154,9 @@ def _early_reads(revision: Revision, old: Code, new: Code) -> Iterator[Finding]:
             continue
         statement = _first_early_reader(new, name)
         if statement and (name not in old.globals or not _first_early_reader(old, name)):
-            found = f"that {revision.quoted(statement)} needs it earlier, as the module is imported"
+            found = (
+                f"that {revision.quoted(statement)} would fail: `{name}` is not defined yet, as the module is imported"
+            )
             expected = f"{name} to be defined in time"
             yield Finding(
                 "undefined-name", new.path, statement.lineno, expected, found, "define it above that line", name

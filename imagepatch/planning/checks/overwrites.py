@@ -32,8 +32,8 @@ def overwrites(revision: Revision, code: Code) -> Iterator[Finding]:
             yield from _dead_stores(revision, scope)
         else:
             yield from _replaced_bindings(revision, code, scope)
-        if isinstance(scope, ast.ClassDef) and name in revision.old_scopes:
-            yield from _hidden_constants(revision, code, scope)
+        if isinstance(scope, ast.ClassDef) and (old := revision.old_scopes.get(name)):
+            yield from _hidden_constants(revision, code, scope, old)
     yield from _repeated_keys(revision, code)
 
 
@@ -115,11 +115,11 @@ def _is_on(callee: ast.expr, owner: str) -> bool:
     return any(isinstance(node, ast.Name) and node.id in (owner, "super") for node in ast.walk(callee))
 
 
-def _hidden_constants(revision: Revision, code: Code, cls: ast.ClassDef) -> Iterator[Finding]:
+def _hidden_constants(revision: Revision, code: Code, cls: ast.ClassDef, old: Region) -> Iterator[Finding]:
     """A class's constant that has a new value, though each instance sets its own."""
     for statement in cls.body:
         name = _assigned_name(statement)
-        if not name or not revision.is_edited(statement) or not revision.old:
+        if not name or not revision.is_edited(statement) or name not in map(_assigned_name, old.body):
             continue
         hiding = hidden_on_instances(code, cls, name)
         is_read_from_class = any(f"{owner}.{name}" in code.source.text for owner in ("cls", cls.name))

@@ -1,6 +1,7 @@
 """One Python file before and after the edits, and which of its lines are new."""
 
 import ast
+import codecs
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
@@ -19,7 +20,7 @@ class Revision:
 
     def __init__(self, change: FileChange, module: str) -> None:
         self.change, self.path, self.module = change, change.path, module
-        old, new = ([line.strip() for line in lines_of(file.data)] for file in (change.before, change.after))
+        old, new = _stripped_lines(change.before.data), _stripped_lines(change.after.data)
         self._old_lines: dict[int, int] = {}  # by the number that each has now
         self.removed: list[int] = []
         self.added: list[int] = []
@@ -89,6 +90,10 @@ class Revision:
 
     def finding(self, code: str, node: Any, *, expected: str, found: str, fix: str) -> Finding:
         return Finding(code, self.path, node.lineno, expected, found, fix)
+
+
+def _stripped_lines(data: bytes | None) -> list[bytes]:
+    return [line.strip() for line in lines_of((data or b"").removeprefix(codecs.BOM_UTF8))]
 
 
 def _scopes_on(tree: ast.Module, lines: Sequence[int]) -> Iterator[tuple[str, Region]]:

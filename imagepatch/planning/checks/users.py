@@ -8,6 +8,7 @@ from collections.abc import Iterator, Set
 from imagepatch.planning.checks.revision import Revision
 from imagepatch.planning.checks.scene import Scene
 from imagepatch.pyenv.modules import Modules
+from imagepatch.source.import_time.flow import is_main_guard
 from imagepatch.source.imports import aliases_in, bound_object
 from imagepatch.source.index.code import Code
 from imagepatch.source.index.overrides import derived_classes
@@ -26,6 +27,8 @@ def changed_names(scene: Scene) -> set[str]:
     names: set[str] = set()
     for revision in scene.revisions.values():
         if revision.change.before.data is None:
+            if scene.before.modules.find(revision.module):  # the new file hides another
+                names.add(last_part(revision.module))
             continue
         if revision.change.after.data is None or not (revision.old and revision.new):
             names.add(last_part(revision.module))
@@ -45,7 +48,9 @@ def _changed_in(scene: Scene, revision: Revision, old: Code, new: Code) -> Itera
             yield from had - has
         else:
             yield last_part(scope) if scope and name.startswith("__") and name.endswith("__") else name
-    for scope, name, _ in after - before:
+    for scope, name, shape in after - before:
+        if shape is ast.Delete:
+            yield name
         if scope in revision.old_scopes and scope and name.startswith("__") and name.endswith("__"):
             yield last_part(scope)
         elif name == "__all__" and not scope:
@@ -60,7 +65,10 @@ def _shapes(code: Code, scopes: dict[str, Region], lines: list[int]) -> _Shapes:
             shapes.update(("", node.attr, "set") for node in stored if isinstance(node.ctx, ast.Store))
             continue
         statements = own_statements(scope, lines)
-        unreal = {node for guard in filter(is_type_checking, statements) for node in ast.walk(guard)}
+        guards = [
+            each for each in statements if isinstance(each, ast.If) and (is_type_checking(each) or is_main_guard(each))
+        ]
+        unreal = {node for guard in guards for each in guard.body for node in ast.walk(each)}
         for statement in statements:
             if statement not in unreal:
                 shapes.update((name, bound, shape) for bound, shape in _bound_by(code, statement))
@@ -79,10 +87,12 @@ def _bound_by(code: Code, statement: ast.stmt) -> Iterator[tuple[str, object]]:
         abstract = [each for each in statement.body if "abstract" in str(_spelled(getattr(each, "decorator_list", [])))]
         header = _spelled([*statement.bases, *statement.decorator_list])
         yield statement.name, (header, tuple((dotted_name(name), lacks) for name, lacks in fields), len(abstract))
-    elif isinstance(statement, ast.Assign | ast.AnnAssign | ast.AugAssign | ast.Delete):
+    elif isinstance(statement, ast.Delete):
+        yield from ((dotted_name(target) or "", ast.Delete) for target in statement.targets)
+    elif isinstance(statement, ast.Assign | ast.AnnAssign | ast.AugAssign):
         for node in ast.walk(statement):
             if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
-                yield node.id, _kind_of(node.id, getattr(statement, "value", None))
+                yield node.id, _kind_of(node.id, statement.value)
 
 
 def _kind_of(name: str, value: ast.expr | None) -> object:

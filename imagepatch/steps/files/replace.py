@@ -99,8 +99,10 @@ class Replace(Following):
         from imagepatch.steps.files.evidence import changed_forms, rival_among, rival_found
 
         sites = [(site.start, site.end) for site in (*done, *todo)]
-        skipping = [*sites, *Places(source.text, context.path, source.data).comments, *self._out_of_scope(source)]
+        places = Places(source.text, context.path, source.data)
+        skipping = [*sites, *places.comments, *self._out_of_scope(source)]
         misses = near_misses(source.text, self.find.written, skipping=skipping, has_holes=True)
+        misses = [miss for miss in misses if not places.is_in_string((miss.start, miss.end))]
         rival = rival_among(misses, source, sites, is_python=True)
         for start, end in changed_forms(source, self.find, self.with_, regions(source, self.in_)):
             is_apart = all(end <= site_start or site_end <= start for site_start, site_end in sites)
@@ -128,7 +130,8 @@ class Replace(Following):
 
     def _is_a_sign(self, source: Source, done: list[Match]) -> bool:
         """`pass`, `False`, a bare name or a part of `find` may well be there without this patch."""
-        if not done or (not self.with_.words and not self._swaps_strings):
+        is_literal = isinstance(self.with_.expression, ast.Constant) and not self._swaps_strings
+        if not done or is_literal or isinstance(self.with_.body[0], ast.Pass):
             return False
         is_name = self.with_.expression and dotted_name(self.with_.expression)
         if is_name and not (self.find.expression and dotted_name(self.find.expression)):

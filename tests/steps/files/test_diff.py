@@ -29,8 +29,37 @@ def test_new_deleted_renamed_and_executable_files(project):
     assert (project.tree / "pkg/run it.sh").stat().st_mode & 0o777 == 0o644
     project.apply()
     assert contents(project.tree) == wanted
-    shutil.rmtree(project.state)
     assert states(project.verify()) == ["present"]
+    shutil.rmtree(project.state)
+    assert project.verify().patches[0].code == "unproven"  # the deleted file may never have been there
+
+
+@pytest.mark.parametrize("old", ["pkg.orig", "pkg-1.0"])
+def test_a_diff_of_two_copies_of_the_package(project, old):
+    project.write({"pkg/mod.py": "A = 1\n", "mod.py": "A = 1\n"})
+    edit = f"--- {old}/mod.py\n+++ pkg/mod.py\n@@ -1 +1 @@\n-A = 1\n+A = 2\n"
+    use_diff(project, edit + f"--- {old}/new.py\t1970-01-01 00:00:00\n+++ pkg/new.py\n@@ -0,0 +1 @@\n+B = 1\n")
+    after = project.settles()
+    assert (after["pkg/mod.py"], after["pkg/new.py"], after["mod.py"]) == (b"A = 2\n", b"B = 1\n", b"A = 1\n")
+
+
+def test_a_diff_of_two_copies_of_a_project_named_like_its_package(project):
+    project.source("A = 1\n")
+    use_diff(project, "--- pkg.orig/pkg/mod.py\n+++ pkg/pkg/mod.py\n@@ -1 +1 @@\n-A = 1\n+A = 2\n")
+    assert project.settles()["pkg/mod.py"] == b"A = 2\n"
+
+
+def test_a_utf8_diff_takes_the_encoding_that_a_module_declares(project):
+    project.source("# coding: latin-1\nA = 'é'\nB = 1\n".encode("latin-1"))
+    use_diff(project, "--- a/pkg/mod.py\n+++ b/pkg/mod.py\n@@ -2,2 +2,2 @@\n A = 'é'\n-B = 1\n+B = 'ü'\n")
+    project.settles()
+    assert project.python("from pkg import mod; print(ascii(mod.B))") == ascii("ü")
+
+
+def test_a_utf8_diff_does_not_mix_encodings_in_another_file(project):
+    project.write({"pkg/a.cfg": "é\nx\ny\n".encode("latin-1")})
+    use_diff(project, "--- a/pkg/a.cfg\n+++ b/pkg/a.cfg\n@@ -2,2 +2,2 @@\n x\n-y\n+ü\n")
+    assert project.apply().patches[0].code == "broken-file"
 
 
 def test_a_mailed_series_stacked_on_one_file(project):

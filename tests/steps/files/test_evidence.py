@@ -38,12 +38,12 @@ def test_comments_of_other_languages_prove_nothing(project, name, comment):
 
 
 @pytest.mark.parametrize("step", ["text", "replace"])
-def test_a_near_miss_in_another_function_warns_and_is_never_obsolete(project, step):
+def test_a_near_miss_in_another_function_is_doubt(project, step):
     project.source("def a():\n    wait(timeout=45)\ndef b():\n    wait(timeout=600)\n")
     project.spec(patch(f"- {step}: {{find: wait(timeout=30), with: wait(timeout=600)}}"))
     commit = commit_all(project.tree)
-    (result,) = cli_json("check", project.spec_path, "--git", f"{project.tree}@{commit}")["patches"]
-    assert result["state"] == "present" and "wait(timeout=45)" in result["warnings"][0]
+    (result,) = cli_json("check", project.spec_path, "--git", f"{project.tree}@{commit}", code=1)["patches"]
+    assert result["code"] == "unproven" and "wait(timeout=45)" in result["message"]
 
 
 @pytest.mark.parametrize(
@@ -52,7 +52,8 @@ def test_a_near_miss_in_another_function_warns_and_is_never_obsolete(project, st
         ("RETRIES = 5\nprint(RETRIES + 1)\n", RETRIES),
         ("# RETRIES = 2 was too few\nRETRIES = 5\n", RETRIES),
         ("def a(): f(45)\ndef b(): f(600)\n", "- replace: {in: b, find: f(30), with: f(600)}"),
-        ("def a():\n    f(45)\n    f(600)\n", "- replace: {find: f(30), with: f(600)}"),
+        ("def a():\n    f('x', 30)\n    f('y', 600)\n", "- replace: {find: \"f('y', 30)\", with: \"f('y', 600)\"}"),
+        ("# was: RETRIES = 1\nRETRIES = 5\n", RETRIES),
         ("#!/usr/bin/env python3\n", "- text: {find: /usr/bin/python, with: /usr/bin/env python3}"),
     ],
 )
@@ -78,16 +79,19 @@ def test_the_new_text_in_a_comment_is_not_a_site(project):
     [
         ("pins.txt", "numpydoc\n", "numpy", "numpydoc"),
         ("pins.txt", "torch-npu\n", "torch", "torch-npu"),
+        ("pins.txt", "torch==2.7.post1\n", "torch==2.7", "2.7.post1"),
+        ("pins.txt", "torch==2.7+cu128\n", "torch==2.7", "2.7+cu128"),
+        ("pins.txt", "flash-attn-3\n", "flash-attn", "flash-attn-3"),
         ("mod.py", "MAX_WAIT = 3\n", "WAIT = 3", "MAX_WAIT"),
         ("mod.py", "WAIT = 3.5\n", "WAIT = 3", "3.5"),
         ("mod.py", "# WAIT = 3\nWAIT = 4\n", "WAIT = 3", "only in a comment"),
     ],
 )
-def test_text_that_matches_in_an_odd_place_warns(project, name, content, find, said):
+def test_text_that_matches_in_an_odd_place_is_no_site(project, name, content, find, said):
     project.write({f"pkg/{name}": content})
-    project.spec(patch(f"- text: {{find: {find}, with: {find}0}}", target=f"file: pkg/{name}"))
-    (result,) = project.apply().patches
-    assert result.state == "applied" and said in result.warnings[0]
+    step = f"- text: {{find: {find}, with: {find}0}}"
+    target = {"target": f"file: pkg/{name}"}
+    assert said in project.objection(content if name == "mod.py" else "", step, **target).found
 
 
 @pytest.mark.parametrize(
@@ -111,11 +115,43 @@ def test_the_record_knows_an_insert_at_any_distance(project):
     assert states(project.apply()) == ["drifted"]
 
 
-def test_a_distant_twin_of_an_insert_warns(project):
-    project.source("def f(queue):\n    queue.open()\n" + "    print()\n" * 9 + "    queue.push(1)\n")
-    project.spec(patch(PUSH % "after: queue.open()"))
-    (result,) = project.apply().patches
-    assert result.state == "applied" and "line 12" in result.warnings[0]
+def test_a_distant_twin_of_an_insert_would_run_twice(project):
+    source = "def f(queue):\n    queue.open()\n" + "    print()\n" * 9 + "    queue.push(1)\n"
+    result = project.objection(source, PUSH % "after: queue.open()")
+    assert (result.code, result.line) == ("duplicate", 12)
+
+
+def test_a_twin_of_an_insert_in_another_branch_says_nothing(project):
+    source = "def f(queue):\n    queue.open()\n    if queue:\n        queue.push(1)\n"
+    assert project.edit(source, PUSH % "after: queue.open()").count("push") == 2
+
+
+@pytest.mark.parametrize("site", ["load(p)", "load(q, strict=True)", "load(p, strict=flag)", "load(path=p, mmap=1)"])
+def test_new_code_in_another_branch_proves_nothing(project, site):
+    source = f"def f(p, q, flag, load):\n    if flag:\n        return load(p, strict=False)\n    return {site}\n"
+    steps = '- replace: {find: "load(p, strict=True)", with: "load(p, strict=False)"}'
+    assert project.objection(source, steps).code == "unproven"
+
+
+def test_only_whole_words_outside_comments_are_sites(project):
+    source = "# WAIT = 3\nMAX_WAIT = 3\nWAIT = 3\n"
+    project.source(source)
+    project.spec(patch("- text: {find: WAIT = 3, with: WAIT = 9}"))
+    assert project.apply().ok and project.module.read_text() == "# WAIT = 3\nMAX_WAIT = 3\nWAIT = 9\n"
+
+
+def test_the_record_proves_a_removal_until_its_place_is_touched(project):
+    project.source("def jit(f, mode=0): return f\ndef build(net):\n    return jit(net)\nA = 1\n")
+    unwrap = patch("- replace: {in: build, find: jit($F), with: $F}")
+    project.spec(unwrap)
+    assert project.apply().ok
+    project.source(project.module.read_text() + "# by hand\n")
+    assert states(project.verify()) == ["present"]
+    project.spec(unwrap, patch("- set_value: {name: A, to: 2}", "other"))  # the file's history starts again
+    assert states(project.apply()) == ["present", "applied"]
+    assert states(project.verify()) == ["present", "present"]
+    project.source(project.module.read_text().replace("return net", "return jit(net, mode=1)"))
+    assert project.verify().patches[0].code == "unproven"
 
 
 def test_a_twin_that_the_spec_itself_inserts_is_no_obstacle(project):

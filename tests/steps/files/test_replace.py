@@ -22,8 +22,6 @@ def step(find, new, **more):
         ("abs($X)", "$X.real", "abs(1)", "(1).real"),
         ("abs($X)", "$X * 2", "abs(a +\n    b)", "(a +\n    b) * 2"),
         ("abs($X)", "$X * 2", "abs(\n  a  # why\n)", "(a  # why\n) * 2"),
-        ("[1]", "y", "if[1]:pass", "if y:pass"),
-        ("f($X, $X)", "g($X)", "f(a, b); f(c, (c))", "f(a, b); g(c)"),
         ("f($$$A)", "g($$$A)", "f(\n    (a),  # one\n    k=2,\n)", "g(\n    (a),  # one\n    k=2,\n)"),
         ("f($$$A)", "f($$$A, z=1)", "f()", "f(z=1)"),
         ("f($$$A)", "f($$$A, z=1)", "f(a, k=2,)", "f(a, k=2, z=1)"),
@@ -69,6 +67,18 @@ def test_rewrites(project, find, new, before, after):
     assert project.edit(NAMES + before, step(find, new)) == NAMES + after
 
 
+@pytest.mark.parametrize(
+    ("find", "new", "before", "after"),
+    [
+        ("[1]", "y", "if[1]:pass", "if y:pass"),
+        ("f($X, $X)", "g($X)", "f(a, b); f(c, (c))", "f(a, b); g(c)"),
+        ("jit($X)", "$X", "m = jit(a)", "m = a"),
+    ],
+)
+def test_rewrites_that_only_the_record_can_prove(project, find, new, before, after):
+    assert project.edit(NAMES + before, step(find, new), needs_record=True) == NAMES + after
+
+
 def test_a_site_inside_another(project):
     assert project.edit(NAMES + "f(f(1))", step("f($X)", "g($X)", count=2)) == NAMES + "g(g(1))"
 
@@ -85,12 +95,6 @@ def test_removing_a_definition_that_is_still_used_is_refused(project):
     assert "`a` is not defined" in project.drift("a = 1\ndef f():\n    return a\n", step("a = 1", "b = 1"))
 
 
-def test_unwrapping_leaves_no_trace_and_says_so(project):
-    assert project.edit("m = jit(a)\n", step("jit($X)", "$X")) == "m = a\n"
-    result = project.outcome("m = a\n", step("jit($X)", "$X"))
-    assert (result.state, result.severity) == ("present", "warning")
-
-
 @pytest.mark.parametrize(
     "steps",
     [
@@ -102,7 +106,7 @@ def test_unwrapping_leaves_no_trace_and_says_so(project):
         ["- set_argument: {call: wait, name: timeout, from: 30, to: 600}", step("wait($$$A)", "retry(wait, $$$A)")],
         [
             "- set_argument: {call: wait, name: timeout, from: 30, to: 600}",
-            "- set_argument: {call: wait, name: timeout, to: 900}",
+            "- set_argument: {call: wait, name: timeout, from: 600, to: 900}",
         ],
         ["- insert: {at: end, code: log(1)}", "- set_argument: {call: log, name: u, to: 2}"],
         ["- insert: {after: wait(timeout=30), code: log()}", "- delete: {find: wait($$$_)}"],
@@ -128,8 +132,8 @@ def test_patches_stacked_on_the_same_lines(project, steps):
         ("a.check()\na.y()", "a.y()", "a.check(1)\na.y()"),
     ],
 )
-def test_a_result_that_could_be_there_anyway_warns(project, find, new, source):
-    assert project.outcome(source, step(find, new)).severity == "warning"
+def test_a_result_that_could_be_there_anyway_is_unproven(project, find, new, source):
+    assert project.objection(source, step(find, new)).code == "unproven"
 
 
 def test_inside_an_f_string_the_other_quote_is_used(project):
@@ -141,10 +145,16 @@ def test_inside_an_f_string_the_other_quote_is_used(project):
     [
         ("a = 1  # one\n# why\nb = 2  # two\n", "a = 1\nb = 2", "a = 1\nb = 3", "a = 1  # one\n# why\nb = 3  # two\n"),
         ("a = 1  # one\r\nb = 2\r\n", "a = 1\nb = 2", "a = 1\nc = 0\nb = 3", "a = 1  # one\r\nc = 0\r\nb = 3\r\n"),
-        ("a = 1  # goes\nb = 2  # stays\nc = 3\n", "a = 1\nb = 2\nc = 3", "b = 2\nc = 4", "b = 2  # stays\nc = 4\n"),
+        ("a = 1  # one\nb = 2  # two\nc = 3\n", "a = 1\nb = 2\nc = 3", "b = 2\nc = 4", "# one\nb = 2  # two\nc = 4\n"),
+        (
+            "y = [\n    0,\n    max(1,  # why\n        2),\n]\n",
+            "max(1, 2)",
+            "abs(3)",
+            "# why\ny = [\n    0,\n    abs(3),\n]\n",
+        ),
         ("if 1:  # why\n    a = 1\n", "if 1:\n    a = 1", "if 2:\n    a = 1", "if 2:  # why\n    a = 1\n"),
         ("max(\n    1,  # one\n    2,  # two\n)\n", "max(1, 2)", "max(1, 2, 3)", "# two\nmax(1, 2, 3)  # one\n"),
     ],
 )
-def test_comments_on_what_stays_are_kept(project, before, find, new, after):
+def test_every_comment_is_kept(project, before, find, new, after):
     assert project.edit(before, step(find, new)) == after

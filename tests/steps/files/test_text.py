@@ -33,7 +33,8 @@ def step(project, content, **fields):
 )
 def test_text(project, fields, before, after):
     step(project, before, **fields)
-    assert project.settles()["pkg/f.txt"] == after
+    is_removal = "find" in fields and fields["with"] in fields["find"]
+    assert project.settles(needs_record=is_removal)["pkg/f.txt"] == after
 
 
 def test_missing_text_names_the_nearest_line(project):
@@ -61,6 +62,21 @@ def test_a_number_is_never_a_part_of_another(project, find, new, text):
     assert states(project.apply()) == ["drifted"]
 
 
-def test_a_result_that_is_part_of_find_warns(project):
+def test_a_result_that_is_part_of_find_is_unproven(project):
     step(project, "# Port 22", find="#Port 22", with_="Port 22")
-    assert project.apply().patches[0].severity == "warning"
+    assert project.apply().patches[0].code == "unproven"
+
+
+@pytest.mark.parametrize(
+    ("find", "new", "after"),
+    [
+        ("|\n      a=1\n", "a=2\n", "a=2\nb=1\n"),
+        ("a=1\n", "|\n      a=2\n", "a=2\nb=1\n"),
+        ("|\n      a=1\n", "|\n      a=2\n", "a=2\nb=1\n"),
+        ('"a=1\\n"\n', "a=2;\n", "a=2;b=1\n"),
+    ],
+)
+def test_the_end_of_a_yaml_block_neither_joins_nor_splits_lines(project, find, new, after):
+    project.write({"pkg/f.txt": "a=1\nb=1\n"})
+    project.spec(patch(f"- text:\n    find: {find}    with: {new}", target="file: pkg/f.txt"))
+    assert project.settles()["pkg/f.txt"].decode() == after

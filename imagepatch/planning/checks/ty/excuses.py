@@ -14,7 +14,16 @@ from imagepatch.source.index.guards import Visit, running_nodes
 from imagepatch.source.index.overrides import derived_classes
 from imagepatch.source.index.signatures import binds
 from imagepatch.source.index.supply import Supply
-from imagepatch.source.walk import Function, ancestors, definitions, dotted_name, first_part, last_name, last_part
+from imagepatch.source.walk import (
+    Function,
+    ancestors,
+    definitions,
+    dotted_name,
+    first_part,
+    last_name,
+    last_part,
+    own_statements,
+)
 
 _OF_RAY_HANDLES = ("remote", "options", "bind")  # code often declares an actor's handle to be of its class
 _QUOTED = re.compile(r"`([^`]*)`")
@@ -61,7 +70,13 @@ def is_excused(scene: Scene, diagnostic: Diagnostic, rule: Rule) -> bool:
     if diagnostic.rule == "unresolved-reference":
         return Supply(scene.after).may_make(code, subject_of(diagnostic))
     if rule.code == "bad-call":
-        return _may_be_overridden(scene, code, visit.node, diagnostic)
+        return _is_only_declared(code, visit.node, diagnostic) or _may_be_overridden(
+            scene, code, visit.node, diagnostic
+        )
+    if "values to unpack" in diagnostic.message:
+        return _has_declared_length(scene, code, visit.node)
+    if diagnostic.rule == "division-by-zero":  # ty doesn't narrow a number by a comparison
+        return any(isinstance(node, ast.If | ast.IfExp) for node in ancestors(code.tree, visit.node))
     return diagnostic.rule == "missing-attribute" and _may_be_attribute(scene, code, visit.node, diagnostic)
 
 
@@ -151,8 +166,46 @@ def _is_handed_in(code: Code, node: ast.AST) -> bool:
     """Whether the attribute's object is a local whose class is only declared, and so may be any with that attribute."""
     name = dotted_name(node.value) if isinstance(node, ast.Attribute) else None
     functions = [each for each in ancestors(code.tree, node) if isinstance(each, Function)]
-    sites = code.sites(functions[-1]).get(name or "", []) if functions and name not in ("self", "cls") else []
+    if not name or "." in name or name in ("self", "cls") or not functions:
+        return False
+    sites = code.sites(functions[-1]).get(name, [])
+    if not sites:  # a comprehension's, perhaps
+        return name not in code.globals
     return any(not (site.value and last_name(site.value)[:1].isupper()) for site in sites)
+
+
+def _is_only_declared(code: Code, node: ast.AST, diagnostic: Diagnostic) -> bool:
+    """Whether the callee is a variable or a decorator's result, which an annotation only roughly describes."""
+    calls = [each for each in (*ancestors(code.tree, node), node) if isinstance(each, ast.Call)]
+    names = [last_name(call.func) for call in calls[-2:]]
+    if "`_IOBase." in diagnostic.message:
+        return True
+    is_nameless = not re.search(r"(function|method|class|of|to) `[\w.]+`(:|$)", diagnostic.message)
+    is_constructor = is_nameless or ".__init__`" in diagnostic.message
+    return is_constructor and not any(name.lstrip("_")[:1].isupper() or name in ("__init__", "cls") for name in names)
+
+
+def _has_declared_length(scene: Scene, code: Code, node: ast.AST) -> bool:
+    """A function often returns more values than its annotation says."""
+    assignment = ancestors(code.tree, node)[-1]
+    value = getattr(assignment, "value", None)
+    if not isinstance(value, ast.Call | ast.Await):
+        return not isinstance(value, ast.Tuple | ast.List)
+    name = last_name(value.value if isinstance(value, ast.Await) else value)
+    for path, data in scene.package_files(first_part(code.name)).items():
+        other = scene.code_at(path) if f"def {name}(".encode() in data else None
+        for qualified, definition in definitions(other.tree) if other else ():
+            if last_part(qualified) == name and not _returns_what_it_declares(definition):
+                return True
+    return False
+
+
+def _returns_what_it_declares(function: ast.AST) -> bool:
+    declared = getattr(function, "returns", None)
+    if not isinstance(declared, ast.Subscript) or not isinstance(declared.slice, ast.Tuple):
+        return declared is None
+    values = [each.value for each in own_statements(function) if isinstance(each, ast.Return)]
+    return all(isinstance(value, ast.Tuple) and len(value.elts) == len(declared.slice.elts) for value in values)
 
 
 def _may_be_overridden(scene: Scene, code: Code, node: ast.AST, diagnostic: Diagnostic) -> bool:

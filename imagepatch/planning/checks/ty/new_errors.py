@@ -21,7 +21,7 @@ _WORDS = {
     "bad-call": ("calls that fit their callees", "change the call and its callee together"),
     "undefined-name": (
         "code whose names are all defined",
-        "see whether it was renamed, or import it with `add_import`",
+        "keep the name, or change this use too",
     ),
     "missing-import": ("imports of what is there", "see whether it was moved or renamed, or keep it for its users"),
     "missing-attribute": ("attributes that are there", "see whether it was renamed, or keep it for its users"),
@@ -60,10 +60,12 @@ class _Comparison:
         if any(self._old_line(each) is None for each in after):  # the code may have moved, from any edited file
             suspects.update(path for path, revision in scene.revisions.items() if revision.removed)
         before = self._check(self._before, sorted(suspects))
+        broken = {each.path for each in before if each.rule == SYNTAX and "was added in" not in each.message}
         found = []
         for diagnostic in self._not_among(before, after):
             rule = rule_for(diagnostic)
-            if rule and not is_excused(scene, diagnostic, rule):
+            never_ran = diagnostic.path in broken and diagnostic.path not in scene.revisions
+            if rule and not never_ran and not is_excused(scene, diagnostic, rule):
                 found.append(diagnostic)
         return [each for each in found if holds_for_any_value(scene, each, self._ask_again)]
 
@@ -108,10 +110,13 @@ def _finding(scene: Scene, diagnostic: Diagnostic) -> Finding:
     rule, word = rule_for(diagnostic), subject_of(diagnostic)
     assert rule
     expected, fix = _WORDS[rule.code]
-    if rule.code == "undefined-name":
-        habit = _YAML_HABITS.get(word.lower())
-        fix = f"Python spells it {habit}" if habit else f"{fix}; a string needs inner quotes: '\"{word}\"'"
+    reason = f"`{word}` is not defined" if rule.code == "undefined-name" else brief(diagnostic.message, 200)
+    revision = scene.revisions.get(diagnostic.path)
+    if rule.code == "undefined-name" and revision and revision.old_line(diagnostic.line) is None:
+        fix = f"see whether it was renamed, or import it with `add_import`; a string needs inner quotes: '\"{word}\"'"
+        if word.lower() in _YAML_HABITS:
+            fix = f"Python spells it {_YAML_HABITS[word.lower()]}"
     lines = scene.after.modules.tree.read(diagnostic.path).splitlines()
     line = b"".join(lines[diagnostic.line - 1 : diagnostic.line]).decode(errors="replace")
-    found = f"that `{brief(line)}` would fail: {brief(diagnostic.message, 200)}"
+    found = f"that `{brief(line)}` would fail: {reason}"
     return Finding(rule.code, diagnostic.path, diagnostic.line, expected, found, fix, word)

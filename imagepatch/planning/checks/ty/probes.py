@@ -73,6 +73,10 @@ def _is_only_declared(code: Code, operand: ast.expr) -> bool:
         return True
     functions = [node for node in ancestors(code.tree, operand) if isinstance(node, Function)]
     sites = [site for function in functions for site in code.sites(function).get(first_part(name), ())]
-    if first_part(name) in ("self", "cls") or (not sites and first_part(name) in code.globals):
+    if first_part(name) in ("self", "cls"):
         return False
+    if not sites and first_part(name) in code.globals:
+        bound = code.globals[first_part(name)]
+        is_member = "." in name and any(isinstance(site.node, ast.ClassDef) and site.node.bases for site in bound)
+        return is_member or any(isinstance(site.value, ast.Attribute | ast.Call) for site in bound)
     return not sites or not all(isinstance(site.value, _DISPLAY) for site in sites)

@@ -58,7 +58,8 @@ def run_ty(
         f"extra-paths = {json.dumps(list(roots), ensure_ascii=False)}",
         "root = []",
         f'python-version = "{major}.{minor}"',
-        'python-platform = "linux"',
+        'python-platform = "all"',
+        'python = "no-packages"',
         "[analysis]",
         "respect-type-ignore-comments = false",
         'return-type-inference = "always"',
@@ -66,6 +67,8 @@ def run_ty(
         'all = "ignore"',
         *(f'{rule} = "error"' for rule in rules),
     ]
+    # Without an environment, ty would take the one that it is installed in.
+    (folder / f"no-packages/lib/python{major}.{minor}/site-packages").mkdir(parents=True, exist_ok=True)
     (folder / "ty.toml").write_text("\n".join(settings), encoding="utf-8")
     (folder / "files").write_text("\n".join(files), encoding="utf-8", errors="surrogateescape")
     options = ["--config-file", "ty.toml", "--output-format", "gitlab", "--no-progress", "--no-respect-ignore-files"]

@@ -41,7 +41,11 @@ class Callers:
                 continue
             if event.chance is Chance.COUNTS and event.code is self._own:
                 raise refuse(self._own.source, module, event.node, "it is also imported by name, at import time")
-            self._doubt(module, f"line {event.line} may still import it", event.line)
+            found = f"that line {event.line} may still import it"
+            fix = "see whether that runs at import time, and if so, patch it too"
+            self._context.object_to(
+                Drift(f"no import of {module} at import time", found, line=event.line, fix=fix, code="may-import")
+            )
 
     def check_still_lazy(self, module: str, imports: Imports) -> None:
         """For imports that are inside functions already. The module's packages run whenever it is imported."""
@@ -90,12 +94,7 @@ class Callers:
         function = functions[-1] if functions else "the block"
         if event.chance is Chance.COUNTS:
             raise refuse(self._own.source, name, use, f"{caller} runs {function} at import time, which uses it")
-        self._doubt(name, f"{caller} may run {function}, which would still import it", None)
-
-    def _doubt(self, name: str, found: str, line: int | None) -> None:
-        fix = "see whether that code runs at import time, and if so, change it with a `replace` step"
-        expected = f"no import of {name} at import time"
-        self._context.object_to(Drift(expected, f"that {found}", line=line, fix=fix, code="may-import"))
+        self._context.warn(f"{caller} may run {function} at import time, which would still import {name}")
 
 
 def _needed(event: Event, needs: Needs) -> ast.Name | None:

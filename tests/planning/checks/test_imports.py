@@ -31,7 +31,8 @@ REMOVE_FILE = "--- a/pkg/mod.py\n+++ /dev/null\n@@ -1,2 +0,0 @@\n-LIMIT = 1\n-OT
 )
 def test_a_name_that_is_needed_must_stay(project, files):
     project.write({f"pkg/{name}": code for name, code in files.items()})
-    assert "LIMIT is gone" in project.drift(SOURCE, DELETE)
+    result = project.objection(SOURCE, DELETE)
+    assert result.code in ("missing-import", "missing-attribute", "undefined-name") and "LIMIT" in result.found
 
 
 @pytest.mark.parametrize(
@@ -72,7 +73,8 @@ def test_a_name_that_nothing_needs_may_go(project, user):
 )
 def test_every_way_to_lose_a_name(project, source, step):
     project.write({"pkg/conf.py": SOURCE, "pkg/user.py": "from pkg.mod import *\nprint(LIMIT)"})
-    assert "pkg/user.py:2 needs it" in project.drift(source, step)
+    result = project.outcome(source, step)
+    assert (result.state, result.files, result.line) == ("drifted", (str(project.tree / "pkg/user.py"),), 2)
 
 
 @pytest.mark.parametrize(
@@ -90,16 +92,13 @@ def test_a_module_that_is_needed_must_stay(project, name, user):
     (project.folder / "fix.patch").write_text(REMOVE_FILE)
     project.spec(patch("- diff: {path: fix.patch}", target=""))
     (result,) = project.apply().patches
-    assert "pkg.mod is gone" in result.found
+    assert (result.code, result.files) == ("missing-import", (str(project.tree / f"pkg/{name}.py"),))
 
 
-def test_a_module_getattr_gives_at_most_a_warning(project):
+@pytest.mark.parametrize("body", ["return {'LIMIT': 1}[name]", "return globals()['look_up'](name)"])
+def test_a_module_getattr_may_supply_any_name(project, body):
     project.write({"pkg/user.py": "from pkg.mod import LIMIT"})
-    project.spec(patch(DELETE))
-    for body, warnings in (("return {'LIMIT': 1}[name]", 0), ("return look_up(name)", 1)):
-        project.source(f"{SOURCE}def __getattr__(name): {body}\n")
-        (result,) = project.apply().patches
-        assert (result.state, len(result.warnings)) == ("applied", warnings)
+    assert "LIMIT = 1" not in project.edit(f"{SOURCE}def __getattr__(name): {body}\n", DELETE)
 
 
 @pytest.mark.parametrize(
@@ -117,7 +116,9 @@ def test_a_module_getattr_gives_at_most_a_warning(project):
 )
 def test_new_code_needs_only_what_is_there(project, code, missing):
     project.write({"pkg/conf.py": "A = 1", "pkg/bare/a.py": ""})
-    assert f"no {missing} for" in project.drift("from pkg import conf\n", f"- insert: {{at: end, code: '{code}'}}")
+    assert f"{missing.rpartition('.')[2]}`" in project.drift(
+        "from pkg import conf\n", f"- insert: {{at: end, code: '{code}'}}"
+    )
 
 
 @pytest.mark.parametrize(
@@ -148,7 +149,7 @@ def test_new_imports_that_may_work(project, code):
 
 def test_a_star_import_supplies_only_what_it_has(project):
     project.write({"pkg/conf.py": "A = 1"})
-    assert "no pkg.mod.B for" in project.drift("from .conf import *\n", "- insert: {at: end, code: print(B)}")
+    assert "`B` is not defined" in project.drift("from .conf import *\n", "- insert: {at: end, code: print(B)}")
     project.edit("from .conf import *\n", "- insert: {at: end, code: 'print(A, [B for B in (1,)], __file__)'}")
 
 
