@@ -60,5 +60,5 @@ def test_logs(tmp_path, log):
 def test_a_dockerfile_keeps_its_mark(tmp_path):
     start = marked("FROM base\n# caf", "utf-8") + b"\xe9\n"
     write_files(tmp_path, {"Dockerfile": start})
-    cli("dockerfile", "efa", "--update", tmp_path / "Dockerfile")
+    cli("dockerfile", "efa", "--entrypoint", "[]", "--cmd", "[]", "--update", tmp_path / "Dockerfile")
     assert (tmp_path / "Dockerfile").read_bytes().startswith(start + b"# imagepatch: begin")

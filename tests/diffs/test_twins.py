@@ -80,11 +80,11 @@ def test_another_hunk_gives_the_offset(project):
     assert patched(project, moved + top + methods(SEND, RECV)) == moved + new_top + methods(SEND, NEW_RECV)
 
 
-def test_a_distant_twin_gives_a_warning(project):
+def test_a_distant_twin_is_drift(project):
     between = padding(60)
     make_diff(project, methods(SEND, between, RECV), methods(SEND, between, NEW_RECV))
     project.source(padding(1) + methods(SEND, between, RECV))
-    assert "fits in several places" in project.apply().patches[0].warnings[0]
+    assert accepted(project, "ambiguous").ok
     assert project.module.read_text() == padding(1) + methods(SEND, between, NEW_RECV)
 
 
@@ -126,7 +126,7 @@ def test_a_replacement_without_context_moves_only_if_it_is_unique(project):
     make_diff(project, RECV, NEW_RECV, "-U0")
     assert "no context" in drift(project, SEND + RECV)
     project.source("import os\n" + RECV)
-    assert "no context" in project.apply().patches[0].warnings[0]
+    assert accepted(project, "ambiguous").ok
     assert project.module.read_text() == "import os\n" + NEW_RECV
 
 
@@ -134,9 +134,7 @@ def test_a_removal_without_context_or_hash_is_weak_evidence(project):
     make_diff(project, RECV, RECV.replace("    c = 1\n", ""), "-U0", index=False)
     assert "no context" in drift(project, "import os\n" + RECV)
     project.source(RECV.replace("c = 1", "c = 2"))
-    result = project.apply()
-    assert states(result) == ["present"]
-    assert "may only have changed" in result.patches[0].warnings[0]
+    assert states(accepted(project, "unproven")) == ["present"]
 
 
 def test_every_conflict_is_named(project):
@@ -154,3 +152,13 @@ def flags(names):
 def test_boilerplate_alone_is_no_near_miss(project):
     make_diff(project, padding(20) + flags("abcdefghijklmno"), padding(20) + flags("abcdefgXhijklmno"))
     assert patched(project, flags("abcdefghijklmno")) == flags("abcdefgXhijklmno")
+
+
+def accepted(project, code):
+    """The patch drifts with this code. Its result once the spec accepts that."""
+    (result,) = project.apply().patches
+    assert (result.state, result.code) == ("drifted", code)
+    project.spec_path.write_text(
+        project.spec_path.read_text().replace("    steps:", f"    {result.accept}\n    steps:")
+    )
+    return project.apply()

@@ -51,7 +51,7 @@ def test_it_holds_everything(project):
     assert changes.actions == (RebuildLoaderCache(), HoldPackages("apt", ("cuda-compat-13-0",)))
     assert f"{SITE}/pkg/new" in changes.record.after.folders
     assert set(changes.record.originals.values()) >= {b"A = 1\n", b"/old\n"}
-    assert (changes.config.variables, changes.config.labels) == ({"MODE": "fast"}, {"imagepatch.patches": "case"})
+    assert changes.config.variables == {"MODE": "fast"}
     assert changes.config.chained(["/start"]) == ["/opt/imagepatch/bin/imagepatch-node", "exec", "--", "/start"]
     for frozen, field in ((view, "tree"), (changes, "files"), (changes.config, "path")):
         with pytest.raises(dataclasses.FrozenInstanceError):

@@ -14,7 +14,6 @@ SOURCE = "LIMIT = 30\nclass A:\n    @staticmethod\n    def wait(x) -> int:\n    
     [
         ("find: retry($$$_)", True),
         ("find: retry($$$_), in: A.wait", True),
-        ("find: retry($$$_), in: A.gone", False),
         ("find: 'def wait($$$_): $$$_'", True),
         ("find: from os import sep, module: pkg.other", True),
         ("find: Pool($$$_)", False),

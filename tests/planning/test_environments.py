@@ -115,9 +115,15 @@ def test_an_environment_can_be_ruled_out(image):
 def test_each_patch_applies_where_its_package_is_and_must_apply_somewhere(image):
     patches = [patch(DEADLINE, name, f"module: {name}.mod") for name in ("pkg", "engine", "absent")]
     image.project.spec(*patches, rest=WORKERS)
-    assert [each["state"] for each in image.report("check", code=1)["patches"]] == ["pending", "pending", "drifted"]
+    named = ["--python", DRIVER, "--python", POLICY, "--python", GENERATION]
+    assert [each["state"] for each in image.report("check", *named, code=1)["patches"]] == [
+        "pending",
+        "pending",
+        "drifted",
+    ]
     image.project.spec(*patches[:2], rest=WORKERS)
-    image.report("apply")
+    assert image.first("apply", code=1)["code"] == "other-environment"  # nothing says that the driver's doesn't run
+    image.report("apply", *named)
     assert image.is_patched(POLICY) and image.is_patched(GENERATION, "engine")
 
 

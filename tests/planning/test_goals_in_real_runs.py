@@ -72,12 +72,14 @@ def test_random_packages(project, seed):
         assert verdict(project, f"by: {name}.**, within: {name}").ok != really, name
 
 
-def test_an_unknown_condition_in_another_modules_function_is_a_warning(project):
+def test_an_unknown_condition_in_another_modules_function_fails_until_it_is_accepted(project):
     util = "import os\ndef probe():\n    if os.environ.get('P2P'):\n        import heavy\n"
     project.write({"pkg/util.py": util, "pkg/mod.py": "from pkg.util import probe\nprobe()\n"})
     result = verdict(project, "by: pkg.mod")
-    assert (result.ok, result.severity) == (False, "warning")
+    assert (result.ok, result.severity) == (False, "error")
     assert result.chain[0].endswith("pkg/util.py:4, which may import heavy")
+    assert "accept: [may-import]" in project.cli("verify", "imagepatch.yaml", code=1).stdout
+    verdict(project, "by: pkg.mod, accept: [may-import]")
     project.cli("verify", "imagepatch.yaml")
 
 

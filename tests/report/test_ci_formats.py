@@ -38,6 +38,6 @@ def test_junit_and_sarif(hostile):
     assert result["locations"] == [
         {"physicalLocation": {"artifactLocation": {"uri": "imagepatch.yaml"}, "region": {"startLine": 8}}}
     ]
-    assert (result["ruleId"], result["level"]) == ("drifted", "error") and r"\[a\](b) {{0}}" in result["message"][
+    assert (result["ruleId"], result["level"]) == ("mismatch", "error") and r"\[a\](b) {{0}}" in result["message"][
         "text"
     ]

@@ -51,15 +51,21 @@ class AddItem(Following):
         if self._parsed(self.code, "code").holes:
             raise Invalid("can't hold a capture", "use a `replace` step", key="code")
         are_named = all(map(name_of, self._new))
-        if not are_named and isinstance(_holder_in(self.to.body[0]), ast.Call):
-            hint = "to pass one by position, use `set_argument` or `replace`"
+        if not are_named and isinstance(self._holder_of(self.to.body[0]), ast.Call):
+            hint = "to add to a display in the call, show it, as in `frozenset({$$$_})`; for others, use `replace`"
             raise Invalid("must hold keyword arguments only", hint, key="code")
         if self.after and len(self._items_in(self.after, "after")) != 1:
             raise Invalid("must be one item", key="after")
 
+    def _holder_of(self, node: ast.AST) -> Holder | None:
+        """If `to` shows a display inside a call, as in `frozenset({$$$_})`, the items go into the display."""
+        if _display_in(_holder_in(self.to.body[0])):
+            return _display_in(_holder_in(node))
+        return _holder_in(node)
+
     @property
     def _brackets(self) -> tuple[str, str]:
-        holder: Any = _holder_in(self.to.body[0])
+        holder: Any = self._holder_of(self.to.body[0])
         return _BRACKETS[type(holder)]
 
     def _parsed(self, items: str, key: str) -> Pattern:
@@ -132,7 +138,7 @@ class AddItem(Following):
 
     def _holders(self, source: Source) -> list[Holder]:
         matches = find(source, self.to, regions(source, self.in_), statements=False)
-        holders = [holder for match in matches if (holder := _holder_in(match.nodes[0]))]
+        holders = [holder for match in matches if (holder := self._holder_of(match.nodes[0]))]
         if self.count == "all" or len(holders) <= self.count:
             return holders
         return [holder for holder in holders if self._places(holder)] or holders
@@ -220,6 +226,14 @@ def _holder_in(node: Any) -> Holder | None:
     while isinstance(node, ast.Expr | ast.Assign | ast.AnnAssign | ast.AugAssign | ast.Return | ast.Await):
         node = node.value
     return node if isinstance(node, Holder) else None
+
+
+def _display_in(holder: Holder | None) -> Holder | None:
+    """The display that is a call's only argument."""
+    if not isinstance(holder, ast.Call) or len(holder.args) != 1 or holder.keywords:
+        return None
+    (argument,) = holder.args
+    return argument if isinstance(argument, ast.List | ast.Tuple | ast.Set | ast.Dict) else None
 
 
 def _comma_list(source: Source, holder: Holder) -> CommaList:

@@ -20,7 +20,7 @@ def test_add_import(project, code, before, after):
 
 def test_add_import_sees_what_is_there(project):
     assert project.outcome("import sys, os\n", "- add_import: {code: import os}").state == "present"
-    assert "another meaning" in project.drift("from time import time\n", "- add_import: {code: import time}")
+    assert "a time that lasts" in project.drift("from time import time\n", "- add_import: {code: import time}")
 
 
 def test_an_import_and_its_use_in_either_order(project):

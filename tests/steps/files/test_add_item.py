@@ -114,18 +114,37 @@ def test_bad_steps(project, step, said):
 
 
 @pytest.mark.parametrize(
-    ("source", "steps", "said"),
+    ("source", "steps", "code"),
     [
-        ("def f(a, b=2): pass\nf(1, 5)\n", "in: f, code: t=3, after: a}", "what was meant for b"),
-        ("def f(a): pass\nf(1)\n", "in: f, code: t}", "doesn't pass t"),
-        ("def f(a): pass\nf(1)\n", "in: f, code: t}\n- add_item: {to: f($$$_), code: t=1}", None),
-        ("t = 5\ndef f(a): return t\n", "in: f, code: t=None}", "hides"),
-        ("class A:\n    def __init__(s, a=1): pass\nA(1)\n", "in: A.__init__, code: t=3, after: s}", "meant for a"),
-        ("class A:\n    def __init__(s, a=1): pass\nA(1)\n", "in: A.__init__, code: t=3}", None),
+        ("def f(a, b=2): pass\nf(1, 5)\n", "in: f, code: t=3, after: a}", "shifted-argument"),
+        ("def f(a): pass\nf(1)\n", "in: f, code: t}", "bad-call"),
+        ("def f(a): pass\nf(1)\n", "in: f, code: t}\n- add_item: {to: f($$$_), code: t=1}", ""),
+        ("t = 5\ndef f(a): return t\n", "in: f, code: t=None}", "captured-name"),
+        (
+            "class A:\n    def __init__(s, a=1): pass\nA(1)\n",
+            "in: A.__init__, code: t=3, after: s}",
+            "shifted-argument",
+        ),
+        ("class A:\n    def __init__(s, a=1): pass\nA(1)\n", "in: A.__init__, code: t=3}", ""),
     ],
 )
-def test_a_parameter_that_changes_what_its_module_means_gets_a_warning(project, source, steps, said):
+def test_a_parameter_that_changes_what_its_module_means_is_drift(project, source, steps, code):
     project.source(source)
     project.spec(patch(f"- add_parameter: {{{steps}"))
-    warnings = project.apply().patches[0].warnings
-    assert said in warnings[0] if said else not warnings
+    (result,) = project.apply().patches
+    assert (result.state, result.code or "") == ("drifted" if code else "applied", code)
+
+
+@pytest.mark.parametrize(
+    ("value", "to", "code", "new_value"),
+    [
+        ("frozenset({'a', 'b'})", "N = frozenset({$$$_})", "'c'", "frozenset({'a', 'b', 'c'})"),
+        ("frozenset({1, 2})", "frozenset({$$$_})", "A", "frozenset({1, 2, A})"),
+        ("frozenset([1, 2])", "N = frozenset([$$$_])", "3", "frozenset([1, 2, 3])"),
+        ("dict({'a': 1})", "N = dict({$$$_})", "'b': 2", "dict({'a': 1, 'b': 2})"),
+        ("sorted([1, 2])", "sorted($$$_)", "reverse=True", "sorted([1, 2], reverse=True)"),
+    ],
+)
+def test_a_display_inside_a_call(project, value, to, code, new_value):
+    step = f'- add_item: {{to: "{to}", code: "{code}"}}'
+    assert project.edit(f"A = 0\nN = {value}\n", step) == f"A = 0\nN = {new_value}\n"

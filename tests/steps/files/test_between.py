@@ -1,7 +1,7 @@
 """An insert that names both of its neighbours."""
 
 import pytest
-from support.project import block, patch
+from support.project import block
 
 STEP = "- insert: {in: f, between: {after: start($$$_), before: run($$$_)}, code: c.limit = 9}"
 
@@ -35,10 +35,9 @@ def test_of_several_pairs_the_one_that_touches_is_taken(project):
     assert "found 2" in project.drift(function("start()", "run()", "start()", "run()"), STEP)
 
 
-def test_one_neighbour_is_enough_with_a_warning(project):
-    project.source(function("print()", "begin()", "run()").replace("(c,", "(begin, c,"))
-    project.spec(patch(STEP))
-    assert "`after` is not there" in project.apply().patches[0].warnings[0]
+def test_one_neighbour_is_enough_once_that_is_accepted(project):
+    result = project.objection(function("print()", "begin()", "run()").replace("(c,", "(begin, c,"), STEP)
+    assert result.code == "ambiguous"
     assert "begin()\n    c.limit = 9\n    run()" in project.module.read_text()
 
 

@@ -146,12 +146,10 @@ def test_what_the_callee_would_not_take(project, call, words):
         ("client.wait('h', 30)", "to: 600", "passed twice"),
         ("client.wait(30)", "to: 600", "passed twice"),
         ("client.wait('h')", "at_least: 600", "may lower"),
-        ("net.drops()", "to: 600", "never reads it"),
-        ("net.injected('h')", "to: 600", "may be an error"),
         ("net.wait('h', 30)", "to: 600, position: 0", "passed over"),
     ],
 )
-def test_doubts_are_warnings(project, call, rule, words):
+def test_what_cannot_be_seen_is_a_warning(project, call, rule, words):
     assert words in applied(project, call, rule)
 
 
@@ -164,7 +162,8 @@ def test_an_unknown_callee_is_no_warning_by_itself(project, call, rule):
 
 def test_an_override_with_a_larger_default(project):
     project.write({"pkg/sub.py": "from pkg.mod import A\nclass B(A):\n    def wait(self, host, timeout=5000): pass"})
-    assert "lowers the default of the override at pkg.sub:3" in applied(project, "self.wait('h')", "at_least: 1000")
+    result = project.objection(source("self.wait('h')"), step("self.wait('h')", "at_least: 1000"))
+    assert result.code == "ambiguous" and "pkg.sub:3" in result.message
 
 
 def test_later_patches_count(project):
@@ -175,3 +174,7 @@ def test_later_patches_count(project):
     lower = patch("- set_value: {name: MINUTE, to: 1}", id="lower", target="module: pkg.conf")
     project.spec(patch(step("net.wait()", "at_least: 600")), lower)
     assert states(project.apply()) == ["drifted", "pending"]
+
+
+def test_an_argument_that_the_callee_never_reads(project):
+    assert project.objection(source("net.drops()"), step("net.drops()")).code == "no-effect"

@@ -66,7 +66,8 @@ def test_a_new_handler_and_a_new_case(project):
     ],
 )
 def test_replace_and_delete(project, source, step, old, new):
-    assert project.edit(source, f"- {step}") == source.replace(old, new)
+    has_a_rival = "elif x > 1" in step  # `if x == 1` could be the old clause, changed
+    assert project.edit(source, f"- {step}", needs_record=has_a_rival) == source.replace(old, new)
 
 
 def test_a_step_beneath_a_new_clause_is_recognised(project):
@@ -81,10 +82,10 @@ def test_a_step_beneath_a_new_clause_is_recognised(project):
     ("source", "keys", "said"),
     [
         (CHAIN, f'before: "elif x == 3: $$$_", {NEW}', "the nearest is elif x == 2"),
-        (CHAIN, 'before: "else: $$$_", code: "elif x == 1: pass"', "another clause for the same case"),
-        (MATCH.replace("1:", "1 | 2:"), 'after: "case $_: $$$_", code: "case 2: pass"', "the same case"),
+        (CHAIN, 'before: "else: $$$_", code: "elif x == 1: pass"', "takes all the cases"),
+        (MATCH.replace("1:", "1 | 2:"), 'after: "case $_: $$$_", code: "case 2: pass"', "takes all the cases"),
         (CHAIN, f'after: "else: $$$_", {NEW}', "invalid syntax"),
-        (TRY, 'after: "except $_ as $_: $$$_", code: "except TimeoutError: pass"', "an earlier clause that catches"),
+        (TRY, 'after: "except $_ as $_: $$$_", code: "except TimeoutError: pass"', "takes all the cases"),
     ],
 )
 def test_what_is_drift(project, source, keys, said):
@@ -135,7 +136,6 @@ def test_a_run_among_imported_names(project):
     assert project.edit(source, step) == source + "print(sep)\n"
 
 
-def test_a_handler_that_takes_over_a_later_one_gets_a_warning(project):
-    project.source(TRY)
-    project.spec(patch('- insert: {before: "except $_ as $_: $$$_", code: "except Exception: pass"}'))
-    assert "catches all that `except OSError" in project.apply().patches[0].warnings[0]
+def test_a_handler_that_takes_over_a_later_one_is_drift(project):
+    result = project.objection(TRY, '- insert: {before: "except $_ as $_: $$$_", code: "except Exception: pass"}')
+    assert result.code == "never-runs" and "`except OSError" in result.message

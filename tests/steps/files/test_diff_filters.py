@@ -64,9 +64,10 @@ def test_what_is_refused(pull_request, keys, said):
     assert said in f"{refusal.value.message} {refusal.value.hint}"
 
 
-def test_a_glob_of_include_that_fits_nothing_gets_a_warning(pull_request):
+def test_a_glob_of_include_that_fits_nothing_is_drift(pull_request):
     with_diff(pull_request, "strip: 2, include: [pkg/mod.py, pkg/ohter.py]")
-    assert "pkg/ohter.py" in pull_request.apply().patches[0].warnings[0]
+    (result,) = pull_request.apply().patches
+    assert result.code == "incomplete-diff" and "pkg/ohter.py" in result.message
 
 
 @pytest.mark.parametrize("strip", ["", "strip: 0, ", "strip: 3, "])
@@ -75,7 +76,8 @@ def test_the_hint_gives_the_number_to_strip(pull_request, strip):
     assert pull_request.apply().patches[0].hint == "set `strip: 2`"
 
 
-def test_a_new_file_outside_every_package_gets_a_warning(project):
+def test_a_new_file_outside_every_package_is_drift(project):
     write_files(project.folder, {"pr.patch": "--- /dev/null\n+++ b/python/pkg/new.py\n@@ -0,0 +1 @@\n+A = 1\n"})
     with_diff(project, "")
-    assert "for pkg/new.py, set `strip: 2`" in project.apply().patches[0].warnings[0]
+    (result,) = project.apply().patches
+    assert result.code == "ambiguous" and "`strip: 2`" in result.hint

@@ -1,7 +1,7 @@
 """The rename step."""
 
 import pytest
-from support.project import block, patch
+from support.project import block
 
 RENAME = "- rename: {name: save, to: _save}\n"
 WRAPPER = '- insert: {at: end, code: "def save(x): return [_save(x)]"}\n'
@@ -42,8 +42,8 @@ def test_the_wrapper_can_stand_right_after_a_decorated_definition(project):
         ("def save(x): pass\ndef f(): save(1)\n", RENAME, "`save` is not defined"),
         ("def save(x): pass\n_save = 1\n", RENAME + WRAPPER, "the name _save to be free"),
         ("def save(x): pass\nsave(1)\n", RENAME + WRAPPER, "`save` is not defined"),
-        ("def save(x): pass\ndef f(): save(1)\nf()\n", RENAME + WRAPPER, "needs it earlier"),
-        ("def save(x): pass\n", RENAME + WRAPPER + WRAPPER.replace("[", "[1, "), "one definition of save"),
+        ("def save(x): pass\ndef f(): save(1)\nf()\n", RENAME + WRAPPER, "to be defined in time"),
+        ("def save(x): pass\n", RENAME + WRAPPER + WRAPPER.replace("[", "[1, "), "a save that lasts"),
         ("from os import getcwd as save\n", RENAME + WRAPPER, "no `def` or `class`"),
         ("def save(x): pass\nopen(1)\n", "- rename: {name: save, to: open}", "the name open to be free"),
         ("def saver(x): pass\n", RENAME + WRAPPER, "the nearest is saver"),
@@ -72,7 +72,6 @@ def test_another_module_may_need_the_name(project, source, user, step):
     assert "user" in project.drift(source, step)
 
 
-def test_a_method_that_a_base_class_may_have_gets_a_warning(project):
-    project.source("from x import Base\n" + CLASS.replace("A:", "A(Base):"))
-    project.spec(patch("- rename: {name: A.save, to: _save}"))
-    assert "base class" in project.apply().patches[0].warnings[0]
+def test_a_method_that_only_an_unknown_base_class_could_replace_is_drift(project):
+    source = "from x import Base\n" + CLASS.replace("A:", "A(Base):")
+    assert project.objection(source, "- rename: {name: A.save, to: _save}").code == "missing-attribute"

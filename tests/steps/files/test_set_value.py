@@ -80,7 +80,7 @@ def test_a_value_that_nothing_would_see(project, fields, source):
     ],
 )
 def test_a_value_that_may_not_last(project, source):
-    assert "may get another value" in warnings_of(project, source, "name: T, to: 600")
+    assert project.objection(source, "- set_value: {name: T, to: 600}").code == "overwritten"
 
 
 @pytest.mark.parametrize(
@@ -109,12 +109,17 @@ def test_a_string_that_would_become_a_number(project, old, new):
         assert fix in project.drift(source, f'- set_argument: {{call: f, name: t, to: "{new}"}}')
 
 
-@pytest.mark.parametrize(
-    ("new", "is_warned_of"), [("json", 1), ("float", 1), ("4", 1), ("(4)", 0), ("None", 0), ("U", 0)]
-)
-def test_a_string_that_may_be_meant_to_become_code(project, new, is_warned_of):
-    warnings = warnings_of(project, "import json\nU = 'u'\nT = 'auto'\n", f"name: T, to: {new}")
-    assert ("the old value is a string" in warnings) == is_warned_of
+STRINGS = "import json\nU = 'u'\nT = 'auto'\n"
+
+
+@pytest.mark.parametrize("new", ["json", "float", "4"])
+def test_a_string_that_may_have_lost_its_quotes(project, new):
+    assert project.objection(STRINGS, f"- set_value: {{name: T, to: {new}}}").code == "lost-quotes"
+
+
+@pytest.mark.parametrize("new", ["(4)", "None", "U"])
+def test_a_string_that_is_meant_to_become_code(project, new):
+    assert not warnings_of(project, STRINGS, f"name: T, to: {new}")
 
 
 def test_an_empty_module_is_drift(project):

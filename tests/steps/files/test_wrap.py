@@ -89,10 +89,9 @@ def test_a_line_that_has_come_above_our_wrapper_does_not_get_a_second_one(projec
     assert states(project.apply()) == ["drifted"]
 
 
-def test_upstreams_own_wrapper_inside_the_run_gets_a_warning(project):
-    project.source(function("load()\nwith lock:\n    x()"))
-    project.spec(patch(WHOLE))
-    assert "line 3" in project.apply().patches[0].warnings[0]
+def test_upstreams_own_wrapper_inside_the_run_is_drift(project):
+    result = project.outcome(function("load()\nwith lock:\n    x()"), WHOLE)
+    assert result.state == "drifted" and result.code in ("duplicate", "deadlock")
 
 
 @pytest.mark.parametrize(
