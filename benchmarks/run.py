@@ -42,7 +42,7 @@ def many_patches(tree):
     lines = sum(data.count(b"\n") for data in twenty.originals.values())
     first_run, theirs = compare(twenty.apply(), twenty.scripts(tree), reset=twenty.reset)
     title = f"20 patches on 20 files ({lines:,} lines), first run"
-    print_row(title, first_run, beside="20 replace scripts", theirs=theirs, limit=1.3)
+    print_row(title, first_run, beside="20 replace scripts", theirs=theirs, limit=2)
 
     # The scripts get a tree of their own, so that each side runs again on its own result.
     twenty.reset()

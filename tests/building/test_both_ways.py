@@ -7,7 +7,7 @@ import pytest
 from support.containers import DEMO, SITE, WORKS, config_of, output_of
 from support.downloads import wheel
 from support.oci import Layout, described
-from support.project import cli, patch, run, write_files
+from support.project import cli, cli_json, patch, run, write_files
 from support.registries import skopeo
 
 # ldconfig's own notes on inodes, and mount points that an engine leaves behind.
@@ -85,3 +85,23 @@ def test_from_an_engine_to_a_registry_and_back(base, images, registry):
     cli("build", DEMO / "imagepatch.yaml", "--from", image, "--tag", name)
     cli("build", "verbs", "--from", name, "--tag", tag)
     assert output_of(tag, "python3", "-m", "trainer")[0] == WORKS
+
+
+def test_a_call_that_does_not_fit_is_refused_everywhere(base, images, tmp_path):
+    files = {
+        "site/lib/__init__.py": "def connect(host): pass\n",
+        "site/pkg/__init__.py": "",
+        "site/pkg/mod.py": "import lib\ndef start(): lib.connect('h')\n",
+    }
+    write_files(tmp_path / "context", files)
+    image = images.build(f"FROM {base}\nCOPY site {SITE}", tmp_path / "context")
+    step = "- add_item: {to: lib.connect($$$_), code: timeout=5}"
+    write_files(tmp_path, {"spec/imagepatch.yaml": "version: 1\npatches:\n" + patch(step)})
+    ways = [
+        ["check", "--path", tmp_path / "context/site"],
+        ["build", "--from", saved(image, tmp_path), "--tag", f"oci:{tmp_path}/layout:new"],
+        ["build", "--from", image, "--tag", images.tag()],
+    ]
+    for arguments in ways:
+        report = cli_json(*arguments, tmp_path / "spec", code=1)
+        assert [each["code"] for each in report["patches"]] == ["bad-call"], arguments

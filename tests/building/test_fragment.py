@@ -2,7 +2,7 @@
 
 import pytest
 from support.environment import STEPS
-from support.project import cli, patch
+from support.project import cli, patch, write_files
 
 
 @pytest.fixture(autouse=True)
@@ -39,3 +39,32 @@ def test_update_keeps_one_block_current(project):
 def test_spec_text_never_becomes_an_instruction(project, step):
     project.spec(patch(f"- {step}", target=""))
     assert "imagepatch.yaml:7" in cli("dockerfile", project.spec_path, code=2).stderr
+
+
+def test_an_entrypoint_that_was_not_read_is_never_dropped(project):
+    assert "--from" in cli("dockerfile", "efa", code=2).stderr
+    lines = cli("dockerfile", "efa", "--entrypoint", '["/start"]', "--cmd", '["train"]').stdout
+    assert '"--", "/start"]' in lines and 'CMD ["train"]' in lines
+
+
+@pytest.mark.parametrize(
+    ("line", "undoes"),
+    [
+        ("COPY checkout /app", True),
+        ("COPY checkout/pkg/mod.py /app/pkg/", True),
+        ("RUN pip install --upgrade pkg", True),
+        ("ENV MODE=slow", True),
+        ("COPY notes.txt /app/", False),
+        ("RUN pip install other", False),
+    ],
+)
+def test_a_line_below_the_block_that_undoes_a_patch_is_drift(project, line, undoes):
+    project.spec(patch("- set_value: {name: A, to: 2}\n- env: {set: {MODE: fast}}"))
+    files = {"Dockerfile": "FROM base\n", "checkout/pkg/mod.py": "A = 1\n", "notes.txt": ""}
+    write_files(project.folder, files)
+    update = ["dockerfile", "--update", "Dockerfile"]
+    cli(*update, cwd=project.folder)
+    with open(project.folder / "Dockerfile", "a") as dockerfile:
+        dockerfile.write(f"{line}\n")
+    done = cli(*update, "--check", cwd=project.folder, code=int(undoes))
+    assert ("accept: [overridden]" in done.stdout + done.stderr) == undoes

@@ -174,3 +174,26 @@ def test_archives(build, layout, project, tmp_path, source, sink):
 def test_tags_that_cannot_be_written(build, layout, project, tag, cause):
     layout.image(PYTHON, package())
     assert cause in build(tag=tag, code=2, cwd=project.folder)["error"]["message"]
+
+
+def test_the_label_lists_only_what_is_in_place(build, layout, project):
+    layout.image(PYTHON, package("A = 1\nB = 1\n"))
+    absent = patch(SET, "absent", "module: other.mod", "optional: true")
+    project.spec(patch(SET, "a"), patch("- set_value: {name: B, to: 2}", "b"), absent)
+    write_files(project.folder, {"overlay/pkg/mod.py": "B = 1\n"})
+    build("--overlay", f"{project.folder}/overlay:{SITE}")
+    assert layout.config("new")["config"]["Labels"]["imagepatch.patches"] == "b"
+
+
+@pytest.mark.parametrize(
+    ("flags", "label", "source"), [([], "a,b", "A = 2\nB = 2\n"), (["--prune"], "b", "A = 1\nB = 2\n")]
+)
+def test_a_rebuild_names_or_prunes_a_removed_patch(build, layout, project, flags, label, source):
+    layout.image(PYTHON, package("A = 1\nB = 1\n"))
+    kept = patch("- set_value: {name: B, to: 2}", "b")
+    project.spec(patch(SET, "a"), kept)
+    build(tag=layout.address("first"))
+    project.spec(kept)
+    assert [each["id"] for each in build(*flags, base=layout.address("first"))["leftovers"]] == ["a"]
+    assert layout.config("new")["config"]["Labels"]["imagepatch.patches"] == label
+    assert (layout.unpacked("new") / PKG / "mod.py").read_text() == source

@@ -49,9 +49,8 @@ def _edited_calls(scene: Scene, revision: Revision) -> Iterator[Finding]:
         callee = dotted_name(call.func)
         if _shape(call) in old_shapes or not revision.is_edited(call):
             continue
-        if any(callee == shape[0] for shape in old_shapes):
-            added = [each.arg for each in call.keywords if each.arg and (callee, each.arg) not in old_keywords]
-            yield from _refused_keywords(scene.after, code, call, added)
+        added = [each.arg for each in call.keywords if each.arg and (callee, each.arg) not in old_keywords]
+        yield from _refused_keywords(scene.after, code, call, added)
         if callee and callee.startswith("self.") and callee.count(".") == 1:
             yield from _unfit_overrides(scene.after, code, call)
 
