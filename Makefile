@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 export PATH := $(CURDIR)/$(VENV)/bin:$(PATH)
 
-.PHONY: demo test lint bench bench-registry fuzz
+.PHONY: demo test lint bench bench-registry replay fuzz
 
 demo: $(VENV)/.has-tool
 	@sh examples/demo/run.sh
@@ -21,6 +21,9 @@ bench: $(VENV)/.has-bench
 
 bench-registry: $(VENV)/.has-tool
 	$(VENV)/bin/python benchmarks/registry.py
+
+replay: $(VENV)/.has-tool
+	$(VENV)/bin/python benchmarks/replay.py $(ARGS)
 
 SECONDS_EACH ?= 60
 fuzz: $(VENV)/.has-fuzz

@@ -10,6 +10,7 @@ from support.project import REPOSITORY, cli, patch, run, write_files
 from support.workshop import readme_spec
 
 from imagepatch.cli.main import COMMANDS
+from imagepatch.core import codes
 from imagepatch.node.commands import USAGE as NODE_USAGE
 from imagepatch.steps.base import FileStep
 from imagepatch.steps.registry import STEPS, step_class
@@ -151,3 +152,9 @@ def test_links_lead_somewhere():
 def test_the_readme_lists_every_page():
     listed = re.findall(r"^\| \[.*?\]\(docs/(.*?)\)", PAGES[0].read_text(), re.MULTILINE)
     assert sorted(listed) == [page.name for page in PAGES[1:]]
+
+
+def test_the_manual_gives_every_code_of_drift():
+    accepted, _, firm = (REPOSITORY / "docs/drift.md").read_text().partition("they can't be accepted")
+    row = re.compile(r"^\| `([a-z-]+)` \| (.*) \|$", re.MULTILINE)
+    assert (dict(row.findall(accepted)), dict(row.findall(firm))) == (codes.ACCEPTABLE, codes.FIRM)
