@@ -114,7 +114,7 @@ class _PlatformBuild:
             return derive(base, layer, with_label(change, in_place), family), result
 
     def _apply(self, draft: Draft, config: ImageConfig, *, after_overlay: bool) -> Result:
-        view = image_view(draft.tree(), config, self._reference)
+        view = dataclasses.replace(image_view(draft.tree(), config, self._reference), is_being_built=True)
         policy = Policy(after_overlay=after_overlay, strict=self._order.strict, prune=self._order.prune)
         plan = plan_run(self._order.spec, view, policy)
         if plan.result.ok:

@@ -1,5 +1,7 @@
 """`imagepatch capture`."""
 
+import dataclasses
+
 import click
 
 from imagepatch.authoring.capturing.destination import Destination
@@ -7,6 +9,7 @@ from imagepatch.authoring.capturing.edits import from_checkout, from_diff
 from imagepatch.authoring.capturing.installed import from_package
 from imagepatch.authoring.capturing.run import write_captured
 from imagepatch.cli.options import root_option
+from imagepatch.core.codes import ACCEPTABLE
 from imagepatch.core.errors import UsageError
 from imagepatch.report.text import printable
 from imagepatch.targets.open import open_view
@@ -38,6 +41,13 @@ _OUTPUT = "captured.yaml"
 )
 @click.option("--id", "patch_id", help="The patch's id. With --into, a patch that has it is replaced.")
 @click.option("--why", help="The reason to give in the patch.")
+@click.option(
+    "--accept",
+    metavar="CODE",
+    type=click.Choice(list(ACCEPTABLE)),
+    multiple=True,
+    help="A drift that the patch accepts.",
+)
 @click.option("--output", "-o", metavar="FILE", type=click.Path(), help=f"The spec to write.  [default: {_OUTPUT}]")
 @click.option("--into", metavar="SPEC", type=click.Path(), help="Or a spec to add to. What it has applied is left out.")
 def command(
@@ -53,6 +63,7 @@ def command(
     state: str | None,
     patch_id: str | None,
     why: str | None,
+    accept: tuple[str, ...],
     output: str | None,
     into: str | None,
 ) -> None:
@@ -70,6 +81,7 @@ def command(
         destination = Destination.existing(into, patch_id, why)
     else:
         destination = Destination.new(output or _OUTPUT, patch_id, why)
+    destination = dataclasses.replace(destination, accept=accept)
     if package or diff:
         folder = path or checkout
         pythons, paths = (python,) if python else (), (folder,) if folder else ()

@@ -84,7 +84,7 @@ class _PlannedImage(Image):
 
 def _install_for_nodes(view: View, image: _PlannedImage, tasks: list[dict[str, Any]], outcome: Outcome) -> None:
     are_new = install_tasks(image, tasks)
-    is_current = install_runtime(image, image.environments, outcome, has_new_tasks=are_new)
+    is_current = install_runtime(image, image.environments, outcome, must_renew=are_new or view.is_being_built)
     if not is_current:
         return
     if view.config.variables is not None:

@@ -57,15 +57,13 @@ def _owner_of(tasks: str) -> str | None:
         return None
 
 
-def install_runtime(
-    image: Image, environments: Sequence[Environment], outcome: Outcome, *, has_new_tasks: bool
-) -> bool:
+def install_runtime(image: Image, environments: Sequence[Environment], outcome: Outcome, *, must_renew: bool) -> bool:
     """Returns False if the image keeps that of another release, which can run the tasks that were written with it."""
     runtime = read_file(image.tree, layout.RUNTIME)
     program = (runtime.data or b"") if runtime.is_executable else b""
     if not program.endswith(runtime_archive()):
         lacks_hooks = _asks_for_hooks(image.variables) and not all(map(image.tree.is_file, _HOOKS))
-        if is_whole_runtime(program) and not has_new_tasks and not lacks_hooks:
+        if is_whole_runtime(program) and not must_renew and not lacks_hooks:
             _keep_runtime(image, runtime, outcome)
             return False
         runtime = File(_launcher(image.tree, environments).encode() + runtime_archive(), 0o755)

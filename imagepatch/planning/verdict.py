@@ -11,6 +11,7 @@ from imagepatch.planning.outcome import Outcome
 from imagepatch.planning.policy import Policy
 from imagepatch.planning.view import View
 from imagepatch.spec.model import Patch
+from imagepatch.spec.packs import pack_name
 
 _SET_ENV = "`apply` can't set it; use the ENV lines of `imagepatch dockerfile`, or `imagepatch env`"
 _OUTDATED = "the image has an outdated version of its steps"
@@ -122,7 +123,7 @@ class Judge:
             origin=step.keys.get(key, step.origin) if step else patch.origin,
             other_conflicts=others,
             code=drift.code,
-            accept=accept_line(drift.code, patch.accept),
+            accept="" if pack_name(patch.origin.file) else accept_line(drift.code, patch.accept),
         )
 
     def _conflict(self, drift: Drift, default_path: str | None) -> Conflict:

@@ -139,7 +139,7 @@ def test_edits_to_a_real_wheel_survive_reformatting_where_git_apply_fails(projec
     for old, new in [
         ("timeout: int = 30,", "timeout: int = 600,"),
         ('log_level="warn"', 'log_level="info"'),
-        ("time.sleep(3)", "time.sleep(10)\n    print('started')"),
+        ("assert router_process.is_alive()", "router_process.join(10)\n    print('started')"),
     ]:
         assert old in edited
         edited = edited.replace(old, new)
@@ -239,3 +239,15 @@ def test_a_change_of_encoding_is_a_diff(project):
     commit_all(project.tree)
     project.source("A = 1\nB = '€'\n")
     assert kinds(captured(project, project.tree)) == ["diff"]
+
+
+def test_an_edit_that_fails_a_check_needs_accept(project):
+    project.source("def f(a): pass\ndef g(): f(1)\n")
+    commit_all(project.tree)
+    project.source("def f(a): pass\ndef g(): f(1, b=2)\n")
+    assert "--accept bad-call" in cli("capture", project.tree, "-o", project.spec_path, code=2).stderr
+    cli("capture", project.tree, "-o", project.spec_path, "--id", "mine", "--accept", "bad-call")
+    project.source("def f(a): pass\ndef g(): f(1, b=gone)\n")
+    cli("capture", project.tree, "--into", project.spec_path, "--id", "mine", "--accept", "undefined-name")
+    git(project.tree, "checkout", ".")
+    assert project.apply().ok and "b=gone" in project.module.read_text()

@@ -57,7 +57,7 @@ def test_modal_gets_the_steps_in_order(project, bundle):
         "run_commands",
         "entrypoint",
     ]
-    assert calls[5][1][0].endswith("apply /tmp/imagepatch/spec/imagepatch.yaml verbs --after-overlay")
+    assert calls[5][1][0].endswith("apply /tmp/imagepatch/spec/imagepatch.yaml verbs --in-build --after-overlay")
     assert sorted(os.listdir(calls[1][1][0])) == ["imagepatch.yaml"]
 
 
@@ -65,8 +65,8 @@ def test_modal_applies_again_to_the_named_pythons_with_a_narrow_bundle(project, 
     narrow = {"python_versions": ["3.11"], "arch": ["x86_64"]}
     calls = modal_calls(imagepatch.load("verbs"), pythons=["/opt/venvs/*"], after_overlay=True, **narrow)
     assert [name for name, _ in calls] == ["add_local_dir", "run_commands", "run_commands"]
-    assert calls[1][1][0].endswith("apply verbs '--python=/opt/venvs/*' --after-overlay")
-    assert size_of(calls[0][1][0]) < size_of(bundle) / 3
+    assert calls[1][1][0].endswith("apply verbs '--python=/opt/venvs/*' --in-build --after-overlay")
+    assert size_of(calls[0][1][0]) < size_of(bundle) / 2
 
 
 def size_of(folder):

@@ -38,11 +38,12 @@ class Dockerfile:
         self.path = project.folder / "Dockerfile"
         self.command = ["dockerfile", project.spec_path, "--update", self.path]
 
-    def update(self, text, *flags, code=0):
-        """Returns what is said on standard error."""
+    def update(self, text, *flags, code=0, start=("--entrypoint", "[]", "--cmd", "[]")):
+        """Returns what is said. `start` stands for the base's entrypoint and command."""
         if text:
             self.path.write_text(text)
-        return cli(*self.command, *flags, code=code).stderr
+        done = cli(*self.command, *start, *flags, code=code)
+        return done.stdout + done.stderr
 
     @property
     def parts(self):
@@ -102,7 +103,7 @@ def test_the_block_moves_to_another_stage(dockerfile):
     ],
 )
 def test_the_users_entrypoint_and_command_are_kept(dockerfile, lines, entrypoint, command):
-    assert "ENTRYPOINT" not in dockerfile.update(f"FROM debian AS first\n{lines}\n")
+    assert "ENTRYPOINT" not in dockerfile.update(f"FROM debian AS first\n{lines}\n", start=())
     ours = dict(line.split(" ", 1) for line in dockerfile.block if line.startswith(("ENTRYPOINT", "CMD")))
     assert json.loads(ours["ENTRYPOINT"])[1:] == ["exec", "--", *entrypoint]
     assert json.loads(ours.get("CMD", "null")) == command
@@ -120,20 +121,29 @@ def test_a_user_that_only_an_earlier_stage_knows_is_refused(dockerfile):
     assert "Dockerfile:3" in dockerfile.update("FROM debian AS first\nARG ID\nUSER $ID\nFROM first\n", code=2)
 
 
-def test_lines_below_that_undo_the_block_get_a_warning(dockerfile):
+@pytest.mark.parametrize(
+    ("line", "code"),
+    [
+        ("ENV LD_LIBRARY_PATH=/b:$LD_LIBRARY_PATH", 0),
+        ("ENV LD_LIBRARY_PATH=/b", 1),
+        ("ENV BASH_ENV /mine", 1),
+        ('ENTRYPOINT ["x"]', 1),
+    ],
+)
+def test_a_line_below_that_undoes_the_block_is_drift(dockerfile, line, code):
     dockerfile.update("FROM debian\n")
-    below = 'ENV LD_LIBRARY_PATH=/b:$LD_LIBRARY_PATH\nENV LD_LIBRARY_PATH=/b\nENV BASH_ENV /mine\nENTRYPOINT ["x"]\n'
-    said = dockerfile.update(dockerfile.path.read_text() + below)
-    assert said.count("move it above the block") == 3
+    said = dockerfile.update(f"{dockerfile.path.read_text()}{line}\n", code=code)
+    assert said.count("move that line above the block") == code
 
 
-def test_an_entrypoint_without_a_command_gets_a_warning(dockerfile):
-    assert "clears the base's CMD" in dockerfile.update("FROM debian\n", "--entrypoint", '["/start.sh"]')
-    assert "CMD" not in dockerfile.update(None, "--entrypoint", '["/start.sh"]', "--cmd", "[]")
+def test_an_entrypoint_without_a_command_is_refused(dockerfile):
+    start = ["--entrypoint", '["/start.sh"]']
+    assert "clear the base's CMD" in dockerfile.update("FROM debian\n", start=start, code=2)
+    assert "CMD" not in dockerfile.update(None, start=[*start, "--cmd", "[]"])
 
 
 @pytest.mark.parametrize("knows_base", [True, False])
-def test_the_built_image_keeps_all_that_the_user_wrote(dockerfile, base, images, bundle, tmp_path, knows_base):
+def test_the_built_image_keeps_all_that_the_user_wrote(project, dockerfile, base, images, bundle, tmp_path, knows_base):
     shutil.copytree(bundle, tmp_path / ".imagepatch-bundle")
     shutil.copytree(DEMO, tmp_path / "demo")
     image = images.build(f"FROM {base}\nENV LD_LIBRARY_PATH=/base", tmp_path)
@@ -151,7 +161,9 @@ def test_the_built_image_keeps_all_that_the_user_wrote(dockerfile, base, images,
     flags = [tmp_path / "demo/imagepatch.yaml", "--stage", "training", "--no-mounts"]
     if knows_base:
         flags += ["--from", image]
-    assert "sets MODE, which wins over the spec's ours" in dockerfile.update(lines, *flags)
+    assert "sets MODE, which wins over the spec's ours" in dockerfile.update(lines, *flags, start=(), code=1)
+    project.spec(patch(STEPS, target="", extra="accept: [overridden]"))
+    dockerfile.update(lines, *flags, start=())
     tag = images.build(dockerfile.path.read_text(), tmp_path, flags=["--target", "training"])
     config = config_of(tag)["Config"]
     assert config["User"] == "1234:100" and config["Entrypoint"][1:] == ["exec", "--", "env", "GREETING=hello"]

@@ -14,7 +14,7 @@ from support.native import library
 from support.nodes import EXPECTED, cuda_files, hardware
 from support.project import REPOSITORY, cli, cli_json, contents, patch, run, stamps, write_files
 
-RELEASES = ["99cd90c"]
+RELEASES = ["99cd90c", "c9d4f05"]
 SITE = "usr/lib/python3.11/site-packages"
 RUNTIME = "opt/imagepatch/bin/imagepatch-node"
 MODULE = """\
@@ -158,16 +158,13 @@ def test_a_damaged_runtime_fails_and_is_mended(image, damage):
     assert os.access(image.runtime, os.X_OK)
 
 
-def test_the_earlier_efa_pack_verifies_with_a_note_until_it_is_applied_afresh(image, release):
+@pytest.mark.parametrize("release", ["99cd90c"], indirect=True)
+def test_an_outdated_node_step_is_told_to_rebuild(image, release):
     flags = ["efa", "--root", image.root]
     release("apply", *flags)
-    written = stamps(image.root)
-    for command in ("verify", "apply"):
-        assert "efa-nccl-plugin is from an earlier release" in cli(command, *flags, "--strict").stdout
-    assert stamps(image.root) == written
-    cli("revert", "efa-nccl-plugin", "--root", image.root)
+    assert "rebuild the image" in cli("verify", *flags, code=1).stdout
     cli("apply", *flags)
-    assert "earlier release" not in cli("verify", *flags, "--strict").stdout
+    cli("verify", *flags, "--strict")
     cli("revert", "--root", image.root)
     assert image.files() == image.original
 
@@ -178,7 +175,7 @@ def test_a_new_build_on_a_released_image_brings_the_hooks(base, images, release,
     old, new = images.tag(), images.tag()
     packs = ["efa", "cuda-compat"]
     release("build", *packs, "--from", plain, "--tag", old)
-    cli("verify", *packs, "--image", old, "--strict")
+    cli("verify", "cuda-compat", "--image", old, "--strict")
     cli("build", *packs, "--from", old, "--tag", new)
     assert cli_json("verify", *packs, "--image", new, "--strict")["notes"] == []
     assert config_of(new)["Config"]["Entrypoint"] == config_of(old)["Config"]["Entrypoint"]

@@ -64,12 +64,13 @@ def test_an_entrypoint_that_puts_compat_first_does_not_overrule_us(base, images,
     assert output_of(image, *command, mounts=hardware(tmp_path, "old"))[0] == "compat unset\n"
 
 
-def test_an_entrypoint_that_reads_its_arguments_gets_them_unchanged_and_a_warning(base, images, tmp_path):
-    image, report = with_entrypoint(base, images, tmp_path, f'#!/bin/sh\n{COMPAT_FIRST}\necho "$1"\nexec "$@"\n')
-    out, err = output_of(image, "report", mounts=hardware(tmp_path, "new"))
-    assert out == "report\ncompat unset\n"
-    for said in (report, err):
-        assert "/usr/local/bin/start.sh:7 may put cuda-compat on the loader's path" in said
+def test_an_entrypoint_that_reads_its_arguments_and_overrules_the_node_is_drift(base, images, tmp_path):
+    write_script(tmp_path / "start.sh", f'#!/bin/sh\n{COMPAT_FIRST}\necho "$1"\nexec "$@"\n')
+    cuda_files(tmp_path / "root")
+    plain = images.build(f'FROM {base}\nCOPY root /\nCOPY start.sh /\nENTRYPOINT ["/start.sh"]', tmp_path)
+    report = cli("build", "cuda-compat", "--from", plain, "--tag", images.tag(), code=1).stdout
+    assert "/start.sh:7 may put cuda-compat on the loader's path" in report
+    assert "accept" not in report  # nobody can edit a pack
 
 
 def with_entrypoint(base, images, context, script):

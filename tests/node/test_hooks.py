@@ -121,7 +121,7 @@ def test_verify_passes_inside_and_says_when_the_hook_is_displaced(gpu_image, ima
     verify = ["bash", "-c", "/b/imagepatch verify efa cuda-compat --strict"]
     without_entrypoint(gpu_image, verify, tmp_path, "old", mounts={"/b": bundle}, **LOCKED_DOWN)
     displaced = images.build(f"FROM {gpu_image}\nENV BASH_ENV=/mine", tmp_path)
-    assert "BASH_ENV is /mine" in cli("verify", "cuda-compat", "--strict", "--image", displaced, code=1).stdout
+    assert "that it is /mine" in cli("verify", "cuda-compat", "--strict", "--image", displaced, code=1).stdout
 
 
 def test_the_runtime_avoids_a_python_in_a_home_folder(base, images, tmp_path):

@@ -37,7 +37,7 @@ def config_of(tmp_path, files):
 )
 def test_the_entrypoint_and_the_command(tmp_path, entrypoint, command):
     config = config_of(tmp_path, {"etc/rc": rc(entrypoint, command), "etc/environment": ""})
-    assert config == ImageConfig(variables={}, entrypoint=entrypoint, command=command)
+    assert config == ImageConfig(variables={}, entrypoint=entrypoint, command=command, workdir="/work")
 
 
 def test_variables_are_not_shell_code(tmp_path):

@@ -26,6 +26,7 @@ class Destination:
     id: str | None
     why: str | None
     spec: Spec | None = None  # as it is before
+    accept: tuple[str, ...] = ()
 
     @classmethod
     def new(cls, path: str, patch_id: str | None, why: str | None) -> "Destination":
@@ -88,7 +89,10 @@ class Destination:
         return draft
 
     def _content(self, assembled: Assembled) -> bytes:
-        patch = {"id": self.id, "why": self.why or _NO_REASON, **assembled.target, "steps": assembled.steps}
+        patch: dict[str, object] = {"id": self.id, "why": self.why or _NO_REASON, **assembled.target}
+        if self.accept:
+            patch["accept"] = list(self.accept)
+        patch["steps"] = assembled.steps
         if not self.spec:
             return assembled.commented(as_yaml({"version": 1, "patches": [patch]})).encode()
         before = Path(self.path).read_bytes()
@@ -99,6 +103,9 @@ class Destination:
         index = own.index(self._replaced.id)
         if self.why:
             text = SpecText(text.set(text.item_of("patches", index), "why", self.why))
+        if self.accept:
+            codes = list(dict.fromkeys([*self._replaced.accept, *self.accept]))
+            text = SpecText(text.with_items(text.item_of("patches", index), "accept", codes))
         edited = text.with_items(text.item_of("patches", index), "steps", assembled.steps)
         return encode_like(before, assembled.commented(edited))
 

@@ -24,6 +24,7 @@ class Fault(NamedTuple):
     path: str  # whole; empty if it isn't known
     entry: int | None = None  # the index in `steps`
     is_warning: bool = False
+    code: str = ""
 
 
 def faults_of(patch: Patch, original: View, edits: Sequence[Edited]) -> list[Fault]:
@@ -31,7 +32,7 @@ def faults_of(patch: Patch, original: View, edits: Sequence[Edited]) -> list[Fau
     patched = Overlay(original.tree)
     faults = _Run(patch, original, patched).faults(may_write=True)
     if all(fault.is_warning for fault in faults):
-        faults += _faults_of_result(original, patched, edits)
+        faults += [each for each in _faults_of_result(original, patched, edits) if each.code not in patch.accept]
     if all(fault.is_warning for fault in faults):
         faults += _Run(patch, original, patched.copy()).faults(may_write=False)
     return faults
@@ -52,7 +53,8 @@ class _Run:
                 if self._planner.plan(placed, self._outcomes[placed.number]) and not may_write:
                     faults.append(self._fault(placed, "it would be applied twice"))
             except Drift as drift:
-                faults.append(Fault(str(drift), drift.path or "", placed.address[0]))
+                needs_record = drift.code == "unproven" and not may_write
+                faults.append(Fault(str(drift), drift.path or "", placed.address[0], is_warning=needs_record))
         if faults:
             return faults
         for deferred in list(self._planner.jobs.deferred):
@@ -81,4 +83,4 @@ def _faults_of_result(view: View, patched: Overlay, edits: Sequence[Edited]) -> 
             faults.append(Fault(str(drift), change.path))
     if faults:
         return faults
-    return [Fault(str(finding.as_drift()), finding.path) for finding in findings(view, patched.changes())]
+    return [Fault(str(each.as_drift()), each.path, code=each.code) for each in findings(view, patched.changes())]

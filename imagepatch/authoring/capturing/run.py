@@ -14,6 +14,7 @@ from imagepatch.authoring.capturing.patch import Assembled
 from imagepatch.authoring.capturing.proof import Fault, faults_of
 from imagepatch.authoring.deriving.inside import Positional, positional_arguments
 from imagepatch.authoring.draft import Draft
+from imagepatch.core.codes import ACCEPTABLE
 from imagepatch.core.drift import Drift
 from imagepatch.core.errors import UsageError
 from imagepatch.source.text import read_source
@@ -98,7 +99,8 @@ def _proven(forms: list[Form], edits: Edits, destination: Destination) -> _Prove
         for form, fault in stuck:
             if not fault.is_warning:
                 message = f"the edit to {form.edit.path} can't be captured: {fault.problem}"
-                raise UsageError(message, "mend it or undo it, then capture again")
+                otherwise = f"; if it is right, add --accept {fault.code}" if fault.code in ACCEPTABLE else ""
+                raise UsageError(message, f"mend it or undo it, then capture again{otherwise}")
         return _Proven(draft, [fault.problem for _, fault in stuck])
 
 

@@ -83,6 +83,9 @@ class EntryCarrier:
         if moved := self._new_name_of_removed_file():
             reason = f"upstream has moved {part.path} here, and the patch removes it"
             return self._refuse(reason, moved, for_review(self._data(moved), b"", reason))
+        was_there = self._effect and self._effect.before is not None
+        if part.kind == "diff: remove" and was_there and not self._overlay.exists(self._path(part.path)):
+            return self._dropped()
         try:
             return self._as_it_is()
         except Drift as drift:
@@ -105,6 +108,9 @@ class EntryCarrier:
         changes, outcome = self._work.bench.put(self._entry.steps)
         if changes or outcome.warnings or outcome.accepted:
             return Fate(stays=True)
+        return self._dropped()
+
+    def _dropped(self) -> Fate:
         self._work.findings.append(Finding("dropped", TAKEN, self._entry.part.path, None, "high"))
         return Fate(stays=False)
 

@@ -3,7 +3,6 @@
 import contextlib
 import re
 import sys
-import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -78,10 +77,10 @@ def _too_new(feature: _Feature, path: str | None) -> Drift:
 
 def _newest_feature(data: bytes) -> _Feature | None:
     """None unless newer syntax is all that keeps our Python from parsing the code."""
-    from imagepatch.planning.checks.ty.program import CheckerFailed, run_ty
+    from imagepatch.planning.checks.ty.program import CheckerFailed, run_ty, scratch_folder
 
     errors = []
-    with tempfile.TemporaryDirectory(prefix="imagepatch-") as folder, contextlib.suppress(CheckerFailed):
+    with scratch_folder() as folder, contextlib.suppress(CheckerFailed):
         Path(folder, "code.py").write_bytes(data)
         errors = run_ty(Path(folder), ["code.py"], [], sys.version_info[:2], [])
     features = []

@@ -3,6 +3,7 @@
 import dataclasses
 import io
 import posixpath
+import re
 import tokenize
 from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple
@@ -19,6 +20,8 @@ from imagepatch.diffs.reader import MAKE_AGAIN
 from imagepatch.diffs.trace import trace
 from imagepatch.fs.file import MISSING, File
 from imagepatch.steps.base import Context, FileStep
+
+_DECLARES_ENCODING = re.compile(rb"\s*#.*coding[:=]")
 
 
 class Remarks(NamedTuple):
@@ -75,6 +78,8 @@ class FileDiff(FileStep):
     def _in_encoding_of(self, data: bytes, context: Context) -> "FileDiff":
         """A diff that was saved as UTF-8 may be for a Python file that declares another encoding."""
         if not context.path.endswith(".py") or all(line.isascii() for hunk in self.hunks for _, line in hunk.lines):
+            return self
+        if any(mark != b" " and _DECLARES_ENCODING.match(line) for hunk in self.hunks for mark, line in hunk.lines):
             return self
         try:
             encoding, _ = tokenize.detect_encoding(io.BytesIO(data).readline)

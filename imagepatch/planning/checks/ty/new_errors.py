@@ -1,7 +1,6 @@
 """The errors that ty finds after the edits, and didn't find before."""
 
 import sys
-import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -10,7 +9,7 @@ from imagepatch.planning.checks.finding import Finding
 from imagepatch.planning.checks.scene import Scene
 from imagepatch.planning.checks.ty.excuses import is_excused, is_of_absent_library, subject_of
 from imagepatch.planning.checks.ty.probes import holds_for_any_value
-from imagepatch.planning.checks.ty.program import NEWEST_PYTHON, CheckerFailed, Diagnostic
+from imagepatch.planning.checks.ty.program import NEWEST_PYTHON, CheckerFailed, Diagnostic, scratch_folder
 from imagepatch.planning.checks.ty.rules import RULES, SYNTAX, rule_for
 from imagepatch.planning.checks.ty.workspace import Workspace
 from imagepatch.source.index.code import Code
@@ -33,7 +32,7 @@ _WORDS = {
 
 
 def new_errors(scene: Scene, users: Sequence[str]) -> list[Finding]:
-    with tempfile.TemporaryDirectory(prefix="imagepatch-") as folder:
+    with scratch_folder() as folder:
         comparison = _Comparison(scene, Workspace(Path(folder), scene.before.modules))
         try:
             return [_finding(scene, each) for each in comparison.new_diagnostics(users)]

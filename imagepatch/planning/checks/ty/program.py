@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -44,6 +45,13 @@ def find_ty() -> str:
         raise MachineError(
             "the type checker ty is missing", "install imagepatch again, with its dependencies"
         ) from None
+
+
+def scratch_folder() -> "tempfile.TemporaryDirectory[str]":
+    try:
+        return tempfile.TemporaryDirectory(prefix="imagepatch-")
+    except FileNotFoundError:  # in a read-only container, only this is writable
+        return tempfile.TemporaryDirectory(prefix="imagepatch-", dir="/dev/shm")
 
 
 def run_ty(
