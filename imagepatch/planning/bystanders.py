@@ -60,7 +60,8 @@ class Bystanders:
         )
         if fate(theirs.before.data, theirs.after.data, without_from.data) == "undone":
             outcome.object_to(cancels(_named(bystander.stage), path))
-        self._ledger.note_builds_on(path, outcome.patch.author, bystander.stage.author.patch)
+        else:
+            self._ledger.note_builds_on(path, outcome.patch.author, bystander.stage.author.patch)
 
     def warn(self) -> None:
         for outcome in self._outcomes:

@@ -2,20 +2,21 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from imagepatch.core.drift import Absent, Drift
 from imagepatch.fs.file import File, read_file
 from imagepatch.fs.tree import Tree
 from imagepatch.planning.outcome import Outcome
 from imagepatch.planning.stack import Job, Stack
+from imagepatch.record.model import History
 from imagepatch.spec.config import config_change
 
 
-def first_canceller(tree: Tree, outcomes: Sequence[Outcome]) -> Outcome | None:
+def first_canceller(tree: Tree, outcomes: Sequence[Outcome], histories: Mapping[str, History]) -> Outcome | None:
     """The later of the two, as drifted. `tree` is as the run would leave it."""
     placed = [outcome for outcome in outcomes if outcome.is_placed]
-    for canceller, drift in itertools.chain(_in_files(tree, placed), _of_variables(placed)):
+    for canceller, drift in itertools.chain(_in_files(tree, placed, histories), _of_variables(placed)):
         try:
             canceller.object_to(drift)
         except Drift:
@@ -38,14 +39,20 @@ def without_knowing_steps(file: File, jobs: Sequence[Job]) -> File:
     return file
 
 
-def _in_files(tree: Tree, placed: Sequence[Outcome]) -> Iterator[tuple[Outcome, Drift]]:
+def _in_files(
+    tree: Tree, placed: Sequence[Outcome], histories: Mapping[str, History]
+) -> Iterator[tuple[Outcome, Drift]]:
     by_path: dict[str, list[tuple[Outcome, Job]]] = defaultdict(list)
     for outcome in placed:
         for job in outcome.jobs:
             by_path[job.path].append((outcome, job))
     stack = Stack(tree, [job for outcome in placed for job in outcome.jobs])
     for path, in_file in by_path.items():
+        stages = histories[path].stages if path in histories else ()
+        built_on = {patch for stage in stages for patch in stage.builds_on}  # by another spec's patch
         for index, (outcome, job) in enumerate(in_file):
+            if outcome.patch.id in built_on:
+                continue
             if outcome is in_file[-1][0] or not _is_cancelled(job, read_file(tree, path), stack):
                 continue
             later = [pair for pair in in_file[index + 1 :] if pair[0] is not outcome]

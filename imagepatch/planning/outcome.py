@@ -70,6 +70,7 @@ class Outcome:
 
     def as_drifted(self, drift: Drift, step: PlacedStep[Any] | None = None) -> "Outcome":
         """For drift that shows only once the patch has been planned."""
+        drift.others += self.passed_over
         return Outcome(self.patch, self.files, drift=drift, failed_step=step)
 
     def warn(self, message: str) -> None:

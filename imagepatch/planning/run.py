@@ -146,7 +146,7 @@ def _first_blocker(
     blocker = (
         _first_failed_retry(outcomes, start.taken_out)
         or bystanders.first_objection()
-        or first_canceller(planner.overlay, outcomes)
+        or first_canceller(planner.overlay, outcomes, start.ledger.histories)
         or first_conflict(planner, outcomes)
         or first_failed_check(planner, outcomes)
         or _first_unpatched_elsewhere(planner, outcomes)

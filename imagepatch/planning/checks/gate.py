@@ -27,25 +27,8 @@ def findings(view: View, changes: Sequence[FileChange]) -> list[Finding]:
 
 
 def _in_python(view: View, changes: Sequence[FileChange], edited: Sequence[FileChange]) -> Iterator[Finding]:
-    from imagepatch.planning.checks.calls import broken_calls
-    from imagepatch.planning.checks.captures import captures
-    from imagepatch.planning.checks.dead_code import dead_code
-    from imagepatch.planning.checks.imports import missing_at_run_time
-    from imagepatch.planning.checks.overwrites import overwrites
-    from imagepatch.planning.checks.repeats import repeats
+    from imagepatch.planning.checks.python import findings_in
     from imagepatch.planning.checks.scene import scenes_of
-    from imagepatch.planning.checks.ty.new_errors import new_errors
-    from imagepatch.planning.checks.users import changed_names, users_of
 
     for scene in scenes_of(view, changes, edited):
-        names = changed_names(scene)
-        users = users_of(scene, names)
-        for revision in scene.parsed:
-            assert revision.new
-            yield from overwrites(revision, revision.new)
-            yield from captures(revision, revision.new)
-            yield from repeats(revision, revision.new)
-            yield from dead_code(revision, revision.new, scene.after)
-        yield from missing_at_run_time(scene, users, names)
-        yield from broken_calls(scene, users)
-        yield from new_errors(scene, users)
+        yield from findings_in(scene)

@@ -197,7 +197,7 @@ def test_our_own_packages_are_not_taken_for_the_targets(project):
 
 def test_a_run_with_nothing_to_do_starts_no_checker(project, monkeypatch):
     project.edit("A = 1\n", "- set_value: {name: A, to: 2}")
-    monkeypatch.setattr(subprocess, "run", lambda *arguments, **options: pytest.fail(f"started {arguments}"))
+    monkeypatch.setattr(subprocess, "Popen", lambda *arguments, **options: pytest.fail(f"started {arguments}"))
     assert states(project.apply()) == ["present"]
 
 
@@ -214,3 +214,25 @@ def test_newer_syntax_is_named(project):
     syntax = "type Pair = tuple\n" if sys.version_info < (3, 12) else "name = t'{1}'\n"
     result = project.outcome(f"{syntax}A = 1\n", "- set_value: {name: A, to: 2}")
     assert result.code == "newer-python" and "run imagepatch on Python 3.1" in result.hint
+
+
+@pytest.mark.parametrize(
+    ("rest", "code", "expected"),
+    [
+        ("def make(): return A()\n", "make().stop()", "missing-attribute"),
+        ("", "self.link.open(1)", "bad-call"),
+        ("def user():\n    a, b = A().main()\n", "return 1, 2, 3", "bad-operation"),
+    ],
+)
+def test_an_edit_inside_a_function_is_checked_with_what_it_uses_and_what_uses_it(project, rest, code, expected):
+    source = block("""
+        class Link:
+            def open(self): pass
+        class A:
+            def __init__(self):
+                self.link = Link()
+            def main(self):
+                return 1, 2
+    """)
+    new = code if code.startswith("return") else f"{code}; return 3, 4"
+    assert project.outcome(source + rest, f"- text: {{find: 'return 1, 2', with: '{new}'}}").code == expected

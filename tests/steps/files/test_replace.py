@@ -64,7 +64,7 @@ def step(find, new, **more):
     ],
 )
 def test_rewrites(project, find, new, before, after):
-    assert project.edit(NAMES + before, step(find, new)) == NAMES + after
+    assert project.edit(NAMES + before, step(find, new), needs_record=new == "$X.real") == NAMES + after
 
 
 @pytest.mark.parametrize(

@@ -62,9 +62,9 @@ def test_a_number_is_never_a_part_of_another(project, find, new, text):
     assert states(project.apply()) == ["drifted"]
 
 
-def test_a_result_that_is_part_of_find_is_unproven(project):
+def test_a_result_that_stands_only_in_a_comment_is_not_there(project):
     step(project, "# Port 22", find="#Port 22", with_="Port 22")
-    assert project.apply().patches[0].code == "unproven"
+    assert project.apply().patches[0].code == "not-found"
 
 
 @pytest.mark.parametrize(

@@ -2,15 +2,16 @@
 
 import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from imagepatch.planning.checks.finding import Finding
 from imagepatch.planning.checks.scene import Scene
 from imagepatch.planning.checks.ty.excuses import is_excused, is_of_absent_library, subject_of
+from imagepatch.planning.checks.ty.focus import only_swaps_arguments, without_bystanders
 from imagepatch.planning.checks.ty.probes import holds_for_any_value
 from imagepatch.planning.checks.ty.program import NEWEST_PYTHON, CheckerFailed, Diagnostic, scratch_folder
-from imagepatch.planning.checks.ty.rules import RULES, SYNTAX, rule_for
+from imagepatch.planning.checks.ty.rules import SYNTAX, rule_for
 from imagepatch.planning.checks.ty.workspace import Workspace
 from imagepatch.source.index.code import Code
 from imagepatch.source.text import brief
@@ -31,15 +32,23 @@ _WORDS = {
 }
 
 
-def new_errors(scene: Scene, users: Sequence[str]) -> list[Finding]:
+def new_errors(
+    scene: Scene, users: Sequence[str], *, keeps_shapes: bool, meanwhile: Callable[[], object]
+) -> list[Finding]:
+    """`meanwhile` is work to do while ty runs, if it does."""
+    edited = [path for path, revision in scene.revisions.items() if not only_swaps_arguments(revision)]
+    if not edited:
+        return []
     with scratch_folder() as folder:
         comparison = _Comparison(scene, Workspace(Path(folder), scene.before.modules))
+        if keeps_shapes:
+            comparison.focus(edited)
         try:
-            return [_finding(scene, each) for each in comparison.new_diagnostics(users)]
+            wanted = edited if keeps_shapes else [*scene.revisions, *users]
+            return [_finding(scene, each) for each in comparison.new_diagnostics(wanted, meanwhile)]
         except CheckerFailed as failure:
-            found = f"that it failed: {failure}"
-            path = next(iter(scene.revisions))
-            return [Finding("unchecked", path, None, "a verdict from ty", found, "check the patched code yourself")]
+            found, fix = f"that it failed: {failure}", "check the patched code yourself"
+            return [Finding("unchecked", edited[0], None, "a verdict from ty", found, fix)]
 
 
 class _Comparison:
@@ -47,13 +56,24 @@ class _Comparison:
         self._scene, self._workspace = scene, workspace
         self._after = {path: revision.change.after.data for path, revision in scene.revisions.items()}
         self._before = {path: revision.change.before.data for path, revision in scene.revisions.items()}
+        self._twins: dict[str, str] = {}  # an old file, checked beside its new one, mostly saves a second run
         is_newer = len(scene.parsed) < len(scene.revisions)
         self._version = scene.environment.version or (NEWEST_PYTHON if is_newer else sys.version_info[:2])
 
-    def new_diagnostics(self, users: Sequence[str]) -> list[Diagnostic]:
+    def focus(self, paths: Sequence[str]) -> None:
+        self._before = {path: self._before[path] for path in paths}
+        self._after = {path: self._after[path] for path in paths}
+        for path, (before, after) in without_bystanders([self._scene.revisions[path] for path in paths]).items():
+            self._before[path], self._after[path] = before, after
+            self._twins[f"{path.removesuffix('.py')}_before_imagepatch.py"] = path
+
+    def new_diagnostics(self, wanted: Sequence[str], meanwhile: Callable[[], object]) -> list[Diagnostic]:
         scene = self._scene
-        after = self._check(self._after, [*scene.revisions, *users])
-        if not after:
+        twins = {twin: self._before[path] for twin, path in self._twins.items()}
+        both = self._check({**self._after, **twins}, [*wanted, *twins], meanwhile)
+        after = [each for each in both if each.path not in twins]
+        in_twins = [each._replace(path=self._twins[each.path]) for each in both if each.path in twins]
+        if not any(self._not_among(in_twins, after)):
             return []
         suspects = {each.path for each in after}
         if any(self._old_line(each) is None for each in after):  # the code may have moved, from any edited file
@@ -70,10 +90,12 @@ class _Comparison:
 
     def _ask_again(self, code: Code, probe: bytes) -> list[Diagnostic]:
         self._after.setdefault(code.path, code.source.data)
-        return self._workspace.check({**self._after, code.path: probe}, [code.path], self._version, RULES)
+        return self._workspace.check({**self._after, code.path: probe}, [code.path], self._version)
 
-    def _check(self, files: dict[str, bytes | None], wanted: Sequence[str]) -> list[Diagnostic]:
-        found = self._workspace.check(files, wanted, self._version, RULES)
+    def _check(
+        self, files: dict[str, bytes | None], wanted: Sequence[str], meanwhile: Callable[[], object] = list
+    ) -> list[Diagnostic]:
+        found = self._workspace.check(files, wanted, self._version, meanwhile)
         return [each for each in found if rule_for(each) and not is_of_absent_library(self._scene, each)]
 
     def _old_line(self, diagnostic: Diagnostic) -> int | None:

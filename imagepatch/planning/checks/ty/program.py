@@ -4,7 +4,7 @@ import json
 import os
 import subprocess
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,6 +13,8 @@ from imagepatch.core.resources import PACKAGE
 
 OLDEST_PYTHON, NEWEST_PYTHON = (3, 7), (3, 15)  # that ty knows
 _SECONDS = 900
+# Its threads often wait for one another, so on two cores eight are a quarter faster than two.
+_ENVIRONMENT = {"TY_MAX_PARALLELISM": "8"}
 
 
 class Diagnostic(NamedTuple):
@@ -55,7 +57,12 @@ def scratch_folder() -> "tempfile.TemporaryDirectory[str]":
 
 
 def run_ty(
-    folder: Path, files: Sequence[str], roots: Sequence[str], version: tuple[int, int], rules: Iterable[str]
+    folder: Path,
+    files: Sequence[str],
+    roots: Sequence[str],
+    version: tuple[int, int],
+    rules: Iterable[str],
+    meanwhile: Callable[[], object] = list,
 ) -> list[Diagnostic]:
     """`files` and `roots` start at the folder, and so do the paths of the result."""
     if not files:
@@ -80,16 +87,21 @@ def run_ty(
     (folder / "ty.toml").write_text("\n".join(settings), encoding="utf-8")
     (folder / "files").write_text("\n".join(files), encoding="utf-8", errors="surrogateescape")
     options = ["--config-file", "ty.toml", "--output-format", "gitlab", "--no-progress", "--no-respect-ignore-files"]
-    try:
-        done = subprocess.run(
-            [find_ty(), "check", *options, "@files"], cwd=folder, env={}, capture_output=True, timeout=_SECONDS
-        )
-    except subprocess.TimeoutExpired:
-        raise CheckerFailed(f"it took more than {_SECONDS} s") from None
-    if done.returncode not in (0, 1):
-        said = done.stderr.decode(errors="replace").strip().splitlines()
-        raise CheckerFailed(said[0] if said else f"it ended with status {done.returncode}")
-    return [_diagnostic(entry) for entry in json.loads(done.stdout or "[]") if "positions" in entry["location"]]
+    command = [find_ty(), "check", *options, "@files"]
+    with subprocess.Popen(
+        command, cwd=folder, env=_ENVIRONMENT, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as process:
+        try:
+            meanwhile()
+            output, errors = process.communicate(timeout=_SECONDS)
+        except subprocess.TimeoutExpired:
+            raise CheckerFailed(f"it took more than {_SECONDS} s") from None
+        finally:
+            process.kill()
+    if process.returncode not in (0, 1):
+        said = errors.decode(errors="replace").strip().splitlines()
+        raise CheckerFailed(said[0] if said else f"it ended with status {process.returncode}")
+    return [_diagnostic(entry) for entry in json.loads(output or "[]") if "positions" in entry["location"]]
 
 
 def _diagnostic(entry: Any) -> Diagnostic:

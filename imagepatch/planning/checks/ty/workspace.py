@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from imagepatch.core.drift import Drift
@@ -13,6 +13,7 @@ from imagepatch.fs.folder import Folder
 from imagepatch.fs.overlay import Overlay
 from imagepatch.fs.tree import Tree, is_inside
 from imagepatch.planning.checks.ty.program import Diagnostic, run_ty
+from imagepatch.planning.checks.ty.rules import RULES
 from imagepatch.pyenv.modules import Modules
 from imagepatch.source.text import decoded_source, with_plain_newlines
 
@@ -47,11 +48,16 @@ class Workspace:
                 self._place(edit.path, edit.after.data)
 
     def check(
-        self, files: Mapping[str, bytes | None], wanted: Sequence[str], version: tuple[int, int], rules: Iterable[str]
+        self,
+        files: Mapping[str, bytes | None],
+        wanted: Sequence[str],
+        version: tuple[int, int],
+        meanwhile: Callable[[], object] = list,
     ) -> list[Diagnostic]:
         """What ty says of the wanted files, once `files` have this content. The paths are those of the tree."""
         for path, data in files.items():
-            self._place(path, data)
+            if path not in self._placed or self._placed[path] != data:
+                self._place(path, data)
         for path in wanted:
             if path not in self._placed:
                 self._place(path, self._tree.read(path))
@@ -60,7 +66,7 @@ class Workspace:
             self._copy_imports(present)
         by_copy = {self._copies_of(path)[0]: path for path in present}
         roots = [str(number) for number in range(len(self._roots))]
-        found = run_ty(self._folder, list(by_copy), roots, version, rules)
+        found = run_ty(self._folder, list(by_copy), roots, version, RULES, meanwhile)
         return [each._replace(path=by_copy[each.path]) for each in found if each.path in by_copy]
 
     def _copies_of(self, path: str) -> list[str]:
