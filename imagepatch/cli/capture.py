@@ -87,7 +87,10 @@ def command(
         pythons, paths = (python,) if python else (), (folder,) if folder else ()
         installed = Reference("folder", root, pythons=pythons, paths=paths, state=state)
         with open_view(installed) as view:
-            edits = from_diff(view, diff, strip) if diff else from_package(view, package or "", wheel, destination)
+            if diff:
+                edits = from_diff(view, diff, strip, accept)
+            else:
+                edits = from_package(view, package or "", wheel, destination)
             notes = write_captured(edits, destination)
     else:
         with from_checkout(checkout or path or ".", base) as edits:

@@ -246,7 +246,11 @@ def test_an_edit_that_fails_a_check_needs_accept(project):
     commit_all(project.tree)
     project.source("def f(a): pass\ndef g(): f(1, b=2)\n")
     assert "--accept bad-call" in cli("capture", project.tree, "-o", project.spec_path, code=2).stderr
-    cli("capture", project.tree, "-o", project.spec_path, "--id", "mine", "--accept", "bad-call")
+    write_files(project.folder, {"fix.patch": git(project.tree, "diff")})
+    git(project.tree, "checkout", ".")
+    from_diff = ["capture", "--diff", project.folder / "fix.patch", "--path", project.tree, "-o", project.spec_path]
+    assert "--accept bad-call" in cli(*from_diff, code=2).stderr
+    cli(*from_diff, "--id", "mine", "--accept", "bad-call")
     project.source("def f(a): pass\ndef g(): f(1, b=gone)\n")
     cli("capture", project.tree, "--into", project.spec_path, "--id", "mine", "--accept", "undefined-name")
     git(project.tree, "checkout", ".")

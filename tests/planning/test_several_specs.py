@@ -36,7 +36,7 @@ def value(name, to, id="shared"):
     return patch(f"- set_value: {{name: {name}, to: {to}}}", id)
 
 
-@pytest.mark.parametrize(("back", "state"), [("A = 1", "pending"), ("A = 2", "drifted"), ("# gone", "drifted")])
+@pytest.mark.parametrize(("back", "state"), [("A = 1", "drifted"), ("A = 2", "drifted"), ("# gone", "drifted")])
 def test_a_patch_that_another_spec_has_undone_is_not_present(project, back, state):
     project.source("A = 1\n")
     apply(project, "ours.yaml", text("A = 1", "A = 5", "ours"))

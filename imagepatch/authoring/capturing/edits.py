@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from imagepatch.core.errors import UsageError
 from imagepatch.core.fields import Attachment, Invalid
-from imagepatch.core.results import Origin
+from imagepatch.core.results import Origin, PatchResult
 from imagepatch.fs.file import File, FileChange, read_file
 from imagepatch.fs.folder import Folder
 from imagepatch.fs.tree import is_inside
@@ -75,7 +75,7 @@ def from_checkout(folder: str, base: str) -> Iterator[Edits]:
         yield edits_of(View(tree=then, name=top, paths=tuple(roots)), changes, roots)
 
 
-def from_diff(view: View, path: str, strip: int | None) -> Edits:
+def from_diff(view: View, path: str, strip: int | None, accept: tuple[str, ...]) -> Edits:
     """What the diff would do to the target, which is left as it is."""
     if not os.path.isfile(path):
         raise UsageError(f"--diff {path} is not a file")
@@ -83,13 +83,13 @@ def from_diff(view: View, path: str, strip: int | None) -> Edits:
         parts = Diff(path=Attachment(path, Path(path).read_bytes()), strip=strip).parts()
     except Invalid as error:
         raise UsageError(f"--diff {error}", error.hint) from None
-    patch = Patch(id="diff", why="", file_steps=tuple(place_parts(parts, Origin(path, 0), {})))
+    patch = Patch(id="diff", why="", accept=accept, file_steps=tuple(place_parts(parts, Origin(path, 0), {})))
     spec = Spec(patches=(patch,), goals=(), sources=(), params={}, files=())
     result, changes, _ = plan_run(spec, dataclasses.replace(view, store=Store()), Policy())
     if not changes.record:
         raise UsageError(
             f"{path} doesn't apply: {result.patches[0].message or 'it is applied already'}",
-            _hint(result.patches[0].hint),
+            _hint(result.patches[0]),
         )
     histories = changes.record.after.files  # a wheel's RECORD changes too, and has none
     edited = [change for change in changes.files if change.path in histories]
@@ -99,7 +99,9 @@ def from_diff(view: View, path: str, strip: int | None) -> Edits:
     return edits_of(view, edited, roots)
 
 
-def _hint(for_a_spec: str) -> str:
-    if strip := re.fullmatch(r"set `strip: (\d+)`", for_a_spec):
+def _hint(result: PatchResult) -> str:
+    if strip := re.fullmatch(r"set `strip: (\d+)`", result.hint):
         return f"give --strip {strip[1]}"
+    if result.accept:
+        return f"mend the diff; if it is right, add --accept {result.code}"
     return "name the original code with --path or --python; --strip drops leading folders from the diff's paths"
