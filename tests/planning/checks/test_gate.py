@@ -103,6 +103,12 @@ def test_a_user_in_another_module_is_checked(project, user, step, expected):
     assert project.python("try:\n import pkg.user\nexcept Exception:\n print('fails')") == "fails"
 
 
+def test_a_dataclass_may_inherit_fields_from_a_library_that_is_not_installed(project):
+    header = "import dataclasses\nfrom absent import Base\n@dataclasses.dataclass\n"
+    source = header + "class Out(Base):\n    a: int = 0\nOut(a=1)\n"
+    assert "loss=2" in project.edit(source, "- add_item: {to: Out($$$_), code: loss=2}")
+
+
 def test_an_error_that_upstream_has_already_is_not_ours(project):
     assert "A = 2" in project.edit("A = 1\ndef f(): return gone(f(1))\n", "- set_value: {name: A, to: 2}")
 

@@ -11,6 +11,7 @@ from imagepatch.planning.checks.ty.rules import SYNTAX, Rule
 from imagepatch.source.imports import imported_from
 from imagepatch.source.index.code import Code
 from imagepatch.source.index.guards import Visit, running_nodes
+from imagepatch.source.index.meanings import ClassObject, External
 from imagepatch.source.index.overrides import derived_classes
 from imagepatch.source.index.signatures import binds
 from imagepatch.source.index.supply import Supply
@@ -70,8 +71,10 @@ def is_excused(scene: Scene, diagnostic: Diagnostic, rule: Rule) -> bool:
     if diagnostic.rule == "unresolved-reference":
         return Supply(scene.after).may_make(code, subject_of(diagnostic))
     if rule.code == "bad-call":
-        return _is_only_declared(code, visit.node, diagnostic) or _may_be_overridden(
-            scene, code, visit.node, diagnostic
+        return (
+            _is_only_declared(code, visit.node, diagnostic)
+            or _has_unseen_fields(scene, code, visit.node)
+            or _may_be_overridden(scene, code, visit.node, diagnostic)
         )
     if "values to unpack" in diagnostic.message:
         return _has_declared_length(scene, code, visit.node)
@@ -183,6 +186,20 @@ def _is_only_declared(code: Code, node: ast.AST, diagnostic: Diagnostic) -> bool
     is_nameless = not re.search(r"(function|method|class|of|to) `[\w.]+`(:|$)", diagnostic.message)
     is_constructor = is_nameless or ".__init__`" in diagnostic.message
     return is_constructor and not any(name.lstrip("_")[:1].isupper() or name in ("__init__", "cls") for name in names)
+
+
+def _has_unseen_fields(scene: Scene, code: Code, node: ast.AST) -> bool:
+    """Whether the callee is a class that inherits its arguments from a library which isn't installed."""
+    calls = [each for each in (*ancestors(code.tree, node)[-2:], node) if isinstance(each, ast.Call)]
+    resolver = scene.after.resolver(code)
+    for callee in (resolver.meaning(code, call.func) for call in calls):
+        for base in resolver.classes.mro(callee) if isinstance(callee, ClassObject) else ():
+            if isinstance(base, ClassObject) and "__init__" in dict(definitions(base.node)):
+                break
+            library = first_part(base.name) if isinstance(base, External) else ""
+            if library and library not in sys.stdlib_module_names and not scene.after.modules.is_installed(library):
+                return True
+    return False
 
 
 def _has_declared_length(scene: Scene, code: Code, node: ast.AST) -> bool:
