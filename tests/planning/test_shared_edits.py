@@ -23,7 +23,7 @@ def logging(*words):
 
 
 @pytest.mark.parametrize("ids", [("mine", "yours"), ("same", "same")])
-@pytest.mark.parametrize("order", itertools.permutations(["one.yaml", "two.yaml"]))
+@pytest.mark.parametrize("order", list(itertools.permutations(["one.yaml", "two.yaml"])))
 def test_an_edit_stays_until_the_last_spec_that_needs_it_goes(project, ids, order):
     project.source(SOURCE)
     apply(project, "one.yaml", patch(f"{SET_A}\n{SET_B}", ids[0]))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterable, Sequence
@@ -13,8 +14,6 @@ from imagepatch.core.resources import PACKAGE
 
 OLDEST_PYTHON, NEWEST_PYTHON = (3, 7), (3, 15)  # that ty knows
 _SECONDS = 900
-# Its threads often wait for one another, so on two cores eight are a quarter faster than two.
-_ENVIRONMENT = {"TY_MAX_PARALLELISM": "8"}
 
 
 class Diagnostic(NamedTuple):
@@ -89,7 +88,7 @@ def run_ty(
     options = ["--config-file", "ty.toml", "--output-format", "gitlab", "--no-progress", "--no-respect-ignore-files"]
     command = [find_ty(), "check", *options, "@files"]
     with subprocess.Popen(
-        command, cwd=folder, env=_ENVIRONMENT, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+        command, cwd=folder, env=_environment(), stdout=subprocess.PIPE, stderr=subprocess.PIPE
     ) as process:
         try:
             meanwhile()
@@ -102,6 +101,13 @@ def run_ty(
         said = errors.decode(errors="replace").strip().splitlines()
         raise CheckerFailed(said[0] if said else f"it ended with status {process.returncode}")
     return [_diagnostic(entry) for entry in json.loads(output or "[]") if "positions" in entry["location"]]
+
+
+def _environment() -> dict[str, str]:
+    """ty's threads often wait for one another, so on two cores eight are a quarter faster than two."""
+    if resource.getrlimit(resource.RLIMIT_AS)[0] == resource.RLIM_INFINITY:
+        return {"TY_MAX_PARALLELISM": "8"}
+    return {"TY_MAX_PARALLELISM": "1", "MALLOC_ARENA_MAX": "1"}  # each reserves memory, which `ulimit -v` counts
 
 
 def _diagnostic(entry: Any) -> Diagnostic:
