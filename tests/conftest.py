@@ -25,6 +25,7 @@ settings.register_profile(
     max_examples=int(os.environ.get("EXAMPLES", 40)),
     suppress_health_check=list(HealthCheck),
 )
+settings.register_profile("exploring", settings.get_profile("seeded"), derandomize=False)
 settings.load_profile("seeded")
 os.environ["IMAGEPATCH_DEBUG"] = "1"  # a crash must show as one
 os.environ["PATH"] = f"{os.path.dirname(sys.executable)}:{os.environ['PATH']}"

@@ -1,8 +1,9 @@
 """A spec's files as they are going to be. Each edit is read back before it counts."""
 
+import contextlib
 import dataclasses
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from imagepatch.core.errors import UsageError
@@ -10,6 +11,7 @@ from imagepatch.core.fields import names_of
 from imagepatch.core.results import Change
 from imagepatch.core.text import decode, encode_like
 from imagepatch.fs.file import File
+from imagepatch.fs.tree import is_inside
 from imagepatch.planning.outcome import Advice
 from imagepatch.record.model import PACK
 from imagepatch.spec.editing import NotEditable, Span, SpecText
@@ -17,7 +19,8 @@ from imagepatch.spec.load import load
 from imagepatch.spec.model import Patch, Spec
 from imagepatch.spec.patch import ONE_OF
 from imagepatch.steps.mending import KeyEdit, renamed
-from imagepatch.writing.files import Batch
+from imagepatch.writing.files import Batch, clear_temporaries
+from imagepatch.writing.locks import locked_folders
 
 Editor = Callable[[SpecText, Span], str]  # from a spec's text and a patch's span in it, to the new text
 
@@ -28,7 +31,15 @@ class Draft:
 
     original: Spec
     spec: Spec
-    files: Mapping[str, bytes] = dataclasses.field(default_factory=dict)  # by real path
+    on_disk: Mapping[str, bytes]  # what the original was read from; all paths here are real ones
+    files: Mapping[str, bytes] = dataclasses.field(default_factory=dict)
+    spent: frozenset[str] = frozenset()  # files that may go, once nothing names them
+
+    @classmethod
+    def of(cls, spec: Spec) -> "Draft":
+        on_disk = {os.path.realpath(path): Path(path).read_bytes() for path in spec.files if os.path.isfile(path)}
+        spec = load(spec.sources, spec.params, drafts=on_disk) if on_disk else spec
+        return cls(spec, spec, on_disk)
 
     def patch(self, patch_id: str) -> Patch:
         return next(patch for patch in self.spec.patches if patch.id == patch_id)
@@ -36,9 +47,26 @@ class Draft:
     def with_files(self, files: Mapping[str, bytes]) -> "Draft":
         files = {**self.files, **{os.path.realpath(path): data for path, data in files.items()}}
         try:
-            return Draft(self.original, load(self.spec.sources, self.spec.params, drafts=files), files)
+            spec = load(self.spec.sources, self.spec.params, drafts={**self.on_disk, **files})
         except UsageError as error:
             raise NotEditable(f"the spec would no longer load: {error.message}") from None
+        return dataclasses.replace(self, spec=spec, files=files)
+
+    def discarding(self, patch: Patch, paths: Iterable[str]) -> "Draft":
+        """The spec may delete only what lies in its own folder, is no link, and is named by no other spec there."""
+        folder = os.path.dirname(os.path.realpath(patch.origin.file))
+        paths = [path for path in paths if not os.path.islink(path)]
+        others = [
+            each.read_bytes()
+            for each in Path(folder).glob("*.y*ml")
+            if paths and each.is_file() and str(each) not in self.on_disk
+        ]
+        real = [
+            os.path.realpath(path)
+            for path in paths
+            if not any(os.fsencode(os.path.basename(path)) in each for each in others)
+        ]
+        return dataclasses.replace(self, spent=self.spent | {path for path in real if is_inside(path, folder)})
 
     def mended(self, advice: Advice) -> "Draft":
         """`advice.patch` may hold only some of its patch's steps."""
@@ -76,7 +104,7 @@ class Draft:
         text = self._text_of(patch)
         for editor in editors:
             text = SpecText(editor(text, self._span_of(patch, text)))
-        draft = self.with_files({patch.origin.file: encode_like(self._read(patch.origin.file), text.whole)})
+        draft = self.with_files({patch.origin.file: encode_like(self.read(patch.origin.file), text.whole)})
         if _others(draft.spec, patch) != _others(self.spec, patch):
             raise NotEditable("another patch shares these lines, through a YAML anchor")
         return draft
@@ -84,35 +112,50 @@ class Draft:
     def _text_of(self, patch: Patch) -> SpecText:
         if patch.spec.startswith(PACK):
             raise NotEditable("it belongs to a built-in pack; upgrade imagepatch, or use a copy of the pack")
-        return SpecText(decode(self._read(patch.origin.file)))
+        return SpecText(decode(self.read(patch.origin.file)))
 
     def _span_of(self, patch: Patch, text: SpecText) -> Span:
         own = [other.id for other in self.spec.patches if other.origin.file == patch.origin.file]
         return _part(text.top, "patches").children[own.index(patch.id)]
 
-    def _read(self, path: str) -> bytes:
-        return self.files.get(os.path.realpath(path)) or Path(path).read_bytes()
+    def read(self, path: str) -> bytes:
+        return {**self.on_disk, **self.files}[os.path.realpath(path)]
 
     def changes(self) -> list[Change]:
         """New files first and deleted ones last, so that a spec never names a file that is not there."""
         needed = {os.path.realpath(path) for path in self.spec.files}
         changes = []
-        for path in dict.fromkeys([*self.files, *map(os.path.realpath, self.original.files)]):
-            before = Path(path).read_bytes() if os.path.isfile(path) else None
+        for path in dict.fromkeys([*self.files, *sorted(self.spent)]):
+            before = self.on_disk.get(path)
+            if path not in needed and path not in self.spent:
+                continue
             after = self.files.get(path, before) if path in needed else None
-            mode = os.stat(path).st_mode & 0o777 if before is not None else 0o644
+            mode = os.stat(path).st_mode & 0o777 if os.path.isfile(path) else 0o644
             if after != before:
                 changes.append(Change(path, before, after, mode, mode))
         return sorted(changes, key=lambda change: change.before is not None)
 
     def write(self) -> None:
-        batch = Batch()
+        """Under `locked_specs`. Raises UsageError if someone else has changed one of the files meanwhile."""
+        batch, changes = Batch(), self.changes()
+        for folder in {os.path.dirname(path) for path in (*self.on_disk, *self.files)}:
+            with contextlib.suppress(OSError):
+                clear_temporaries(folder)
         try:
-            for change in self.changes():
+            for change in changes:
                 batch.stage(change.path, File(change.after, change.mode_after), model=change.path)
+            for change in changes:
+                if change.before != (Path(change.path).read_bytes() if os.path.isfile(change.path) else None):
+                    message = f"{change.path} has changed during this run, so nothing was written"
+                    raise UsageError(message, "run the command again")
             batch.publish()
         finally:
             batch.discard()
+
+
+def locked_specs(paths: Iterable[str]) -> contextlib.AbstractContextManager[None]:
+    """Other runs that would write these files wait their turn."""
+    return locked_folders({os.path.dirname(os.path.realpath(path)) for path in paths}, already_held="")
 
 
 def _others(spec: Spec, patch: Patch) -> list[tuple[str, str]]:

@@ -8,6 +8,7 @@ from imagepatch.authoring.capturing.destination import Destination
 from imagepatch.authoring.capturing.edits import from_checkout, from_diff
 from imagepatch.authoring.capturing.installed import from_package
 from imagepatch.authoring.capturing.run import write_captured
+from imagepatch.authoring.draft import locked_specs
 from imagepatch.cli.options import root_option
 from imagepatch.core.codes import ACCEPTABLE
 from imagepatch.core.errors import UsageError
@@ -39,7 +40,7 @@ _OUTPUT = "captured.yaml"
     envvar="IMAGEPATCH_STATE",
     help="Its state folder, if you gave `apply` one.",
 )
-@click.option("--id", "patch_id", help="The patch's id. With --into, a patch that has it is replaced.")
+@click.option("--id", "patch_id", help="The patch's id. With --into, a patch that has it is brought up to date.")
 @click.option("--why", help="The reason to give in the patch.")
 @click.option(
     "--accept",
@@ -77,6 +78,7 @@ def command(
         raise UsageError("a checkout, --package and --diff each name the edits", "give one of them")
     if into and output:
         raise UsageError("--output and --into each name the spec", "give one of them")
+    click.get_current_context().with_resource(locked_specs([into or output or _OUTPUT]))
     if into:
         destination = Destination.existing(into, patch_id, why)
     else:

@@ -30,7 +30,7 @@ from imagepatch.targets.reference import Access
 @image_option
 @with_access
 @with_policy
-@click.option("--fix", is_flag=True, help="Write the fixes that were tried, and apply, into the spec.")
+@click.option("--fix", is_flag=True, help="Write into the spec the fixes that rest on no guess.")
 @format_option(*FORMATS)
 def command(
     spec: imagepatch.Spec,

@@ -40,3 +40,7 @@ def encode_like(original: bytes, text: str) -> bytes:
     if data.startswith(mark):
         return data
     return mark + text.encode(f"{encoding}-be")  # Python writes the other byte order by itself
+
+
+def lines_of(data: bytes | None) -> list[bytes]:
+    return (data or b"").splitlines(keepends=True)

@@ -1,8 +1,8 @@
 """Follows a diff's hunks from a version of the file that its `index` line names to the file as it is now."""
 
-import difflib
 from collections.abc import Iterable, Sequence
 
+from imagepatch.core.align import matches
 from imagepatch.core.drift import Drift
 from imagepatch.diffs.apply import switched
 from imagepatch.diffs.blob import has_hash
@@ -27,15 +27,14 @@ def trace(data: bytes, hunks: Sequence[Hunk], hashes: Sequence[str], versions: I
 
 
 def _followed(known: Placement, lines: Lines) -> list[Site] | None:
-    runs = difflib.SequenceMatcher(None, _framed(known.lines), _framed(lines)).get_matching_blocks()
+    places = matches(_framed(known.lines), _framed(lines))
     sites = []
     for site in known.sites:
         # The frame adds one to each number. A site without lines is held by the line on either side.
         first, last = (site.start + 1, site.end) if site.end > site.start else (site.start, site.start + 1)
-        run = next((run for run in runs if run.a <= first and last < run.a + run.size), None)
-        if run is None:
+        shift = places.get(first, first) - first
+        if any(places.get(number) != number + shift for number in range(first, last + 1)):
             return None
-        shift = run.b - run.a
         sites.append(Site(site.start + shift, site.end + shift, site.applied, site.offset + shift))
     return sites
 

@@ -1,8 +1,8 @@
 """Writes one file's change as git would."""
 
-import difflib
 import os
 
+from imagepatch.core.align import Run, differences
 from imagepatch.diffs.blob import blob_hash
 from imagepatch.diffs.hunk import ADDED, KEPT, REMOVED, Hunk
 from imagepatch.diffs.lines import split_lines
@@ -10,6 +10,7 @@ from imagepatch.diffs.scope import heading_above
 from imagepatch.fs.file import File
 
 _HASH_DIGITS = 10
+_CONTEXT = 3  # lines
 
 
 def git_diff(path: str, old: File, new: File, prefixes: tuple[str, str] = ("a/", "b/")) -> bytes:
@@ -26,16 +27,24 @@ def git_diff(path: str, old: File, new: File, prefixes: tuple[str, str] = ("a/",
 
 def hunks_between(old: bytes, new: bytes) -> list[Hunk]:
     old_lines, new_lines = split_lines(old), split_lines(new)
-    hunks = []
-    for group in difflib.SequenceMatcher(None, old_lines, new_lines).get_grouped_opcodes():
-        lines = []
-        for tag, start, end, new_start, new_end in group:
-            lines += [(KEPT if tag == "equal" else REMOVED, line) for line in old_lines[start:end]]
-            if tag != "equal":
-                lines += [(ADDED, line) for line in new_lines[new_start:new_end]]
-        _, start, _, new_start, _ = group[0]
-        hunks.append(Hunk(start, new_start, tuple(lines), heading_above(old_lines, start)))
-    return hunks
+    groups: list[list[Run]] = []
+    for run in differences(old_lines, new_lines):
+        if not groups or run.old.start - groups[-1][-1].old.stop > 2 * _CONTEXT:
+            groups.append([])
+        groups[-1].append(run)
+    return [_hunk(runs, old_lines, new_lines) for runs in groups]
+
+
+def _hunk(runs: list[Run], old_lines: list[bytes], new_lines: list[bytes]) -> Hunk:
+    start = done = max(runs[0].old.start - _CONTEXT, 0)
+    lines = []
+    for old, new in runs:
+        lines += [(KEPT, line) for line in old_lines[done : old.start]]
+        lines += [(REMOVED, line) for line in old_lines[old.start : old.stop]]
+        lines += [(ADDED, line) for line in new_lines[new.start : new.stop]]
+        done = old.stop
+    lines += [(KEPT, line) for line in old_lines[done : done + _CONTEXT]]
+    return Hunk(start, start + runs[0].new.start - runs[0].old.start, tuple(lines), heading_above(old_lines, start))
 
 
 def hunk_text(hunk: Hunk) -> bytes:

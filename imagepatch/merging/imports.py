@@ -1,77 +1,75 @@
-"""When a piece follows its code into another file, the imports that it needs go along."""
+"""Merges imports by the names that they bind, and brings those that an edit needs into the file it has moved to."""
 
+import ast
 import itertools
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 
-from imagepatch.merging.by_syntax import line_edit
-from imagepatch.merging.changes import Splice
-from imagepatch.merging.outline import Statement, Text
-from imagepatch.merging.phrases import Phrase, tokens_of
-from imagepatch.merging.pieces import Piece
-from imagepatch.merging.upstream import Upstream
+from imagepatch.merging.changes import Rewrite
+from imagepatch.merging.counterparts import Counterparts
+from imagepatch.merging.verdicts import Carried, Clash
+from imagepatch.source.imports import aliases_in, import_code
+from imagepatch.source.keys import is_docstring
+from imagepatch.source.outline import Statement, Text
+from imagepatch.source.scopes import bound_name
+from imagepatch.source.text import Edit
 
-
-def bring_imports(pieces: Sequence[Piece], ours: Text, theirs: Text | None, upstream: Upstream) -> None:
-    """Adds edits to the pieces. What is still undefined then is for the proof to find."""
-    known: dict[str, set[str]] = {}
-    for piece in pieces:
-        for path, edit in list(piece.edits):
-            if theirs and path == theirs.path:
-                continue
-            target = upstream.text(path)
-            if path not in known:
-                known[path] = _names_in(target.source.text)
-            missing = _names_in(edit.text) - known[path]
-            known[path] |= missing
-            if lines := _imports_of(missing, ours, target):
-                start = _after_imports(target)
-                piece.edits.append((path, line_edit(target, range(start, start), lines)))
-    if theirs or not known:
-        return
-    for piece in pieces:
-        if piece.state == "conflict" and _only_adds_imports(piece):
-            piece.state, piece.certainty, piece.how = "carried", "medium", "the file is gone; imports follow their code"
+Bindings = dict[str, str]  # each imported name, with an import of it alone
 
 
-def _names_in(code: str) -> set[str]:
-    pairs = itertools.pairwise(("", *tokens_of(code)))
-    return {token for before, token in pairs if token.isidentifier() and before != "."}
+def bindings_of(statements: Iterable[Statement]) -> Bindings:
+    found = {}
+    for node, alias in aliases_in(statement.node for statement in statements):
+        code = import_code(node, [alias])
+        found[code if alias.name == "*" else alias.asname or alias.name] = code
+    return found
 
 
-def _imports_of(names: set[str], ours: Text, target: Text) -> str:
+def lacking_imports(wanted: Bindings, before: Statement, block: Statement) -> Bindings:
+    """Those that a block of theirs lacks. `before` is that block in the base. Raises Clash if a name is taken."""
+    there, earlier = bindings_of(block.children), bindings_of(before.children)
+    for name, code in wanted.items():
+        is_new_import = there.get(name, code) not in (code, earlier.get(name))
+        if is_new_import or (name in block.definitions and name not in before.definitions):
+            raise Clash(f"upstream has its own {name} now")
+    return {name: code for name, code in wanted.items() if there.get(name) != code}
+
+
+def carry_import(change: Rewrite, theirs: Statement | None, counterparts: Counterparts) -> Carried | None:
+    """Upstream may have the names in other statements. None if the change is for `theirs` like any other."""
+    assert change.base.parent
+    block = counterparts.of(change.base.parent)
+    if not block:
+        return None
+    before, after = bindings_of([change.base]), bindings_of([change.ours])
+    added = {name: code for name, code in after.items() if before.get(name) != code}
+    removed = set(before.values()) - set(after.values())
+    lacking = lacking_imports(added, change.base.parent, block)
+    if removed & set(bindings_of(block.children).values()):
+        return None
+    is_same_module = theirs and getattr(theirs.node, "module", "") == getattr(change.ours.node, "module", None)
+    if lacking == added and is_same_module:
+        return None
+    if removed and lacking:
+        raise Clash(f"upstream has removed `{min(removed)}`, which the patch replaces")
+    edits = [import_edit(block, lacking.values(), theirs)] if lacking else []
+    return Carried(block.text.path, edits)
+
+
+def import_edit(block: Statement, codes: Iterable[str], after: Statement | None = None) -> Edit:
+    """By default after the imports that open the block, or else after its docstring or header."""
+    opening = list(itertools.takewhile(lambda each: each.is_import or is_docstring(each.node), block.children))
+    if opening and not after:
+        after = opening[-1]
+    number = after.lines.stop if after else block.head.stop
+    indent = (after or block.children[0]).indent if block.children else ""
+    return block.text.line_edit(range(number, number), "".join(f"{indent}{code}\n" for code in codes))
+
+
+def imports_for(names: set[str], ours: Text, target: Text) -> Iterator[str]:
+    """Those of ours that bind one of the names."""
     is_beside = posixpath.dirname(ours.path) == posixpath.dirname(target.path)
-    lines = []
-    for statement in ours.top.children:
-        if not statement.is_import or (statement.key[1] == "." and not is_beside):
-            continue
-        imported = statement.phrase.words[-1]
-        start = ours.source.text[statement.phrase.start : imported.start]
-        for item in imported.items or ():
-            if _bound_name(item) in names:
-                lines.append(f"{start}{ours.source.text[item.start : item.end]}\n")
-    return "".join(lines)
-
-
-def _bound_name(item: Phrase) -> str:
-    return item.shape[-1] if "as" in item.shape else item.shape[0]
-
-
-def _after_imports(text: Text) -> int:
-    """Those at the top, or else the docstring."""
-    opening = list(itertools.takewhile(_may_precede_imports, text.top.children))
-    if opening:
-        return opening[-1].end
-    return text.top.children[0].first_comment if text.top.children else 0
-
-
-def _may_precede_imports(statement: Statement) -> bool:
-    return statement.is_import or (statement.position == 0 and statement.key[0].endswith('"'))
-
-
-def _only_adds_imports(piece: Piece) -> bool:
-    for change in piece.changes:
-        statements = [*change.added, *change.removed] if isinstance(change, Splice) else [change.ours]
-        if change.scope.parent or not all(statement.is_import for statement in statements):
-            return False
-    return bool(piece.changes)
+    for node, alias in aliases_in(statement.node for statement in ours.top.children):
+        is_relative = isinstance(node, ast.ImportFrom) and node.level
+        if bound_name(alias) in names and (is_beside or not is_relative):
+            yield import_code(node, [alias])

@@ -4,22 +4,17 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from imagepatch.merging.align import Run, differences
-from imagepatch.merging.by_syntax import line_edit
+from imagepatch.core.align import Run, differences
 from imagepatch.merging.merge import Merge
-from imagepatch.merging.outline import Text
-from imagepatch.merging.pieces import Piece
+from imagepatch.merging.regions import Region, covering, region_of
+from imagepatch.source.outline import Text
 from imagepatch.source.text import Edit
 
 _MARKER = re.compile(rb"^(?:[<|>]{7}(?: .*)?|={7})\r?$", re.MULTILINE)
-
-
-class Region(NamedTuple):
-    """Lines of the base, and those of a new file that stand in their place."""
-
-    text: Text
-    lines: Run
-    reason: str
+_BLOCK = re.compile(
+    rb"^<{7} [^\n]*\n(?P<theirs>.*?)(?:^\|{7} [^\n]*\n(?P<base>.*?))?^={7}\r?\n(?P<ours>.*?)^>{7} [^\n]*\n",
+    re.MULTILINE | re.DOTALL,
+)
 
 
 class Stray(NamedTuple):
@@ -34,28 +29,38 @@ def count_markers(data: bytes) -> int:
     return len(_MARKER.findall(data))
 
 
-def region_of(merge: Merge, piece: Piece) -> Region:
-    by_lines = merge.lines_for(piece) or merge.lines_of_file(merge.theirs or Text(merge.base.path, b""))
-    if not by_lines.theirs.data:  # all of the file would be one conflict
-        return Region(by_lines.theirs, Run(piece.lines.old, range(0)), piece.how)
-    around = by_lines.surroundings(piece.lines.old)
-    return Region(by_lines.theirs, Run(_covering(around.old, piece.lines.old), around.new), piece.how)
+def count_blocks(data: bytes) -> int:
+    return len(_BLOCK.findall(data))
+
+
+def one_side(data: bytes, side: str) -> bytes:
+    """The file with `theirs`, `base` or `ours` in the place of each block."""
+    return _BLOCK.sub(lambda block: block["theirs"] if block[side] is None else block[side], data)
 
 
 def with_conflicts(merge: Merge) -> dict[str, bytes]:
     """Each file that the merge changes, with all that was carried, and markers around the rest."""
-    regions = [region_of(merge, piece) for piece in merge.pieces if piece.state == "conflict"]
+    regions = [region_of(merge, piece) for piece in merge.conflicts]
     carried = [edit for piece in merge.pieces for edit in piece.edits]
     files = {}
     for path in dict.fromkeys([*(region.text.path for region in regions), *(path for path, _ in carried)]):
         edits = [edit for other, edit in carried if other == path]
         own = _joined([_clear_of(edits, region) for region in regions if region.text.path == path])
-        pairs = [_markers(merge, region) for region in own]
-        if not merge.upstream.text(path).data:
-            files[path] = merge.edited(path, [edit for pair in pairs for edit in pair])
-        else:
-            files[path] = merge.edited(path, [*(pair[0] for pair in pairs), *edits, *(pair[1] for pair in pairs)])
+        files[path] = merge.upstream.text(path).edited(_in_order(merge, own, edits)).data
     return files
+
+
+def _in_order(merge: Merge, regions: Sequence[Region], edits: Sequence[Edit]) -> list[Edit]:
+    """Of several edits at one place, the first comes first. A block that holds none of upstream's lines stays whole."""
+    openings, closings = [], []
+    for region in regions:
+        opening, closing = _markers(merge, region)
+        if region.lines.new:
+            openings.append(opening)
+            closings.append(closing)
+        else:
+            closings.append(opening._replace(text=opening.text + closing.text))
+    return [*openings, *edits, *closings]
 
 
 def _clear_of(edits: Sequence[Edit], region: Region) -> Region:
@@ -70,19 +75,16 @@ def _clear_of(edits: Sequence[Edit], region: Region) -> Region:
 
 
 def _joined(regions: Sequence[Region]) -> list[Region]:
+    """Those that overlap become one. Two that only show the patch's side stay apart, however near they are."""
     joined: list[Region] = []
-    for region in sorted(regions, key=lambda region: region.lines.new.start):
-        if joined and region.text.data and region.lines.new.start <= joined[-1].lines.new.stop:
-            last = joined[-1].lines
-            both = Run(_covering(last.old, region.lines.old), _covering(last.new, region.lines.new))
-            joined[-1] = joined[-1]._replace(lines=both)
+    for region in sorted(regions, key=lambda region: (region.lines.new.start, region.lines.new.stop)):
+        old, new = region.lines
+        last = joined[-1].lines if joined else None
+        if last and (new.start < last.new.stop or (new.start == last.new.stop and (new or old.start < last.old.stop))):
+            joined[-1] = joined[-1]._replace(lines=Run(covering(last.old, old), covering(last.new, new)))
         else:
             joined.append(region)
     return joined
-
-
-def _covering(one: range, other: range) -> range:
-    return range(min(one.start, other.start), max(one.stop, other.stop))
 
 
 def _markers(merge: Merge, region: Region) -> tuple[Edit, Edit]:
@@ -90,7 +92,7 @@ def _markers(merge: Merge, region: Region) -> tuple[Edit, Edit]:
     runs = [run for piece in merge.pieces for run in piece.runs]
     inside = [run for run in runs if _touches(run.old, old)]
     for run in inside:
-        old = _covering(old, run.old)
+        old = covering(old, run.old)
     first, last = inside[0], inside[-1]
     new = range(first.new.start - (first.old.start - old.start), last.new.stop + (old.stop - last.old.stop))
     sides = f"||||||| before the upgrade\n{_lines(merge.base, old)}=======\n{_lines(merge.ours, new)}"
@@ -104,8 +106,11 @@ def _touches(run: range, lines: range) -> bool:
 
 
 def _around(text: Text, lines: range, reason: str, other_sides: str) -> tuple[Edit, Edit]:
-    opening = line_edit(text, range(lines.start, lines.start), f"<<<<<<< upstream ({' '.join(reason.split())})\n")
-    closing = line_edit(text, range(lines.stop, lines.stop), f"{other_sides}>>>>>>> the patch\n")
+    label = " ".join(reason.split()).encode("ascii", "backslashreplace").decode()  # whatever the file's encoding
+    if text.source.encoding != "utf-8":
+        other_sides = other_sides.encode(text.source.encoding, "backslashreplace").decode(text.source.encoding)
+    opening = text.line_edit(range(lines.start, lines.start), f"<<<<<<< upstream ({label})\n")
+    closing = text.line_edit(range(lines.stop, lines.stop), f"{other_sides}>>>>>>> the patch\n")
     return opening, closing if lines else closing._replace(text=closing.text.lstrip("\n"))
 
 
@@ -113,12 +118,12 @@ def _lines(text: Text, lines: range) -> str:
     return "".join(line.removesuffix("\n") + "\n" for line in text.lines[lines.start : lines.stop])
 
 
-def for_review(theirs: bytes, proposal: bytes, reason: str, suspect: str = "") -> bytes:
-    """Markers around what the proposal changes. If some changes hold the line `suspect`, only around those."""
+def for_review(theirs: bytes, proposal: bytes, reason: str, line: int | None = None) -> bytes:
+    """Markers around what the proposal changes. With one of its lines, only around the change nearest to that."""
     old, new = Text("", theirs), Text("", proposal)
     runs = differences(old.lines, new.lines)
-    doubted = [run for run in runs if suspect and suspect in new.stripped[run.new.start : run.new.stop]] or runs
-    return old.source.edited(_review_edits(old, new, runs, doubted, reason)).text.encode(errors="surrogateescape")
+    doubted = sorted(runs, key=lambda run: max(run.new.start - line, line - run.new.stop))[:1] if line else runs
+    return old.edited(_review_edits(old, new, runs, doubted, reason)).data
 
 
 def _review_edits(old: Text, new: Text, runs: list[Run], doubted: list[Run], reason: str) -> Iterator[Edit]:
@@ -126,7 +131,7 @@ def _review_edits(old: Text, new: Text, runs: list[Run], doubted: list[Run], rea
         if run in doubted:
             yield from _around(old, run.old, reason, f"=======\n{_lines(new, run.new)}")
         else:
-            yield line_edit(old, run.old, "".join(new.lines[run.new.start : run.new.stop]))
+            yield old.line_edit(run.old, "".join(new.lines[run.new.start : run.new.stop]))
 
 
 def beside(theirs: bytes, strays: Sequence[Stray], reason: str) -> bytes:
@@ -140,7 +145,7 @@ def beside(theirs: bytes, strays: Sequence[Stray], reason: str) -> bytes:
         stop = min(start + len(old.lines), len(text.lines))
         sides = f"||||||| what the patch expects\n{_whole(old)}=======\n{_whole(new)}"
         edits += _around(text, range(start, stop), reason, sides)
-    return text.source.edited(edits).text.encode(errors="surrogateescape")
+    return text.edited(edits).data
 
 
 def _whole(text: Text) -> str:

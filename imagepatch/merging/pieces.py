@@ -1,12 +1,14 @@
 """Cuts a patch's edit of one file into pieces that can each be carried by itself."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
-from imagepatch.merging.align import Run, differences
-from imagepatch.merging.changes import Change, changes_beneath
-from imagepatch.merging.outline import Statement, Text
-from imagepatch.merging.verdicts import Certainty
+from imagepatch.core.align import Run, differences
+from imagepatch.merging.changes import Change, changes_in
+from imagepatch.merging.upstream import Upstream
+from imagepatch.merging.verdicts import Conflict
+from imagepatch.source.outline import Statement, Text
 from imagepatch.source.text import Edit
 
 
@@ -16,40 +18,51 @@ class Piece:
 
     runs: list[Run]
     changes: list[Change] = field(default_factory=list)
-    state: Literal["carried", "taken", "conflict"] = "conflict"
     edits: list[tuple[str, Edit]] = field(default_factory=list)  # each with its file
-    how: str = ""  # or why not
-    certainty: Certainty = "high"
+    conflict: Conflict | None = None
+    is_verbatim: bool = False
     home: Statement | None = None  # its scope in the new version
+
+    @property
+    def state(self) -> Literal["carried", "taken", "conflict"]:
+        if self.conflict:
+            return "conflict"
+        return "carried" if self.edits else "taken"
 
     @property
     def lines(self) -> Run:
         first, last = self.runs[0], self.runs[-1]
         return Run(range(first.old.start, last.old.stop), range(first.new.start, last.new.stop))
 
-    def scope(self, base: Text) -> Statement:
-        """The innermost definition of the base that holds all of it."""
-        scope = self.changes[0].scope if self.changes else _holder(base.top, self.lines.old)
-        while not all(_is_within(change.scope, scope) for change in self.changes):
+    @property
+    def scope(self) -> Statement | None:
+        """The innermost definition of the base that holds all of it, or else the module. None outside of code."""
+        scope = self.changes[0].scope if self.changes else None
+        while scope and not all(scope in change.scope.and_parents() for change in self.changes):
             scope = scope.scope
         return scope
 
+    @property
+    def statements(self) -> list[Statement]:
+        """Those that it takes out, and those that it puts in."""
+        return [each for change in self.changes for side in change.sides for each in side]
 
-def _is_within(inner: Statement, outer: Statement) -> bool:
-    return inner is outer or (inner.parent is not None and _is_within(inner.scope, outer))
-
-
-def _holder(scope: Statement, lines: range) -> Statement:
-    for statement in scope.beneath():
-        if statement.name and statement.head.start < lines.start < statement.end and lines.stop <= statement.end:
-            return _holder(statement, lines)
-    return scope
+    def fail(self, conflict: Conflict) -> None:
+        self.conflict, self.edits = conflict, []
 
 
-def pieces_of(base: Text, ours: Text, *, is_python: bool) -> list[Piece]:
+def result_of(pieces: Iterable[Piece], upstream: Upstream) -> dict[str, Text]:
+    """The files of the new version that these pieces change. Raises Drift if their edits overlap."""
+    by_path: dict[str, list[Edit]] = {}
+    for piece in pieces:
+        for path, edit in piece.edits:
+            by_path.setdefault(path, []).append(edit)
+    return {path: upstream.text(path).edited(edits) for path, edits in by_path.items()}
+
+
+def pieces_of(base: Text, ours: Text, *, is_code: bool) -> list[Piece]:
     runs = differences(base.lines, ours.lines)
-    changes = list(changes_beneath(base.top, ours.top)) if is_python and runs else []
-    changes.sort(key=lambda change: change.lines.new.start)  # two may add at one place, to an inner and an outer block
+    changes = list(changes_in(base.top, ours.top)) if is_code and runs else []
     spans = [(_touched(runs, change.lines), change) for change in changes]
     joined = {index for span, _ in spans for index in span[1:]}
     piece_of: list[Piece] = []
@@ -58,18 +71,19 @@ def pieces_of(base: Text, ours: Text, *, is_python: bool) -> list[Piece]:
         piece_of[-1].runs.append(run)
     for span, change in spans:
         piece_of[span.start].changes.append(change)
-    return list(dict.fromkeys(piece_of))
+    return [piece for piece in dict.fromkeys(piece_of) if piece.changes or not is_code]
 
 
 def _touched(runs: list[Run], lines: Run) -> range:
     """The runs that a change lies in. Where lines repeat, the two may have been lined up differently."""
     distances = [min(_distance(run.old, lines.old), _distance(run.new, lines.new)) for run in runs]
-    nearest = [index for index, distance in enumerate(distances) if distance == min(distances)]
+    least = min(distances)
+    nearest = [index for index, distance in enumerate(distances) if distance == least]
     return range(nearest[0], nearest[-1] + 1)
 
 
 def _distance(lines: range, other: range) -> float:
-    """0 if they overlap, or if `lines` is a place inside the other."""
-    if not other:
-        return float("inf")
-    return max(other.start - lines.stop + 1, lines.start - other.stop + 1, 0)
+    """0 if they overlap, and else at least 1. A place between two lines is as near as the next line."""
+    if lines and other and other.start < lines.stop and lines.start < other.stop:
+        return 0
+    return 1 + max(other.start - lines.stop, lines.start - other.stop, 0)

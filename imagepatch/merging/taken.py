@@ -1,106 +1,114 @@
-"""Finds the added statements that upstream has too, and those that it has in another form."""
+"""Finds the changes that upstream has made too."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Hashable
 
-from imagepatch.merging.align import likeness
-from imagepatch.merging.changes import Splice
+from imagepatch.merging.changes import Change, Gap, Rewrite, Splice, owners_of
+from imagepatch.merging.comments import CommentChange
 from imagepatch.merging.counterparts import Counterparts
-from imagepatch.merging.outline import Statement
-from imagepatch.merging.pairing import subject, target
-from imagepatch.merging.verdicts import Clash
-
-_NEARLY_THE_SAME = 0.75
-
-
-def without_taken(change: Splice, counterparts: Counterparts) -> list[Statement]:
-    """The added statements that theirs still lacks. Raises Clash where both would do one job twice."""
-    scope, parent = counterparts.of(change.scope), counterparts.of(change.parent)
-    if not scope:
-        return change.added
-    new = counterparts.new_in(change.scope)
-    lacking = []
-    for statement in change.added:
-        if statement.is_import:
-            if not _is_imported(statement, parent or scope, new):
-                lacking.append(statement)
-        elif twin := _twin(statement, parent, new):
-            new.remove(twin)
-        else:
-            lacking.append(statement)
-    for statement in lacking:
-        _refuse_rivals(statement, parent, new)
-    return lacking
+from imagepatch.merging.slots import has_no_order
+from imagepatch.merging.upstream import count_in
+from imagepatch.source.interplay import why_order_matters
+from imagepatch.source.keys import Key
+from imagepatch.source.outline import Statement
 
 
-def _twin(statement: Statement, parent: Statement | None, new: Sequence[Statement]) -> Statement | None:
-    """A clause such as `else:` means nothing by itself, so what it goes on from must be the same too."""
-    for other in new:
-        if other.parent is parent and other.whole_key == statement.whole_key and _opening(other) == _opening(statement):
-            return other
+def is_taken(change: Change, counterparts: Counterparts) -> bool:
+    """Whether its site reads in theirs as it does in ours."""
+    comments = CommentChange(change)
+    owners = owners_with_its_code(change, counterparts) if changes_code(change) or comments else None
+    return owners is not None and comments.is_made_in(*owners)
+
+
+def owners_with_its_code(change: Change, counterparts: Counterparts) -> tuple[Statement, Statement] | None:
+    """A statement around it in ours, and one of theirs that has the same code there. It rests on no pairing of that."""
+    for base, ours in owners_of(change):
+        theirs = counterparts.of(base)
+        if not theirs or (base.parent and _only_removes(change)):  # the code may have moved out of the statement
+            continue
+        if theirs.whole_key == ours.whole_key or _has_in_block(change, base, ours, theirs):
+            return ours, theirs
     return None
 
 
-def _opening(statement: Statement) -> tuple[str, ...]:
-    while statement.is_clause and (above := statement.sibling(-1)):
-        statement = above
-    return statement.key
-
-
-def _refuse_rivals(statement: Statement, parent: Statement | None, new: Sequence[Statement]) -> None:
-    for other in new:
-        if statement.name and statement.name == other.name:
-            raise Clash(f"upstream has added its own {statement.kind} {statement.name}")
-        if statement.name or other.name or statement.is_import:
-            continue
-        if other.parent is parent and target(statement) and target(statement) == target(other):
-            raise Clash(f"upstream now sets {''.join(target(other))} there too")
-        if _does_the_same(statement, other, is_in_same_block=other.parent is parent):
-            line = other.head.start + 1
-            raise Clash(f"upstream has added much the same code, on line {line}; it may have taken the patch")
-
-
-def _does_the_same(ours: Statement, theirs: Statement, *, is_in_same_block: bool) -> bool:
-    if ours.whole_key == theirs.whole_key:
-        return bool(ours.children) or subject(ours) not in ((), ("return",), ("raise",))
-    if not is_in_same_block or ours.keyword != theirs.keyword:
+def _only_removes(change: Change) -> bool:
+    """Unlike one that moves statements within their scope."""
+    if not isinstance(change, Splice) or change.ours.positions:
         return False
-    if ours.children:
-        is_bare = len(ours.key) <= 2  # `try:`
-        return ours.key == theirs.key and (not is_bare or likeness(ours.block_pairs, theirs.block_pairs) > 0.5)
-    is_alike = likeness(ours.head_pairs, theirs.head_pairs) >= _NEARLY_THE_SAME
-    return is_alike and subject(ours) == subject(theirs) and _literals(ours)[:1] == _literals(theirs)[:1]
+    scope = change.ours.parent.own_scope
+    return any(count_in(scope, each) < count_in(change.scope, each) for each in change.base.statements)
 
 
-def _literals(statement: Statement) -> list[str]:
-    """The first string tells one `add_argument` from the next."""
-    return [word for word in statement.key if word.endswith('"')]
+def changes_code(change: Change) -> bool:
+    if isinstance(change, Splice):
+        return bool(change.base.positions or change.ours.positions)
+    return change.base.key != change.ours.key
 
 
-def _is_imported(statement: Statement, block: Statement, new: Sequence[Statement]) -> bool:
-    """Upstream may have added the names to an import that it had before."""
-    wanted = imported_names(statement)
-    there: dict[str, tuple[str, ...]] = {}
-    for other in block.children:
-        if other.is_import:
-            there.update(imported_names(other))
-    defined = {other.name for other in new if other.parent is block}
-    before = {name for other in _siblings(statement) if other.is_import for name in imported_names(other)}
-    for name, origin in wanted.items():
-        is_rival = name in defined or there.get(name, origin) != origin
-        if is_rival and name not in before and name != "*":
-            raise Clash(f"upstream has its own {name} now")
-    return all(there.get(name) == origin for name, origin in wanted.items())
+def _has_in_block(change: Change, base: Statement, ours: Statement, theirs: Statement) -> bool:
+    """Whether a block has gained the changed statements, between the neighbours that they have in ours."""
+    if isinstance(change, Rewrite):
+        is_block, positions = change.ours.parent is ours, range(change.ours.position, change.ours.position + 1)
+    else:
+        is_block, positions = change.ours.parent is ours, change.ours.positions
+    if not is_block or not positions:
+        return False
+    window = _outline(ours)[positions.start : positions.stop + 2]
+    wanted = [each.whole_key for each in ours.children[positions.start : positions.stop]]
+
+    def count(block: Statement) -> int:
+        outline = _outline(block)
+        starts = [start for start in range(len(outline)) if outline[start : start + len(window)] == window]
+        if isinstance(change, Rewrite):
+            return sum(block.children[start].key == change.ours.key for start in starts)
+        return sum(
+            [each.whole_key for each in block.children[start : start + len(wanted)]] == wanted for start in starts
+        )
+
+    return count(theirs) >= count(ours) > count(base)
 
 
-def _siblings(statement: Statement) -> list[Statement]:
-    return [other for other in statement.parent.children if other is not statement] if statement.parent else []
+def _outline(block: Statement) -> list[Hashable]:
+    return ["start", *(each.name or each.key for each in block.children), "end"]
 
 
-def imported_names(statement: Statement) -> dict[str, tuple[str, ...]]:
-    """Each name, with the words that say where it comes from."""
-    *start, names = statement.phrase.words
-    found = {}
-    for item in names.items or ():
-        name = item.shape[-1] if "as" in item.shape else "".join(item.shape)
-        found[name] = (*(word.text for word in start), *item.key)
-    return found
+def twins_of(change: Splice, counterparts: Counterparts) -> dict[Statement, Statement]:
+    """The added statements that upstream has added to the same block."""
+    parent, gap = counterparts.of(change.base.parent), counterparts.gap_for(change.base, is_loose=True)
+    new = set(counterparts.new_in(change.scope))
+    at_site = gap.statements if gap else []
+    staying = {counterparts.of(each) for each in change.base.statements}
+    candidates = [each for each in at_site if each not in staying]
+    elsewhere = [each for each in parent.children if each in new and each not in at_site] if parent else []
+    removed = Counter(each.key for each in change.sides[0])
+    twins: dict[Statement, Statement] = {}
+    for statement in change.ours.statements:
+        for other in (*candidates, *elsewhere):
+            is_wrapper = other in new and _wraps_the_same(statement, other, removed)
+            if not is_wrapper and other.whole_key != statement.whole_key:
+                continue
+            is_placed = (
+                is_wrapper
+                or other in candidates
+                or has_no_order(change, [statement])
+                or (gap and _could_stand_in(gap, other))
+            )
+            if is_placed and other.opening.key == statement.opening.key and other not in twins.values():
+                twins[statement] = other
+                break
+    return twins
+
+
+def _could_stand_in(gap: Gap, statement: Statement) -> bool:
+    """Whether it does at its own place what it would do in the gap."""
+    start, stop = sorted((statement.position, gap.positions.start))
+    between = [each.node for each in gap.parent.children[start:stop] if each is not statement]
+    return not why_order_matters([statement.node], between)
+
+
+def _wraps_the_same(ours: Statement, theirs: Statement, removed: Counter[Key]) -> bool:
+    """What the patch has only moved into a new block may have changed since."""
+    if ours.key != theirs.key or ours.name:
+        return False
+    inside, there = (Counter(each.key for each in side.and_beneath()) for side in (ours, theirs))
+    return bool(inside & removed) and inside - removed <= there

@@ -1,11 +1,8 @@
 """What becomes of one change."""
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from imagepatch.source.text import Edit
-
-Certainty = Literal["high", "medium", "low"]
-CERTAINTIES: tuple[Certainty, ...] = ("high", "medium", "low")
 
 
 class Carried(NamedTuple):
@@ -13,13 +10,20 @@ class Carried(NamedTuple):
 
     path: str
     edits: list[Edit]
-    is_partly_taken: bool = False
-    doubt: str = ""  # what a person should look at
+    is_verbatim: bool = False  # upstream has left its lines as they were
 
 
-class Lost(Exception):
-    """This way of merging finds no place for the change. Another may."""
+class Conflict(Exception):
+    """The change can't be carried. Its kind matters to a step, which may have a rule of its own for the case."""
 
 
-class Clash(Lost):
-    """Upstream has done something else to the same thing, so no way of merging may place the change."""
+class Lost(Conflict):
+    """Nothing shows where the change belongs now."""
+
+
+class Overlap(Conflict):
+    """Its place is known, and upstream has changed the same code."""
+
+
+class Clash(Conflict):
+    """Both sides' changes would fit, and together they may mean something that neither meant."""

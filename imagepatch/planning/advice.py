@@ -4,8 +4,7 @@ import contextlib
 import dataclasses
 import posixpath
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
 from imagepatch.core.drift import Absent, Drift
 from imagepatch.core.fields import Invalid
@@ -16,9 +15,10 @@ from imagepatch.planning.outcome import Advice, Outcome
 from imagepatch.planning.patches import PatchPlanner
 from imagepatch.pyenv.modules import Module, Modules
 from imagepatch.source.pattern import PatternError
+from imagepatch.source.walk import last_part
 from imagepatch.spec.location import Location
 from imagepatch.spec.model import Patch
-from imagepatch.steps.mending import KeyEdit, Mend, with_new_name
+from imagepatch.steps.mending import KeyEdit, Mend
 
 _MOST_TRIALS = 30
 _MOST_MOVES = 15
@@ -26,16 +26,8 @@ _MOST_EDITS = 3  # code is often renamed and moved at once
 _MOVES = ("module", "file")
 
 
-class Search(NamedTuple):
-    """What counts as a cure, and what is known besides the code."""
-
-    is_cured: Callable[[Outcome], bool] = lambda tried: tried.is_placed
-    is_sound: Callable[[Advice], bool] = lambda _: True
-    renames: Sequence[tuple[str, str]] = ()  # names that upstream is known to have changed
-
-
-def find_advice(outcome: Outcome, planner: PatchPlanner, search: Search | None = None) -> Advice | None:
-    cures = _cures(outcome, planner, search or Search())
+def find_advice(outcome: Outcome, planner: PatchPlanner) -> Advice | None:
+    cures = _cures(outcome, planner)
     first = next(cures, None)
     if not first or first.key not in _MOVES:
         return first
@@ -45,14 +37,14 @@ def find_advice(outcome: Outcome, planner: PatchPlanner, search: Search | None =
     return first
 
 
-def _cures(outcome: Outcome, planner: PatchPlanner, search: Search) -> Iterator[Advice]:
+def _cures(outcome: Outcome, planner: PatchPlanner) -> Iterator[Advice]:
     """Fewest edits first."""
     todo: deque[tuple[Outcome, list[Advice]]] = deque([(outcome, [])])
     trials = 0
     while todo:
         failed, earlier = todo.popleft()
         has_moved = any(advice.key in _MOVES for advice in earlier)
-        for advice in _proposals(failed, planner, search.renames, may_move=not has_moved):
+        for advice in _proposals(failed, planner, may_move=not has_moved):
             trials += 1
             if trials > _MOST_TRIALS:
                 return
@@ -63,8 +55,8 @@ def _cures(outcome: Outcome, planner: PatchPlanner, search: Search) -> Iterator[
                 tried = _through_the_gate(trial, tried)
             edits = [*earlier, advice]
             is_wrong_module = advice.key in _MOVES and isinstance(tried.drift, Absent)
-            if search.is_cured(tried):
-                yield from filter(search.is_sound, [_joined(edits)])
+            if tried.is_placed:
+                yield joined(edits)
             elif tried.drift and len(edits) < _MOST_EDITS and not is_wrong_module:
                 todo.append((tried, edits))
 
@@ -78,30 +70,25 @@ def _through_the_gate(trial: PatchPlanner, tried: Outcome) -> Outcome:
     return tried
 
 
-def _joined(edits: Sequence[Advice]) -> Advice:
+def joined(edits: Sequence[Advice]) -> Advice:
     return Advice(
         key=edits[0].key,
         words=", and ".join(edit.words for edit in edits),
         news="; ".join(edit.news for edit in edits if edit.news),
         edits=tuple(each for edit in edits for each in edit.edits),
         patch=edits[-1].patch,
+        is_certain=all(edit.is_certain for edit in edits),
     )
 
 
-def _proposals(
-    outcome: Outcome, planner: PatchPlanner, renames: Sequence[tuple[str, str]], *, may_move: bool
-) -> Iterator[Advice]:
+def _proposals(outcome: Outcome, planner: PatchPlanner, *, may_move: bool) -> Iterator[Advice]:
     patch, drift = outcome.patch, outcome.drift
     placed = next((placed for placed in patch.file_steps if placed is outcome.failed_step), None)
     if not drift or not placed:
         return
     file_planner = planner.trial([patch]).file_planners[0]  # the run may have left the patch out
-    for old, new in renames:
-        with contextlib.suppress(Invalid, PatternError):
-            if (mend := with_new_name(placed.step, old, new)).edits:
-                yield _as_advice(mend._replace(news=f"{old} is {new} now"), patch, placed, mend.edits[0].key)
     if may_move and isinstance(drift, Absent):
-        yield from _moves(patch, _guide(patch, placed), file_planner.modules)
+        yield from _moves(patch, _guide(patch, placed), file_planner.modules, drift)
     with contextlib.suppress(Invalid, PatternError, Drift):  # a guess may be no valid value
         yield from _edits(patch, placed, drift, file_planner)
 
@@ -113,26 +100,37 @@ def _guide(patch: Patch, placed: Placed) -> Placed:
     return next(iter(patch.guides_of(placed)), placed)
 
 
-def _moves(patch: Patch, placed: Placed, modules: Modules) -> Iterator[Advice]:
+def _moves(patch: Patch, placed: Placed, modules: Modules, drift: Drift) -> Iterator[Advice]:
+    """A move is certain if the function or the module that the step names is gone, and its namesake has the code."""
+    names = [*placed.location.module, *(file.removesuffix(".py").replace("/", ".") for file in placed.location.file)]
+    for module in _modules_that_may_hold(placed, modules)[:_MOST_MOVES]:
+        names_its_code = placed.step.names_old_value or not placed.step.overwrites  # and not only a bare name
+        is_namesake_module = names_its_code and last_part(module.name) in map(last_part, names)
+        has_namesake = bool(getattr(placed.step, "in_", ())) or is_namesake_module
+        yield moved_to(patch, placed, module, modules)._replace(
+            is_certain=has_namesake and drift.key in ("in", *_MOVES)
+        )
+
+
+def moved_to(patch: Patch, placed: Placed, module: Module, modules: Modules) -> Advice:
     """The new place is added to the old, so the patch still fits the version that it was written for."""
     old = placed.location
-    for module in _modules_that_may_hold(placed, modules)[:_MOST_MOVES]:
-        if old.module:
-            edit, moved = KeyEdit("add", "module", module.name), Location(module=(*old.module, module.name))
-        else:
-            source = module.source or ""
-            file = posixpath.relpath(source, modules.root_of(source))
-            edit, moved = KeyEdit("add", "file", file), Location(file=(*old.file, file))
-        steps = tuple(
-            dataclasses.replace(other, location=moved) if other.location == old else other for other in patch.file_steps
-        )
-        yield Advice(
-            key=edit.key,
-            words=f"add {edit.text} to `{edit.key}`",
-            news=f"the code is in {module.name} now",
-            edits=tuple((other.number, edit) for other in patch.file_steps if other.location == old),
-            patch=dataclasses.replace(patch, file_steps=steps),
-        )
+    if old.module:
+        edit, moved = KeyEdit("add", "module", module.name), Location(module=(*old.module, module.name))
+    else:
+        source = module.source or ""
+        file = posixpath.relpath(source, modules.root_of(source))
+        edit, moved = KeyEdit("add", "file", file), Location(file=(*old.file, file))
+    steps = tuple(
+        dataclasses.replace(other, location=moved) if other.location == old else other for other in patch.file_steps
+    )
+    return Advice(
+        key=edit.key,
+        words=f"add {edit.text} to `{edit.key}`",
+        news=f"the code is in {module.name} now",
+        edits=tuple((other.number, edit) for other in patch.file_steps if other.location == old),
+        patch=dataclasses.replace(patch, file_steps=steps),
+    )
 
 
 def _modules_that_may_hold(placed: Placed, modules: Modules) -> list[Module]:
@@ -154,10 +152,10 @@ def _edits(patch: Patch, placed: Placed, drift: Drift, planner: FilePlanner) -> 
     path = drift.path or ""
     candidate = Candidate(path, planner.modules.name_of(path) if path else "")
     for mend in placed.step.mends(drift, planner.jobs.make(patch, placed, candidate).context):
-        yield _as_advice(mend, patch, placed, drift.key)
+        yield as_advice(mend, patch, placed, drift.key)
 
 
-def _as_advice(mend: Mend, patch: Patch, placed: Placed, key: str) -> Advice:
+def as_advice(mend: Mend, patch: Patch, placed: Placed, key: str) -> Advice:
     location = Location(module=(mend.module,)) if mend.module else placed.location
     kind = next((edit.text for edit in mend.edits if edit.how == "become"), placed.kind)
     mended = dataclasses.replace(placed, kind=kind, step=mend.step, location=location)

@@ -28,6 +28,7 @@ class Advice(NamedTuple):
     edits: tuple[tuple[int, KeyEdit], ...]  # each with the number of its step
     patch: Patch  # as they leave it
     rival: str = ""  # another edit that applies just as well
+    is_certain: bool = False  # unlike a guess, which only happens to apply
 
 
 @dataclass(eq=False, repr=False)

@@ -107,16 +107,18 @@ class Ledger:
         history = self.histories[path]
         current = history.latest.read(overlay, path)
         latest = self._needed(history.latest, current)
-        rebuilt, kept = self._replayed(history, stages, current)
+        rebuilt, kept = self._replayed(path, history, stages, current)
         self._remember(rebuilt)
         if not history.latest.matches(current):
-            rebuilt = _carry_over("a later edit", Edit(latest, current), rebuilt)
+            rebuilt = _carry_over(path, "a later edit", Edit(latest, current), rebuilt)
         if rebuilt.mode == history.latest.mode and None not in (current.data, rebuilt.data):
             rebuilt = rebuilt._replace(mode=current.mode)  # someone may have run chmod
         overlay.put(path, rebuilt, replaces_link=history.latest.mode == LINK)
         self.histories[path] = history._replace(stages=tuple(kept))
 
-    def _replayed(self, history: History, doomed: Collection[Stage], current: File) -> tuple[File, list[Stage]]:
+    def _replayed(
+        self, path: str, history: History, doomed: Collection[Stage], current: File
+    ) -> tuple[File, list[Stage]]:
         """A claim whose owner goes takes that one's place, with its own edit."""
         first = _owner_of(history, [stage in doomed for stage in history.stages].index(True))
         kept = list(history.stages[:first])
@@ -130,9 +132,9 @@ class Ledger:
             before = self._needed(history.versions[_owner_of(history, index)], current)
             edit = Edit(before, self._needed(stage.alone or stage.result, current))
             is_made = has_owner and history.stages[_owner_of(history, index)] not in doomed
-            result = rebuilt if is_made else _carry_over(stage.author.patch, edit, rebuilt)
+            result = rebuilt if is_made else _carry_over(path, stage.author.patch, edit, rebuilt)
             if has_owner and result == rebuilt:
-                alone = self._remember(_carry_over(stage.author.patch, edit, beneath))
+                alone = self._remember(_carry_over(path, stage.author.patch, edit, beneath))
                 kept.append(stage._replace(result=Version.of(rebuilt), alone=alone))
                 continue
             self._remember(rebuilt)
@@ -183,9 +185,9 @@ def _without(history: History, patches: Collection[str]) -> History:
     )
 
 
-def _carry_over(patch: str, edit: Edit, file: File) -> File:
+def _carry_over(path: str, patch: str, edit: Edit, file: File) -> File:
     """Make a patch's change again, in a file that lacks an earlier patch."""
-    from imagepatch.record.merge import merge
+    from imagepatch.merging.merge import merge_file
 
     before, after = edit
     if before == after:  # a shared file
@@ -194,7 +196,7 @@ def _carry_over(patch: str, edit: Edit, file: File) -> File:
     if file.data == before.data:
         return File(after.data, mode)
     if before.data is not None and file.data is not None and after.data is not None:
-        merged = merge(before.data, file.data, after.data)
+        merged = merge_file(path, before.data, after.data, file.data)
         if merged is not None:
             return File(merged, mode)
     fix = f"revert {patch} too, or name its spec in the same run"

@@ -1,19 +1,18 @@
 """What has become of an edit, after others have changed its file."""
 
 import bisect
-import difflib
 import re
 from collections import Counter
 from typing import Literal, NamedTuple
 
-from imagepatch.record.spans import changed_spans, lines_of, slid
+from imagepatch.core.align import NEARLY_SAME, differences, likeness, slid
+from imagepatch.core.text import lines_of
 
 Fate = Literal["intact", "altered", "undone"]
 # A comment is one word, so code that has been commented out is gone.
 _WORD = re.compile(rb"#[^\r\n]*|[\w\x80-\xff]+|\S")
 _NAME_OR_NUMBER = re.compile(rb"[#\w\x80-\xff]")
 _IMPORT = re.compile(rb"\s*(import|from)\s")
-_LEAST_LIKENESS = 0.7
 
 
 class _Word(NamedTuple):
@@ -51,11 +50,11 @@ def is_untouched(before: bytes | None, after: bytes | None, now: bytes | None) -
     """Whether all that has changed since the edit from `before` to `after` is elsewhere in the file."""
     if None in (before, after, now):
         return after == now
-    later = changed_spans(lines_of(after), lines_of(now))
-    for own in changed_spans(lines_of(before), lines_of(after)):
+    later = differences(lines_of(after), lines_of(now))
+    for own in differences(lines_of(before), lines_of(after)):
         # A removal has only its two neighbours to show where it was.
-        start, end = (own.new_start - 1, own.new_end + 1) if own.only_removes else (own.new_start, own.new_end)
-        if any(span.start < end and start < span.end for span in later):
+        start, end = (own.new.start, own.new.stop) if own.new else (own.new.start - 1, own.new.stop + 1)
+        if any(run.old.start < end and start < run.old.stop for run in later):
             return False
     return True
 
@@ -69,17 +68,19 @@ def has_traces(before: bytes | None, after: bytes | None, now: bytes | None) -> 
 def _rewordings(old: bytes | None, new: bytes) -> list[_Rewording]:
     old_lines, new_lines = lines_of(old), lines_of(new)
     rewordings = []
-    for lines in changed_spans(old_lines, new_lines):
-        old_words = _words(old_lines, lines.start, lines.end)
-        new_words = _words(new_lines, lines.new_start, lines.new_end)
-        for span in changed_spans(_texts(old_words), _texts(new_words)):
-            rewordings.append(_Rewording(old_words[span.start : span.end], new_words[span.new_start : span.new_end]))
+    for lines in differences(old_lines, new_lines):
+        old_words = _words(old_lines, lines.old)
+        new_words = _words(new_lines, lines.new)
+        for run in differences(_texts(old_words), _texts(new_words)):
+            rewordings.append(
+                _Rewording(old_words[run.old.start : run.old.stop], new_words[run.new.start : run.new.stop])
+            )
     return rewordings
 
 
-def _words(lines: list[bytes], start: int, end: int) -> list[_Word]:
+def _words(lines: list[bytes], numbers: range) -> list[_Word]:
     words = []
-    for number in range(start, end):
+    for number in numbers:
         words += [_Word(match.group(), number, match.start()) for match in _WORD.finditer(lines[number])]
     return words
 
@@ -102,10 +103,10 @@ def is_repeated(before: bytes | None, after: bytes | None, old: bytes | None, ne
     earlier = [line.strip() for line in _added_lines(before, after)]
     old_lines, new_lines = lines_of(old), lines_of(new)
     theirs = [number for number, line in enumerate(old_lines) if line.strip() and line.strip() in earlier]
-    for span in slid(changed_spans(old_lines, new_lines), old_lines, new_lines, down=True):
-        next_of_theirs = bisect.bisect_left(theirs, span.start - 1)
-        is_beside = next_of_theirs < len(theirs) and theirs[next_of_theirs] <= span.end
-        if span.only_adds and is_beside and _are_alike(earlier, new_lines[span.new_start : span.new_end]):
+    for run in slid(differences(old_lines, new_lines), old_lines, new_lines, down=True):
+        next_of_theirs = bisect.bisect_left(theirs, run.old.start - 1)
+        is_beside = next_of_theirs < len(theirs) and theirs[next_of_theirs] <= run.old.stop
+        if not run.old and is_beside and _are_alike(earlier, new_lines[run.new.start : run.new.stop]):
             return True
     return False
 
@@ -113,9 +114,9 @@ def is_repeated(before: bytes | None, after: bytes | None, old: bytes | None, ne
 def _added_lines(before: bytes | None, after: bytes | None) -> list[bytes]:
     old_lines, new_lines = lines_of(before), lines_of(after)
     added = []
-    for span in changed_spans(old_lines, new_lines):
-        if span.only_adds:
-            added += new_lines[span.new_start : span.new_end]
+    for run in differences(old_lines, new_lines):
+        if not run.old:
+            added += new_lines[run.new.start : run.new.stop]
     return added
 
 
@@ -123,4 +124,4 @@ def _are_alike(one: list[bytes], other: list[bytes]) -> bool:
     """All imports look alike, and do no harm if they run twice."""
     one_words = _WORD.findall(b"\n".join(line for line in one if not _IMPORT.match(line)))
     other_words = _WORD.findall(b"\n".join(line for line in other if not _IMPORT.match(line)))
-    return bool(one_words) and difflib.SequenceMatcher(None, one_words, other_words).ratio() >= _LEAST_LIKENESS
+    return bool(one_words) and likeness(Counter(one_words), Counter(other_words)) >= NEARLY_SAME

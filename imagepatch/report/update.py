@@ -1,7 +1,7 @@
 """What an update did, for a terminal, a program or a pull request."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from imagepatch.authoring.update.result import Finding, PatchUpdate, Update
 from imagepatch.report.json import document
@@ -12,24 +12,26 @@ _COLOURS = {"updated": "green", "dropped": "magenta", "conflict": "red"}
 
 
 def as_text(update: Update, *, dry_run: bool) -> str:
-    lines = [line for patch in update.patches for line in _patch_lines(patch)]
+    lines = [line for patch in update.patches for line in _patch_lines(patch, update.blocks)]
     lines += [line for goal in update.goals if not goal.ok for line in goal_lines(goal)]
     lines += [f"note: {printable(note)}" for note in update.notes]
     if not dry_run:
         lines += [f"{verb} {printable(path)}" for verb, path in _files(update)]
     lines.append(f"{_summary(update)}; nothing was written" if dry_run else _summary(update))
     if any(finding.copy for finding in update.conflicts):
-        lines.append("Remove the markers from each copy, then run `imagepatch update --continue`.")
+        task = "Remove the markers from" if any(update.blocks.values()) else "Mend"
+        lines.append(f"{task} each copy, then run `imagepatch update --continue`.")
     return "\n".join(lines)
 
 
-def _patch_lines(patch: PatchUpdate) -> Iterator[str]:
+def _patch_lines(patch: PatchUpdate, blocks: Mapping[str, int]) -> Iterator[str]:
     state = state_column(patch.state, _COLOURS.get(patch.state))
     yield f"{state} {patch.id}  {printable(short_path(str(patch.origin)))}"
     for finding, following in zip(patch.findings, [*patch.findings[1:], None], strict=False):
         yield detail(finding.kind, _words(finding))
         if finding.copy and not (following and following.copy == finding.copy):
-            yield detail("edit", short_path(finding.copy))
+            count = f" ({_counted(blocks[finding.copy], 'block')})" if blocks.get(finding.copy) else ""
+            yield detail("edit", short_path(finding.copy) + count)
 
 
 def _words(finding: Finding) -> str:
@@ -47,13 +49,14 @@ def _summary(update: Update) -> str:
     parts = [
         f"{count} with conflicts" if state == "conflict" else f"{count} {state}" for state, count in states.items()
     ]
-    if doubts := _doubts(update):
-        parts.append(f"{len(doubts)} of low certainty to review")
+    files, blocks = _counted(len(update.blocks), "file"), sum(update.blocks.values())
+    if update.blocks:
+        parts.append(f"{_counted(blocks, 'block')} to settle in {files}" if blocks else f"{files} to mend")
     return ", ".join(parts) or "no patches"
 
 
-def _doubts(update: Update) -> list[Finding]:
-    return [finding for patch in update.patches for finding in patch.findings if finding.certainty == "low"]
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def as_json(update: Update, *, dry_run: bool) -> str:
@@ -69,7 +72,9 @@ def as_json(update: Update, *, dry_run: bool) -> str:
     goals = [{"ok": goal.ok, "message": goal.message, "severity": goal.severity} for goal in update.goals]
     fields = {"from": update.old, "to": update.new, "patches": patches, "expect": goals}
     files = [change.path for change in update.changes]
-    return document(ok=update.ok, **fields, files=files, written=not dry_run, notes=update.notes)
+    return document(
+        ok=update.ok, **fields, files=files, blocks=dict(update.blocks), written=not dry_run, notes=update.notes
+    )
 
 
 def as_markdown(update: Update, *, dry_run: bool) -> str:
@@ -88,7 +93,7 @@ def as_markdown(update: Update, *, dry_run: bool) -> str:
 
 
 def _needs_no_person(finding: Finding) -> bool:
-    return finding.kind != "conflict" and finding.certainty != "low"
+    return finding.kind != "conflict"
 
 
 def _list_item(finding: Finding) -> str:

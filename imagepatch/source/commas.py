@@ -2,7 +2,7 @@
 
 import bisect
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from imagepatch.source.places import Extent
@@ -10,6 +10,7 @@ from imagepatch.source.text import INERT, Edit, Source
 
 _TOKEN = re.compile(rf"{INERT}|\w+|\S", re.DOTALL)
 _OPENING, _CLOSING = ("(", "[", "{"), (")", "]", "}")
+Comments = tuple[Sequence[str], str]  # the lines above an item, and the end of its own line
 
 
 class Piece(NamedTuple):
@@ -40,39 +41,51 @@ class CommaList:
         if tokens:
             self.pieces.append(Piece(tokens[0].start(), tokens[-1].end()))
 
-    def added(self, index: int, items: Sequence[str]) -> list[Edit]:
-        """The edits that put items before the one at `index`, or at the end. Each item is laid out at no indent."""
+    def added(
+        self, index: int, items: Sequence[str], *, comments: Sequence[Comments] = (), along_with: Collection[int] = ()
+    ) -> list[Edit]:
+        """The edits that put items before the one at `index`, or at the end. Each item is laid out at no indent.
+
+        Comments go in only if the items get lines of their own. `along_with` are items that are removed meanwhile.
+        """
         if not self.pieces:
             return [Edit(self._start, self._start, self._in_line(items, self._start))]
         beside = self.pieces[max(index - 1, 0)]
-        if self._has_own_line(beside):
-            return self._on_own_lines(beside, items, goes_first=index == 0)
+        if self.has_own_line(beside):
+            return self._on_own_lines(beside, items, comments, goes_first=index == 0)
         code = self._in_line(items, beside.start)
         if index == 0:
-            return [Edit(beside.start, beside.start, f"{code}, ")]
+            return [Edit(beside.start, beside.start, code if len(along_with) == len(self.pieces) else f"{code}, ")]
         return [Edit(beside.end, beside.end, f", {code}")]
 
-    def removed(self, index: int) -> Edit:
+    def removed(self, index: int, *, along_with: Collection[int] = ()) -> Edit:
         piece = self.pieces[index]
-        if self._has_own_line(piece):
+        if self.has_own_line(piece):
             return Edit(self._source.line_start(piece.start), self._source.next_line(piece.comma or piece.end), "")
-        if index > 0:
-            return Edit(self.pieces[index - 1].end, piece.end, "")
-        if len(self.pieces) > 1:
-            return Edit(piece.start, self.pieces[1].start, "")
+        if any(earlier not in along_with for earlier in range(index)):
+            above = self.pieces[index - 1]
+            if "#" in self._source.text[above.end : piece.start]:  # the comment is not this item's
+                return Edit(piece.start, piece.end if piece.comma is None else piece.comma + len(","), "")
+            return Edit(above.end, piece.end, "")
+        if index + 1 < len(self.pieces):
+            return Edit(piece.start, self.pieces[index + 1].start, "")
         return Edit(piece.start, piece.end if piece.comma is None else piece.comma + len(","), "")
 
-    def _has_own_line(self, piece: Piece) -> bool:
+    def has_own_line(self, piece: Piece) -> bool:
         source = self._source
         end = piece.end if piece.comma is None else piece.comma + len(",")
         ahead = source.text[source.line_start(piece.start) : piece.start]
         behind = source.text[end : source.line_end(end)].strip()
         return self._has_brackets and not ahead.strip() and (not behind or behind.startswith("#"))
 
-    def _on_own_lines(self, beside: Piece, items: Sequence[str], *, goes_first: bool) -> list[Edit]:
+    def _on_own_lines(
+        self, beside: Piece, items: Sequence[str], comments: Sequence[Comments], *, goes_first: bool
+    ) -> list[Edit]:
         source = self._source
         indent = source.indent_at(beside.start)
-        lines = "".join(f"{indent}{_indented(item, indent)},\n" for item in items)
+        lines = ""
+        for item, (above, after) in zip(items, comments or [([], "")] * len(items), strict=True):
+            lines += "".join(f"{indent}{line}\n" for line in (*above, f"{_indented(item, indent)},{after}"))
         if goes_first:
             offset = source.next_line(self._start)
             return [Edit(offset, offset, lines)]

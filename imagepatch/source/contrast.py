@@ -1,9 +1,9 @@
 """Shortens two pieces of code for a message, so that what is left of each shows how they differ."""
 
-import difflib
 import os
 import re
 
+from imagepatch.core.align import differences
 from imagepatch.source.text import INERT, brief
 
 _WIDTH = 100
@@ -33,11 +33,11 @@ def _first_real_difference(wanted: str, found: str) -> tuple[int, int] | None:
     """Its offset in each."""
     ours, theirs = _tokens(wanted), _tokens(found)
     spellings = [[token.group().replace("'", '"') for token in tokens] for tokens in (ours, theirs)]
-    matcher = difflib.SequenceMatcher(None, spellings[0], spellings[1], autojunk=False)
-    for tag, start, end, their_start, _ in matcher.get_opcodes():
+    for old, new in differences(*spellings):
+        start, end, their_start = old.start, old.stop, new.start
         spelt_out = [token for token in ours[start:end] if not token.group().startswith("$")]
         is_hole = start < end and not spelt_out
-        if tag != "equal" and not is_hole:
+        if not is_hole:
             our_offset = ours[start].start() if start < len(ours) else len(wanted)
             their_offset = theirs[their_start].start() if their_start < len(theirs) else len(found)
             return our_offset, their_offset

@@ -78,6 +78,15 @@ def _dotted(*parts: str | None) -> str:
     return ".".join(part for part in parts if part)
 
 
+def sort_key(statement: ast.AST) -> str:
+    """That of an import, as isort has it. Anything else comes after them all."""
+    if isinstance(statement, ast.Import):
+        return f"1 {statement.names[0].name.lower()}"
+    if isinstance(statement, ast.ImportFrom):
+        return "0" if statement.module == "__future__" else f"2 {(statement.module or '').lower()}"
+    return "3"
+
+
 def sorted_place(names: Sequence[str], start: int, end: int, new: str) -> int:
     """Where a name goes in `names[start:end]`. Names that are sorted stay so."""
     index = start

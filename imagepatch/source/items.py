@@ -4,11 +4,16 @@ import ast
 from collections.abc import Sequence
 from typing import Any
 
+from imagepatch.source.commas import CommaList
 from imagepatch.source.holes import run_name
 from imagepatch.source.match import Captures, same
+from imagepatch.source.parameters import parameters_in
 from imagepatch.source.parts import Entry
 from imagepatch.source.pattern import Pattern, item_lists
+from imagepatch.source.runs import closing_bracket, opening_bracket
 from imagepatch.source.scopes import bound_name
+from imagepatch.source.text import Source
+from imagepatch.source.walk import Function, position
 
 Holder = ast.Call | ast.List | ast.Tuple | ast.Set | ast.Dict | ast.ImportFrom
 
@@ -16,6 +21,34 @@ Holder = ast.Call | ast.List | ast.Tuple | ast.Set | ast.Dict | ast.ImportFrom
 def items_of(holder: Holder) -> list[Any]:
     (items,) = item_lists(holder)
     return items
+
+
+def comma_list_of(source: Source, holder: Holder | Function) -> CommaList | None:
+    """A function's is that of its parameters. None for a bare tuple, and a call of nothing but a bare generator."""
+    if isinstance(holder, Function):
+        type_parameters = getattr(holder, "type_params", None)
+        after_name = source.end(type_parameters[-1]) if type_parameters else source.offset(*position(holder))
+        start = source.text.index("(", after_name)
+        spans = [(source.start(node), source.end(default or node)) for node, default in parameters_in(holder)]
+        return CommaList(source, start + 1, closing_bracket(source, start), spans)
+    items = items_of(holder)
+    extents = [(source.start(item), source.end(item)) for item in items]
+    end = source.end(holder)
+    if isinstance(holder, ast.ImportFrom) and source.text[end - 1] != ")":
+        return CommaList(source, source.start(items[0]), end, extents)
+    opening = _opening(source, holder)
+    return None if opening is None else CommaList(source, opening + 1, end - 1, extents)
+
+
+def _opening(source: Source, holder: Holder) -> int | None:
+    start = source.start(holder)
+    if isinstance(holder, ast.ImportFrom):
+        return source.text.index("(", start)
+    if isinstance(holder, ast.Call):
+        items = items_of(holder)
+        return opening_bracket(source, holder, items[0]) if items else source.text.index("(", source.end(holder.func))
+    is_enclosed = source.text[start] in "([{" and closing_bracket(source, start) == source.end(holder) - 1
+    return start if is_enclosed else None
 
 
 def name_of(item: ast.AST) -> str:

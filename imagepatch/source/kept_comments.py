@@ -1,10 +1,10 @@
 """Puts back the comments of replaced code: where some of their line lives on, or else above the new code."""
 
 import contextlib
-import difflib
 import re
 from collections.abc import Iterator, Sequence
 
+from imagepatch.core.align import matches
 from imagepatch.core.drift import Drift
 from imagepatch.source.match import same
 from imagepatch.source.text import INERT, Edit, Source
@@ -68,15 +68,12 @@ def _restored(
 
 def _new_lines(old: Source, old_code: list[_Token], new: Source, new_code: list[_Token]) -> dict[int, list[int]]:
     """For each old line, the new lines that hold its names and values. Punctuation counts if a line has no more."""
-    matcher = difflib.SequenceMatcher(None, _texts(old_code), _texts(new_code), autojunk=False)
     with_words = {old.line_of(token.start()) for token in old_code if _is_word(token)}
     lines: dict[int, list[int]] = {}
-    for block in matcher.get_matching_blocks():
-        for step in range(block.size):
-            token = old_code[block.a + step]
-            line = old.line_of(token.end() - 1)
-            if _is_word(token) or line not in with_words:
-                lines.setdefault(line, []).append(new.line_of(new_code[block.b + step].end() - 1))
+    for index, new_index in matches(_texts(old_code), _texts(new_code)).items():
+        line = old.line_of(old_code[index].end() - 1)
+        if _is_word(old_code[index]) or line not in with_words:
+            lines.setdefault(line, []).append(new.line_of(new_code[new_index].end() - 1))
     return lines
 
 

@@ -1,17 +1,17 @@
 """Finds text that is almost what a step looks for: the likely remains of its site, after upstream changed it."""
 
 import bisect
-import difflib
+import itertools
 import keyword
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from imagepatch.core.align import NEARLY_SAME, matches
 from imagepatch.source.places import Extent
 
 _TOKEN = re.compile(r"\w+|\S")
 _HOLE = re.compile(r"\$\$\$\w*|\$\w+")
-_LEAST_LIKENESS = 0.72  # `A = 2` is near to `A = 1`, and `x = A + 1` is not
 _EXTRA_TOKENS = 12  # that upstream may have put inside the code
 _TOKENS_IN_A_HOLE = 6
 _MOST_TRIES = 500
@@ -43,7 +43,7 @@ def near_misses(text: str, wanted: str, *, skipping: Sequence[Extent], has_holes
         start = max(clue - position - (slack if position else 0), 0)
         window = theirs[start : clue + len(ours) - position + slack]
         score, first, last = _best_stretch(ours, window, free=holes * _TOKENS_IN_A_HOLE)
-        if score >= _LEAST_LIKENESS:
+        if score >= NEARLY_SAME:  # `A = 2` is near to `A = 1`, and `x = A + 1` is not
             has_all_names = set(names) <= set(window[first : last + 1])
             misses.add(NearMiss(found[start + first].start(), found[start + last].end(), score, has_all_names))
     return sorted(misses, key=lambda miss: (not miss.has_all_names, -miss.likeness, miss.start))
@@ -66,13 +66,13 @@ def _outside(tokens: Iterator[re.Match[str]], extents: Sequence[Extent]) -> Iter
 
 def _best_stretch(ours: list[str], window: list[str], free: int) -> tuple[float, int, int]:
     """The likeness of the window's best part, with its first and last token. `free` tokens inside it cost nothing."""
-    blocks = difflib.SequenceMatcher(None, ours, window, autojunk=False).get_matching_blocks()[:-1]
+    places = list(matches(ours, window).values())
+    starts = [index for index, place in enumerate(places) if place - 1 not in places]
+    ends = [index for index, place in enumerate(places) if place + 1 not in places]
     best = (0.0, 0, 0)
-    for index, first in enumerate(blocks):
-        same = 0
-        for last in blocks[index:]:
-            same += last.size
-            end = last.b + last.size
-            length = max(end - first.b - free, same)
-            best = max(best, (2 * same / (len(ours) + length), first.b, end - 1))
+    for first, last in itertools.product(starts, ends):
+        if first <= last:
+            same = last - first + 1
+            length = max(places[last] + 1 - places[first] - free, same)
+            best = max(best, (2 * same / (len(ours) + length), places[first], places[last]))
     return best

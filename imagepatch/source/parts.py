@@ -1,6 +1,7 @@
 """Nodes for parts of code that Python's syntax tree has none for: a clause, and an entry of a dict."""
 
 import ast
+import copy
 import re
 from typing import Any, Literal
 from weakref import WeakKeyDictionary
@@ -80,6 +81,29 @@ def clauses_of(source: Source, statement: ast.AST) -> list[Any]:
             clause.chain = chain
         _chains[statement] = chain
     return _chains[statement]
+
+
+def as_written(source: Source, owner: Any) -> list[Any]:
+    """The statements beneath a header, with each clause of one as a statement by itself."""
+    if isinstance(owner, ast.Match):
+        return clauses_of(source, owner)
+    return [part for statement in owner.body for part in _parts(source, statement)]
+
+
+def _parts(source: Source, statement: Any) -> list[Any]:
+    if isinstance(statement, ast.If):
+        return clauses_of(source, statement)
+    if hasattr(statement, "handlers"):
+        parts = [_clause("try", statement.lineno, statement.col_offset, statement.body), *_handlers(statement)]
+    elif getattr(statement, "orelse", None):
+        parts = [copy.copy(statement)]
+        vars(parts[0])["orelse"] = []
+    else:
+        return [statement]
+    for keyword, block in (("else", statement.orelse), ("finally", getattr(statement, "finalbody", []))):
+        if block:
+            parts.append(_clause(keyword, *_keyword_after(source, parts[-1].body[-1], keyword), block))
+    return parts
 
 
 def _branches(source: Source, branch: ast.If) -> list[Clause]:

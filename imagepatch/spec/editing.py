@@ -12,6 +12,8 @@ from imagepatch.source.text import Edit, Source
 from imagepatch.spec.dump import as_inline_yaml, as_yaml
 from imagepatch.spec.nodes import LOADER
 
+_COMMENT = re.compile(r"#[^\r\n]*")
+
 
 class NotEditable(Exception):
     """Says why a person has to make the edit."""
@@ -125,7 +127,19 @@ class SpecText:
         if items.event.flow_style:
             return self._edited(Edit(item.start, item.end, ", ".join(map(as_inline_yaml, values))))
         start = self._start_of(items, [item])
-        return self._edited(Edit(start, self._source.line_end(item.end), _block(values, self._indent(start)).lstrip()))
+        end, indent = self._source.line_end(item.end), self._indent(start)
+        comments = "".join(f"{comment}\n{indent}" for comment in self._comments(item, start, end))
+        return self._edited(Edit(start, end, comments + _block(values, indent).lstrip()))
+
+    def _comments(self, span: Span, start: int, end: int) -> Iterator[str]:
+        """Those between two offsets that hold the span."""
+        for child in span.children:
+            yield from self._comments(child, start, child.end)
+            start = child.end
+        if not span.children:
+            yield from _COMMENT.findall(self.whole, start, span.start)
+            start = span.end
+        yield from _COMMENT.findall(self.whole, start, end)
 
     def item_of(self, key: str, index: int) -> Span:
         """Of a top-level list."""

@@ -29,7 +29,7 @@ class SpecFiles:
     def content(self, path: str, limit: int) -> bytes:
         """Raises OSError, or ValueError if the file has more than `limit` bytes."""
         if self.is_draft(path):
-            return self._drafts[os.path.realpath(path)]
+            return _within(self._drafts[os.path.realpath(path)], limit)
         return read_limited(path, limit)
 
     def is_draft(self, path: str) -> bool:
@@ -52,7 +52,10 @@ def read_limited(path: str, limit: int) -> bytes:
         size = os.fstat(file.fileno()).st_size
         # `read` reserves as much memory as it is asked for. A pipe gives its size as 0.
         expected = size if 0 < size <= limit else limit
-        data = file.read(expected + 1)
+        return _within(file.read(expected + 1), limit)
+
+
+def _within(data: bytes, limit: int) -> bytes:
     if len(data) > limit:
         raise ValueError(f"it is larger than the limit of {limit // limits.MIB} MiB")
     return data

@@ -58,6 +58,7 @@ class PlacedStep(Generic[_Step]):
     keys: Mapping[str, Origin]
     # Its index in `steps`. Inside a `one_of`, that of its alternative and its index there follow.
     address: tuple[int, ...] = ()
+    params: tuple[tuple[str, str], ...] = ()  # the name and the value, for each use of one
 
     @property
     def is_in_alternative(self) -> bool:

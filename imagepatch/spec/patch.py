@@ -104,7 +104,16 @@ class _StepReader:
         inherited = {key: self._patch.keys[key] for key in names_of(Location) if key in self._patch.keys}
         keys = {**inherited, **table.keys}
         return [
-            PlacedStep(number=number, entry=number, kind=name, step=step, location=location, origin=origin, keys=keys)
+            PlacedStep(
+                number=number,
+                entry=number,
+                kind=name,
+                step=step,
+                location=location,
+                origin=origin,
+                keys=keys,
+                params=tuple(reader.params_in(table)),
+            )
         ]
 
 

@@ -3,7 +3,7 @@
 import dataclasses
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, TypeVar
 
 from imagepatch.core import limits
@@ -62,6 +62,17 @@ class Reader:
             return template._replace(text=fill(template.text, self._text_of_param))
         except Invalid as error:
             raise spec_error(template.origin, str(error), error.hint) from None
+
+    def params_in(self, node: Node) -> Iterator[tuple[str, str]]:
+        """The name and the text for each use of a param, at any depth. A list has no text."""
+        if isinstance(node, Items):
+            for item in node.items:
+                yield from self.params_in(item)
+        elif isinstance(node, Table):
+            for key, value in node.values.items():
+                for name in _params_named(key, value):
+                    yield name, getattr(self._params.get(name), "text", "")
+                yield from self.params_in(value)
 
     def _text_of_param(self, name: str) -> str:
         if name not in self._params:
@@ -207,3 +218,11 @@ def _check_exactly_one(table: Table, choices: tuple[str, ...], what: str) -> Non
     if choices and len(present) != 1:
         listed = ", ".join(f"`{name}`" for name in choices)
         raise spec_error(table.origin, f"{what} needs exactly one of {listed}")
+
+
+def _params_named(key: str, value: Node) -> list[str]:
+    if key not in ("param", "template") or not isinstance(value, Scalar):
+        return []
+    from imagepatch.spec.template import names_in
+
+    return [value.text] if key == "param" else names_in(value.text)

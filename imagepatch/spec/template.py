@@ -16,6 +16,10 @@ def fill_text(template: str, value_of: Callable[[str], str]) -> str:
     return _PLACE.sub(lambda place: "${" if place["escaped"] else value_of(place["name"]), template)
 
 
+def names_in(template: str) -> list[str]:
+    return [place["name"] for place in _PLACE.finditer(template) if not place["escaped"]]
+
+
 def fill_python(template: str, value_of: Callable[[str], str]) -> str:
     """A value stays one operand in an expression, and stays text in a string or a comment."""
     inert = list(_INERT.finditer(template))

@@ -38,7 +38,7 @@ def field_mends(step: Any, drift: Drift) -> Iterator[Mend]:
     if drift.renamed:
         yield with_new_name(step, *drift.renamed)
     elif guess and drift.key in dict(keys_of(step)):
-        yield _with_value(step, drift.key, guess)
+        yield with_value(step, drift.key, guess)
 
 
 def with_new_name(step: Any, old: str, new: str) -> Mend:
@@ -50,11 +50,11 @@ def with_new_name(step: Any, old: str, new: str) -> Mend:
         if isinstance(value, tuple):
             spellings = [_written(item) for item in value]
             for text in [renamed(text, old, new) for text in spellings if renamed(text, old, new) not in spellings]:
-                step, added, said, *_ = _with_value(step, key, text)
+                step, added, said, *_ = with_value(step, key, text)
                 edits += added
                 words[said] = None
         elif (isinstance(value, Pattern) or key == "name") and renamed(_written(value), old, new) != _written(value):
-            step = _with_value(step, key, renamed(_written(value), old, new)).step
+            step = with_value(step, key, renamed(_written(value), old, new)).step
             edits.append(KeyEdit("rename", key, new, old))
             words[f"write {new} for {old} in the step"] = None
     return Mend(step, tuple(edits), ", and ".join(words))
@@ -69,7 +69,7 @@ def renamed(code: str, old: str, new: str) -> str:
     return re.sub(rf"(?<![\w$]){old}\b", new, code)
 
 
-def _with_value(step: Any, key: str, text: str) -> Mend:
+def with_value(step: Any, key: str, text: str) -> Mend:
     field = dict(keys_of(step))[key]
     kind = field.metadata["kind"]
     value = kind.convert(text)

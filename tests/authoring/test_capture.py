@@ -31,7 +31,7 @@ def captured(project, *arguments):
 
 
 def in_run(**keys):
-    return {"in": "A.run", "follow": True, **keys}
+    return {"in": "A.run", **keys}
 
 
 @pytest.mark.parametrize(
@@ -43,7 +43,7 @@ def in_run(**keys):
             {"timeout=30": "timeout=600"},
             {"set_argument": {"in": "A.run", "call": "wait", "name": "timeout", "from": 30, "to": 600}},
         ),
-        ({'"noisy"': '"noisy", flush=True'}, {"set_argument": in_run(call="print", name="flush", to=True)}),
+        ({'"noisy"': '"noisy", flush=True'}, {"add_item": in_run(to="print($$$_)", code="flush=True")}),
         ({'        print("noisy")\n': ""}, {"delete": in_run(find="print('noisy')")}),
         ({'== "nt"': '!= "posix"'}, {"replace": in_run(**{"find": "os.name == 'nt'", "with": 'os.name != "posix"'})}),
         ({"import os": "import sys\nimport os"}, {"add_import": {"code": "import sys"}}),
@@ -196,7 +196,7 @@ def test_only_the_edit_that_needs_a_diff_gets_one_and_the_spec_says_why(project)
     project.source(source)
     commit_all(project.tree)
     project.source(source.replace("line 9", "other").replace("= 1", "= 2  # a comment").replace("print(1)\n", ""))
-    assert kinds(captured(project, project.tree)) == ["set_value", "delete", "diff"]
+    assert kinds(captured(project, project.tree)) == ["replace", "delete", "diff"]
     diff = (project.folder / "imagepatch-pkg-mod.patch").read_text()
     assert [line for line in diff.splitlines()[4:] if line[0] in "+-"] == ["-    line 9", "+    other"]
     assert "# pkg/mod.py: a pattern for the edit" in project.spec_path.read_text()

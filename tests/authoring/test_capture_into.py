@@ -1,12 +1,15 @@
 """Capturing into a spec that is there already, and from an installed package."""
 
 import json
+import re
+import shutil
 import sys
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from support.downloads import wheel
-from support.project import cli, commit_all, git, patch, run, states
+from support.project import cli, commit_all, git, patch, run, states, write_files
 
 from imagepatch.targets.download import download_wheel
 
@@ -92,6 +95,72 @@ def test_a_patch_that_would_make_a_later_one_drift_is_not_written(checkout):
     checkout.source(SOURCE.replace("C = 1", "C = 2"))
     assert "case would drift" in into(checkout, "--id", "early", code=2).stderr
     assert checkout.spec_path.read_text() == before
+
+
+def test_steps_that_still_hold_stay_as_they_are_written(checkout):
+    own = "- set_value: {name: A, to: {param: a}}  # mine\n- set_value: {module: other, name: Z, to: 2}"
+    checkout.spec(patch(own + "\n- set_value: {name: B, to: 2}", id="fix"), rest="params: {a: 2}\n")
+    checkout.source("A = 2\nB = 3\nC = 1\n")
+    assert "this step stays" in into(checkout, "--id", "fix").stdout
+    text = checkout.spec_path.read_text()
+    assert all(line in text for line in own.splitlines()) and "{name: B, to: 2}" not in text and "to: 3" in text
+
+
+def test_a_param_is_not_lost_to_a_new_value(checkout):
+    checkout.spec(patch("- set_value: {name: A, to: {param: a}}", id="fix"), rest="params: {a: 2}\n")
+    checkout.source(SOURCE.replace("A = 1", "A = 3"))
+    assert "would lose its param a" in into(checkout, "--id", "fix", code=2).stderr
+
+
+def test_runs_at_the_same_time_take_turns(checkout):
+    def capture(name):
+        copy = shutil.copytree(checkout.tree, checkout.folder / name)
+        (copy / f"pkg/{name}.py").write_text("A = 1\n")
+        cli("capture", copy, "--into", checkout.spec_path, "--id", name)
+
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(capture, "wxyz"))
+    assert sorted(each.id for each in checkout.load().patches) == ["first", *"wxyz"]
+
+
+def test_secrets_and_ignored_files_stay_out_and_are_named(checkout):
+    secrets = {
+        ".env": "A=secret",
+        "pkg/.aws/config": "secret",
+        "hf_token.txt": "secret",
+        "pkg/mod.py~": "secret = 1",
+        "pkg/notes": "-----BEGIN PRIVATE KEY----- secret",
+    }
+    write_files(checkout.tree, {**secrets, ".git/info/exclude": "local.py\n", "pkg/local.py": "secret = 1\n"})
+    checkout.source(SOURCE + "D = 1\n")
+    said = into(checkout).stdout
+    assert all(name in said for name in (*secrets, "pkg/local.py"))
+    assert "secret" not in checkout.spec_path.read_text()
+
+
+@pytest.mark.parametrize(
+    "edited",
+    [
+        "A = 1\nB = 2  # Why.\nC = 1\n",
+        "A = 1\n# Why.\nB = 2\nC = 1\n",
+        "A = 1\nB = max(\n    1,\n    2,  # Why.\n)\nC = 1\n",
+        "A = 1\n# Why.\n\nD = 1\n# And why.\nB = 1\nC = 1\n",
+        "A = 1\nif A:  # Why.\n    # And why.\n    B = 1\nC = 1\n",
+        "#!/usr/bin/env python3\nA = 1\nB = 1\nC = 1\n",
+        "A = 1\nB = 1  # noqa\nC = 1\n",
+    ],
+)
+def test_no_comment_of_an_edit_is_lost(checkout, edited):
+    checkout.spec_path.write_text("version: 1\npatches: []\n")
+    checkout.source(edited)
+    into(checkout)
+    assert re.findall("#.*", from_the_original(checkout)) == re.findall("#.*", edited)
+
+
+def test_a_diff_beyond_the_limit_is_refused(checkout):
+    with (checkout.folder / "huge.patch").open("wb") as huge:
+        huge.truncate(65 << 20)
+    assert "limit of 64 MiB" in into(checkout, "--diff", huge.name, code=2).stderr
 
 
 def installed(project, archive):

@@ -53,7 +53,6 @@ def on_the_next_version(project, ours, theirs):
             {"        self.open": "        self.size = 0\n        self.open"},
             {"self.open(config)": "n = 1\n        self.open(config)"},
         ),
-        ({"self.close()": "self.close(wait=False)"}, HELPER),
         ({"self.close()": "self.close()\n    def kill(self): pass"}, {"def stop(self)": "def stop(self, now) -> None"}),
     ],
 )
@@ -84,9 +83,10 @@ def test_a_wrapper_takes_in_what_upstream_adds(project):
             {"self.close()": "self.close()\n    def kill(self): pass"},
             {"Server:": "Server:\n    def kill(self): return 1"},
         ),
+        ({"self.close()": "self.close(wait=False)"}, HELPER),
         ({"self.close()": "self.open(None)"}, {"self.close()": "self.shut()"}),
     ],
 )
-def test_it_drifts_where_upstream_could_undo_it_or_be_broken_by_it(project, ours, theirs):
+def test_it_drifts_where_upstream_could_undo_it_be_broken_by_it_or_has_moved_its_code(project, ours, theirs):
     on_the_next_version(project, ours, theirs)
     assert states(project.apply()) == ["drifted"]

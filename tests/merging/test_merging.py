@@ -81,6 +81,61 @@ MERGES = {
         "def g(x):\n    x.a()\n    x.b()\n    x.c()\n\n\ndef f(x):\n    x.a()\n    x.b()\n    x.c()\n",
         "def g(x):\n    x.a()\n    x.b()\n    x.c()\n\n\ndef f(x):\n    x.a()\n    x.b(1)\n    x.c()\n",
     ),
+    "statements on their header's line": (
+        "def f(x): x.a(); return x\n",
+        "def f(x): x.a(); x.b(); return x\n",
+        "def f(x, y=1): x.a(); return x\n",
+        "def f(x, y=1):\n    x.a()\n    x.b()\n    return x\n",
+    ),
+    "a block around what upstream has changed": (
+        "def f(x):\n    x.a()\n    x.b()\n    x.c()\n",
+        "def f(x):\n    x.a()\n    with x.lock:\n        x.b()\n    x.c()\n",
+        "def f(x):\n    x.a()\n    x.b(1)\n    x.c()\n",
+        "def f(x):\n    x.a()\n    with x.lock:\n        x.b(1)\n    x.c()\n",
+    ),
+    "a call that upstream now awaits": (
+        "async def f(x):\n    x.run(1)\n",
+        "async def f(x):\n    x.run(1, wait=2)\n",
+        "async def f(x):\n    return await x.run(1)\n",
+        "async def f(x):\n    return await x.run(1, wait=2)\n",
+    ),
+    "an import at the top, below the header": (
+        "# Licence.\nimport sys\n",
+        "# Licence.\nimport os\nimport sys\n",
+        "# Licence, 2nd edition.\nimport sys\n",
+        "# Licence, 2nd edition.\nimport os\nimport sys\n",
+    ),
+    "a docstring that upstream has indented": (
+        'def f():\n    """One.\n\n    Two.\n    """\n',
+        'def f():\n    """One.\n\n    Two.\n    Ours.\n    """\n',
+        'if True:\n    def f():\n        """First.\n\n        Two.\n        """\n',
+        'if True:\n    def f():\n        """First.\n\n        Two.\n        Ours.\n        """\n',
+    ),
+    "a first line, where upstream has taken the code": (
+        "#!/usr/bin/python\na = 1\n",
+        "#!/usr/bin/env python3\na = 2\n",
+        "#!/usr/bin/python\na = 2\n",
+        "#!/usr/bin/env python3\na = 2\n",
+    ),
+    "a renamed local, in both branches": (
+        "def f(x):\n    n = x.size\n    if n:\n        x.a(n)\n    return n\n",
+        "def f(x):\n    n = x.size\n    if n > 1:\n        x.a(n)\n    else:\n        x.b(f'{n}')\n    return n\n",
+        "def f(x):\n    k = x.size\n    if k:\n        x.a(k)\n    return k\n",
+        "def f(x):\n    k = x.size\n    if k > 1:\n        x.a(k)\n    else:\n        x.b(f'{k}')\n    return k\n",
+    ),
+    "a renamed attribute": (
+        "class A:\n    def a(self):\n        self.n = 0\n        return self.n\n",
+        "class A:\n    def a(self):\n        self.n = 0\n        return self.n\n    def b(self, x): self.n+x.n\n",
+        "class A:\n    def a(self):\n        self.k = 0\n        return self.k\n",
+        "class A:\n    def a(self):\n        self.k = 0\n        return self.k\n    def b(self, x): self.k+x.n\n",
+    ),
+    "branches for different values": (
+        "k = input()\nif k == 'a':\n    pass\n",
+        "k = input()\nif k == 'a':\n    pass\nelif k == 'b':\n    print(1)\n",
+        "k = input()\nif k == 'a':\n    pass\nelif k == 'c':\n    exit()\n",
+        "k = input()\nif k == 'a':\n    pass\nelif k == 'c':\n    exit()\nelif k == 'b':\n    print(1)\n",
+    ),
+    "a list of names": ("n = ['a']\n", "n = ['a', 'b', 'c']\n", "n = ['a', 'b', 'd']\n", "n = ['a', 'b', 'd', 'c']\n"),
     "CRLF upstream": ("a = 1\nb = 2\n", "a = 1\nb = 3\nc = 4\n", "a = 5\r\nb = 2\r\n", "a = 5\r\nb = 3\r\nc = 4\r\n"),
     "no last newline": ("a = 1\nb = 2", "a = 1\nb = 3", "a = 5\nb = 2", "a = 5\nb = 3"),
     "wide characters": (
@@ -110,6 +165,91 @@ CONFLICTS = {
         "import os\n\n\ndef f(x):\n    x.a()\n    return x\n",
         "import os\n\n\ndef f(x):\n    x.a()\n    os.sync()\n    return x\n",
         "def f(x):\n    x.a()\n    return x\n",
+    ),
+    "an import that we remove, in other words": ("import heavy\na = 1\n", "a = 1\n", "from heavy.io import b\na = 1\n"),
+    "two additions to a command line": ("c = ['a']\n", "c = ['a', '--dp', '2']\n", "c = ['a', '--tp', '2']\n"),
+    "one flag of a command line": (
+        "c = ['a', '-q']\n",
+        "c = ['a', '-q', '--dp', '2']\n",
+        "c = ['a', '--dp', '4', '-q']\n",
+    ),
+    "a call that we remove, moved and changed": (
+        "def f(x):\n    x.check()\n    x.a()\n    x.b()\n",
+        "def f(x):\n    x.a()\n    x.b()\n",
+        "def f(x):\n    x.a()\n    x.b()\n    x.check(strict=True)\n",
+    ),
+    "an argument that we remove, in other words": (
+        "o = {}\ndict(a=1, b=2)\n",
+        "o = {}\ndict(a=1)\n",
+        "o = {}\ndict(a=1, **o)\n",
+    ),
+    "a branch that upstream has widened": (
+        "k = input()\nif k == 'a':\n    pass\n",
+        "k = input()\nif k == 'a':\n    pass\nelif k == 'c':\n    exit()\n",
+        "k = input()\nif k in ('a', 'c'):\n    pass\n",
+    ),
+    "an attribute and a method": (
+        "class A:\n    def a(self):\n        self.x = 1\n",
+        "class A:\n    def a(self):\n        self.x = 1\n        self.size = 5\n",
+        "class A:\n    def a(self):\n        self.x = 1\n    def size(self): pass\n",
+    ),
+    "a method that has become a property": (
+        "class A:\n    def size(self): return self.x\n",
+        "class A:\n    def size(self): return self.x\nprint(A().size())\n",
+        "class A:\n    @property\n    def size(self): return self.x\n",
+    ),
+    "a constant that is no longer read": ("A = 1\nprint(A)\n", "A = 2\nprint(A)\n", "A = 1\nprint(5)\n"),
+    "a local that is set only in a branch now": (
+        "def f(x):\n    a = x.a\n    x.b()\n    x.c()\n",
+        "def f(x):\n    a = x.a\n    x.b()\n    print(a)\n    x.c()\n",
+        "def f(x):\n    if x:\n        a = x.a\n    x.b()\n    x.c()\n",
+    ),
+    "one flag": (
+        "def f(p):\n    p.add_argument('--a')\n",
+        "def f(p):\n    p.add_argument('--a')\n    p.add_argument('--wait', type=int)\n",
+        "def f(p):\n    p.add_argument('-w', '--wait', help='Seconds.')\n    p.add_argument('--a')\n",
+    ),
+    "one member's value": (
+        "import enum\nclass K(enum.Enum):\n    A = 1\n",
+        "import enum\nclass K(enum.Enum):\n    A = 1\n    B = 2\n",
+        "import enum\nclass K(enum.Enum):\n    A = 1\n    C = 2\n",
+    ),
+    "two calls at one place": (
+        "def f(x):\n    return x\n",
+        "def f(x):\n    x.sync()\n    return x\n",
+        "def f(x):\n    x.fork()\n    return x\n",
+    ),
+    "branches that may both fit": (
+        "k = len('')\nif k < 0:\n    pass\n",
+        "k = len('')\nif k < 0:\n    pass\nelif k < 5:\n    print(1)\n",
+        "k = len('')\nif k < 0:\n    pass\nelif k < 9:\n    exit()\n",
+    ),
+    "our call, at another place": (
+        "def f(x):\n    x.a()\n    x.b()\n",
+        "def f(x):\n    x.sync()\n    x.a()\n    x.b()\n",
+        "def f(x):\n    x.a()\n    x.b()\n    x.sync()\n",
+    ),
+    "our calls, in another order": (
+        "def f(x):\n    return x\n",
+        "def f(x):\n    x.a()\n    x.b()\n    return x\n",
+        "def f(x):\n    x.b()\n    x.a()\n    return x\n",
+    ),
+    "a move of what upstream has removed": (
+        "def f(x):\n    x.a()\n    x.b()\n    x.c()\n",
+        "def f(x):\n    x.b()\n    x.c()\n    x.a()\n",
+        "def f(x):\n    x.b()\n    x.c()\n",
+    ),
+    "a value in another unit": ("WAIT_S = 30\n", "WAIT_S = 600\n", "WAIT_MS = 30 * 1000\n"),
+    "one expression": ("a = b = 1\nc = a + 2\n", "a = b = 1\nc = a + 3\n", "a = b = 1\nc = -b + 2\n"),
+    "a longer result, and a new caller": (
+        "def f(x):\n    return x.a\n",
+        "def f(x):\n    return x.a, x.b\n",
+        "def f(x):\n    return x.a\ndef g(x):\n    x.c = f(x)\n",
+    ),
+    "parameters that upstream has swapped": (
+        "def f(a, b):\n    return a - b\n",
+        "def f(a, b):\n    return a - b\nprint(f(1, 2))\n",
+        "def f(b, a):\n    return a - b\n",
     ),
     "a new parameter in the place of ours": (
         "def f(a):\n    return a\n\n\nf(1)\n",
@@ -145,6 +285,16 @@ def test_a_real_disagreement_is_left_to_the_user(upgrade, case):
 def test_a_file_that_is_no_python_is_merged_by_lines(upgrade):
     old, ours, new = ({"pkg/pins.txt": text} for text in ("a\nb\nc\nd\n", "a\nb\nc==2\nd\n", "a==1\nb\nc\nd\n"))
     assert upgrade.carried(old, ours, new) == {"pkg/pins.txt": "a==1\nb\nc==2\nd\n"}
+
+
+def test_lines_are_not_followed_under_another_heading(upgrade):
+    keys = "  a: 1\n  b: 1\n  wait: {}\n  c: 1\n"
+    texts = [
+        "train:\n" + keys.format(30),
+        "train:\n" + keys.format(600),
+        "train:\n  wait: 31\neval:\n" + keys.format(30),
+    ]
+    assert "another heading" in upgrade.conflict(*({"pkg/a.yaml": text} for text in texts)).message
 
 
 @pytest.mark.parametrize(

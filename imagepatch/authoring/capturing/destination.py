@@ -5,13 +5,14 @@ import itertools
 import os
 import re
 from dataclasses import dataclass
-from pathlib import Path
 
+from imagepatch.authoring.capturing.edits import Edited
 from imagepatch.authoring.capturing.patch import Assembled
 from imagepatch.authoring.draft import Draft
 from imagepatch.core.errors import UsageError
 from imagepatch.core.fields import Invalid, keys_of
 from imagepatch.core.text import decode, encode_like
+from imagepatch.planning.view import View
 from imagepatch.spec.dump import as_yaml
 from imagepatch.spec.editing import NotEditable, SpecText
 from imagepatch.spec.load import load
@@ -25,8 +26,9 @@ class Destination:
     path: str
     id: str | None
     why: str | None
-    spec: Spec | None = None  # as it is before
+    start: Draft | None = None  # the spec as it is before
     accept: tuple[str, ...] = ()
+    outdated: frozenset[int] = frozenset()  # the indexes of the steps that go, in the patch that has the id
 
     @classmethod
     def new(cls, path: str, patch_id: str | None, why: str | None) -> "Destination":
@@ -42,19 +44,36 @@ class Destination:
         _check("why", why)
         if not os.path.isfile(path):
             raise UsageError(f"--into {path} is not a file", "name a spec, or write a new one with --output")
-        destination = cls(path, patch_id, why, load([path], {}))
-        replaced = destination._replaced
+        destination = cls(path, patch_id, why, Draft.of(load([path], {})))
+        replaced = destination.replaced
         if replaced and not os.path.samefile(replaced.origin.file, path):
             raise UsageError(f"the id `{patch_id}` is taken, at {replaced.origin}", "give that file, or another --id")
-        if replaced and replaced.image_steps:
-            message = f"{replaced.origin}: `{patch_id}` has steps on the image, which a capture would drop"
-            raise UsageError(message, "move them to a patch of their own, or give another --id")
         return destination
 
     @property
-    def _replaced(self) -> Patch | None:
+    def spec(self) -> Spec | None:
+        return self.start.spec if self.start else None
+
+    @property
+    def replaced(self) -> Patch | None:
         patches = self.spec.patches if self.spec else ()
         return next((patch for patch in patches if patch.id == self.id), None)
+
+    def has_file(self, edit: Edited, checkout: View) -> bool:
+        """Whether an edited file is one of the spec's own."""
+        return self.start is not None and os.path.realpath(checkout.name + edit.whole_path) in self.start.on_disk
+
+    def new_index(self, index: int) -> int:
+        """That of a step, once the outdated ones have gone."""
+        return index - sum(other < index for other in self.outdated)
+
+    def captured_part(self, draft: Draft) -> Patch:
+        """The patch with only its new steps, which are counted from 0."""
+        patch = draft.patch(self.id or "")
+        first = self.new_index(max(each.address[0] for each in self.replaced.steps) + 1) if self.replaced else 0
+        steps = [each for each in patch.file_steps if each.address[0] >= first]
+        renumbered = tuple(dataclasses.replace(each, address=(each.address[0] - first,)) for each in steps)
+        return dataclasses.replace(patch, file_steps=renumbered, image_steps=())
 
     def with_id(self, suggestion: str) -> "Destination":
         """Only an id that the user gives can replace a patch."""
@@ -67,7 +86,7 @@ class Destination:
     @property
     def target(self) -> dict[str, str] | None:
         """A patch that is replaced keeps its own, which its conditions may need. So each step names its file."""
-        return {} if self._replaced else None
+        return {} if self.replaced else None
 
     def free_name(self, suffix: str) -> str:
         """For a file beside the spec. Empty if that name is taken."""
@@ -80,7 +99,7 @@ class Destination:
         files = {os.path.join(folder, name): data for name, data in assembled.attachments.items()}
         blank = Spec(patches=(), goals=(), sources=(self.path,), params={}, files=())
         try:
-            draft = Draft(blank, blank).with_files({**files, self.path: self._content(assembled)})
+            draft = (self.start or Draft(blank, blank, {})).with_files({**files, self.path: self._content(assembled)})
             if self.spec and _others(draft.spec, self.id) != _others(self.spec, self.id):
                 raise NotEditable("another patch shares these lines, through a YAML anchor")
         except NotEditable as reason:
@@ -93,21 +112,26 @@ class Destination:
         if self.accept:
             patch["accept"] = list(self.accept)
         patch["steps"] = assembled.steps
-        if not self.spec:
+        if not self.start:
             return assembled.commented(as_yaml({"version": 1, "patches": [patch]})).encode()
-        before = Path(self.path).read_bytes()
+        before = self.start.read(self.path)
         text = SpecText(decode(before))
-        if not self._replaced:
+        if not self.replaced:
             return encode_like(before, assembled.commented(text.with_item(text.top, "patches", patch)))
-        own = [other.id for other in self.spec.patches if other.origin.file == self._replaced.origin.file]
-        index = own.index(self._replaced.id)
+        own = [other.id for other in self.start.spec.patches if other.origin.file == self.replaced.origin.file]
+        index = own.index(self.replaced.id)
         if self.why:
             text = SpecText(text.set(text.item_of("patches", index), "why", self.why))
         if self.accept:
-            codes = list(dict.fromkeys([*self._replaced.accept, *self.accept]))
+            codes = list(dict.fromkeys([*self.replaced.accept, *self.accept]))
             text = SpecText(text.with_items(text.item_of("patches", index), "accept", codes))
-        edited = text.with_items(text.item_of("patches", index), "steps", assembled.steps)
-        return encode_like(before, assembled.commented(edited))
+        for step in assembled.steps:
+            text = SpecText(text.with_item(text.item_of("patches", index), "steps", step))
+        for outdated in sorted(self.outdated, reverse=True):
+            steps = text.item_of("patches", index).get("steps")
+            assert steps
+            text = SpecText(text.remove(steps, [steps.children[outdated]]))
+        return encode_like(before, assembled.commented(text.whole))
 
     def write(self, draft: Draft) -> None:
         os.makedirs(os.path.dirname(self.path) or ".", exist_ok=True)

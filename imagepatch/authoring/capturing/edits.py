@@ -6,9 +6,10 @@ import os
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import NamedTuple
 
+from imagepatch.core import limits
+from imagepatch.core.credentials import holds_credentials
 from imagepatch.core.errors import UsageError
 from imagepatch.core.fields import Attachment, Invalid
 from imagepatch.core.results import Origin, PatchResult
@@ -19,10 +20,14 @@ from imagepatch.planning.policy import Policy
 from imagepatch.planning.run import plan_run
 from imagepatch.planning.view import View
 from imagepatch.record.store import Store
+from imagepatch.spec.files import read_limited
 from imagepatch.spec.model import Patch, Spec
 from imagepatch.spec.patch import place_parts
 from imagepatch.steps.files.diff import Diff
 from imagepatch.targets.git import git, import_roots, open_commit
+
+_MOST_NAMED = 10
+_BACKUPS = ("~", ".bak", ".orig", ".rej", ".swp")
 
 
 class Edited(NamedTuple):
@@ -41,6 +46,7 @@ class Edits(NamedTuple):
 
     original: View
     files: list[Edited]
+    left_out: tuple[str, ...] = ()  # notes for the user
 
 
 def edits_of(original: View, changes: Iterable[FileChange], roots: Iterable[str]) -> Edits:
@@ -65,14 +71,38 @@ def from_checkout(folder: str, base: str) -> Iterator[Edits]:
             f"{folder} is not a git checkout ({error.message})", "for installed code, use --package"
         ) from None
     listed = git(top, "diff", "--name-only", "--no-renames", "--ignore-submodules", "-z", "--end-of-options", base)
-    listed += git(top, "ls-files", "--others", "--exclude-standard", "-z")
-    now, changes = Folder(top), []
+    untracked = _paths(git(top, "ls-files", "--others", "--exclude-standard", "-z"))
+    now, changes, left_out = Folder(top), [], []
     with open_commit(top, base) as then:
-        for path in {f"/{os.fsdecode(name)}" for name in listed.split(b"\0") if name}:
-            if "/__pycache__/" not in path and now.link(path) is None and not now.is_dir(path):
-                changes.append(FileChange(path, read_file(then, path), read_file(now, path)))
+        for path in sorted({*_paths(listed), *untracked}):
+            if now.link(path) is not None or now.is_dir(path):
+                left_out.append(f"{path[1:]}: left out, since it is a link or a repository of its own")
+                continue
+            change = FileChange(path, read_file(then, path), read_file(now, path))
+            if path in untracked and holds_credentials(path, change.after.data or b""):
+                left_out.append(f"{path[1:]}: left out, since it may hold credentials; `git add` it to capture it")
+            elif path in untracked and path.endswith(_BACKUPS):
+                left_out.append(f"{path[1:]}: left out, since it is a backup")
+            else:
+                changes.append(change)
         roots = import_roots(then)
-        yield edits_of(View(tree=then, name=top, paths=tuple(roots)), changes, roots)
+        edits = edits_of(View(tree=then, name=top, paths=tuple(roots)), changes, roots)
+        yield edits._replace(left_out=(*left_out, *_ignored(top)))
+
+
+def _paths(listed: bytes) -> set[str]:
+    paths = {f"/{os.fsdecode(name)}" for name in listed.split(b"\0") if name}
+    return {path for path in paths if "/__pycache__/" not in path}
+
+
+def _ignored(top: str) -> list[str]:
+    paths = sorted(_paths(git(top, "ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "-z")))
+    more = f" and {len(paths) - _MOST_NAMED} more" if len(paths) > _MOST_NAMED else ""
+    return (
+        [f"left out, since git ignores them: {', '.join(path[1:] for path in paths[:_MOST_NAMED])}{more}"]
+        if paths
+        else []
+    )
 
 
 def from_diff(view: View, path: str, strip: int | None, accept: tuple[str, ...]) -> Edits:
@@ -80,9 +110,11 @@ def from_diff(view: View, path: str, strip: int | None, accept: tuple[str, ...])
     if not os.path.isfile(path):
         raise UsageError(f"--diff {path} is not a file")
     try:
-        parts = Diff(path=Attachment(path, Path(path).read_bytes()), strip=strip).parts()
+        parts = Diff(path=Attachment(path, read_limited(path, limits.FILE_BYTES)), strip=strip).parts()
     except Invalid as error:
         raise UsageError(f"--diff {error}", error.hint) from None
+    except ValueError as error:
+        raise UsageError(f"--diff {path}: {error}", "split it, or leave out its generated files") from None
     patch = Patch(id="diff", why="", accept=accept, file_steps=tuple(place_parts(parts, Origin(path, 0), {})))
     spec = Spec(patches=(patch,), goals=(), sources=(), params={}, files=())
     result, changes, _ = plan_run(spec, dataclasses.replace(view, store=Store()), Policy())

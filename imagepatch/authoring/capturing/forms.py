@@ -1,24 +1,22 @@
 """The ways to write one file's edit: steps where they can say it, and a diff for the rest."""
 
-import difflib
 import posixpath
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from imagepatch.authoring.capturing.edits import Edited
+from imagepatch.authoring.capturing.sameness import gives, with_real_changes
 from imagepatch.authoring.deriving.inside import Positional
 from imagepatch.authoring.deriving.spelling import Written
 from imagepatch.authoring.deriving.structural import TRIAL_ID, Deriver
 from imagepatch.core.drift import Drift
-from imagepatch.diffs.lines import split_lines
 from imagepatch.diffs.write import git_diff
 from imagepatch.fs.file import File
 from imagepatch.planning.view import View
-from imagepatch.source.match import same
 from imagepatch.source.text import read_source
 
 _MOST_BANS = 6
+_MOST_BYTES_IN_A_SPEC = 100_000  # of one new file
 
 
 @dataclass(eq=False)
@@ -36,7 +34,8 @@ class Form:
 
     def __post_init__(self) -> None:
         old, new = self.edit.old.data, self.edit.new.data
-        if b"\0" in (old or b"") + (new or b"") and new is not None:
+        is_large = old is None and len(new or b"") > _MOST_BYTES_IN_A_SPEC
+        if new is not None and (is_large or b"\0" in (old or b"") + new):
             self.is_copied = True
         elif old is None and new is not None:
             self.steps = [{"add_file": {"content": new.decode(errors="replace"), **mode_of(self.edit.new)}}]
@@ -58,7 +57,9 @@ class Form:
             return
         if old.is_executable != new.is_executable:
             self.reasons.append("the file's mode changes")
-        self.rest = (before, new.holding(_with_real_changes(result.data, new.data or b""))) if self.reasons else None
+        elif not self.reasons and not (self.steps and gives(path, before, new)):
+            self.reasons.append("the edit removes a comment")
+        self.rest = (before, new.holding(with_real_changes(result.data, new.data or b""))) if self.reasons else None
         if marking := self._steps_that_mark_the_diff():
             self._banned += marking
             self._derive()
@@ -108,40 +109,3 @@ def target_of(edit: Edited, view: View) -> dict[str, str]:
     if is_module and not is_loose and edit.old.data is not None:
         return {"module": module}
     return {"file": edit.path}
-
-
-def is_same_code(path: str, one: File, other: File) -> bool:
-    """In Python, comments and layout don't count."""
-    if one.data is None or other.data is None:
-        return one.data == other.data
-    if one.is_executable != other.is_executable:
-        return False
-    return one.data == other.data or (path.endswith(".py") and _is_same_tree(one.data, other.data))
-
-
-def _is_same_tree(one: bytes, other: bytes) -> bool:
-    try:
-        return same(read_source(one).tree.body, read_source(other).tree.body)
-    except (Drift, RecursionError):
-        return False
-
-
-def _with_real_changes(current: bytes, edited: bytes) -> bytes:
-    """The edited code, but in the comments and layout of `current` wherever only those differ."""
-    ours, theirs = split_lines(current), split_lines(edited)
-    opcodes = difflib.SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes()
-    kept = [b"".join(ours[start:end]) for _, start, end, _, _ in opcodes]
-    pieces = [b"".join(theirs[start:end]) for _, _, _, start, end in opcodes]
-    # Changed and equal pieces come by turns. A comment that has moved shows as two changes, with a piece between them.
-    for size in (1, 3, 5):
-        for start in range(len(pieces) - size + 1):
-            span = slice(start, start + size)
-            if kept[span] != pieces[span] and _words(kept[span]) == _words(pieces[span]):
-                tried = [*pieces[:start], *kept[span], *pieces[span.stop :]]
-                pieces = tried if _is_same_tree(b"".join(tried), edited) else pieces
-    return b"".join(pieces)
-
-
-def _words(pieces: Sequence[bytes]) -> list[bytes]:
-    """A glance at some code, to save parsing all of its file."""
-    return re.findall(rb"\w+", re.sub(rb"#.*", b"", b"".join(pieces)))

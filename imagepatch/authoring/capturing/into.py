@@ -1,6 +1,7 @@
 """What a spec that is there already means for a capture: what it has applied, and whether it still applies."""
 
 import dataclasses
+from collections.abc import Set
 
 from imagepatch.authoring.capturing.edits import Edits, edits_of
 from imagepatch.core.errors import UsageError
@@ -39,14 +40,24 @@ def _has_left_a_trace(before: bytes | None, after: bytes | None, now: bytes | No
     return fate(before, after, now) != "undone" or fate(after, before, now) == "undone"
 
 
-def refuse_new_drift(before: Spec, after: Spec, original: View, captured: str) -> None:
-    """The patch was proven on top of those that are applied. In the spec, all come together, and in its order."""
-    drifted = _drifted(after, original)
+def refuse_new_drift(before: Spec, after: Spec, original: View, captured: str, elsewhere: Set[int]) -> None:
+    """The patch was proven on top of those that are applied. In the spec, all come together, and in its order.
+
+    `elsewhere` are the indexes of its steps for other files, which the original may lack.
+    """
+    patches = [_without(patch, elsewhere) if patch.id == captured else patch for patch in after.patches]
+    drifted = _drifted(dataclasses.replace(after, patches=tuple(patches)), original)
     drifted_before = _drifted(before, original).keys() - {captured} if drifted else set()
     for patch, message in drifted.items():
         if patch not in drifted_before:
             hint = "apply the spec first and edit its result, or capture into a spec of its own"
             raise UsageError(f"with the captured patch in the spec, {patch} would drift: {message}", hint)
+
+
+def _without(patch: Patch, indexes: Set[int]) -> Patch:
+    return dataclasses.replace(
+        patch, file_steps=tuple(each for each in patch.file_steps if each.address[0] not in indexes)
+    )
 
 
 def _on_files(patch: Patch) -> Patch:

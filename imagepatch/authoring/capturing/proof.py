@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from imagepatch.authoring.capturing.edits import Edited
-from imagepatch.authoring.capturing.forms import is_same_code
+from imagepatch.authoring.capturing.sameness import gives
 from imagepatch.core.drift import Drift
 from imagepatch.fs.file import read_file
 from imagepatch.fs.overlay import Overlay
@@ -74,7 +74,7 @@ class _Run:
 def _faults_of_result(view: View, patched: Overlay, edits: Sequence[Edited]) -> list[Fault]:
     faults = []
     for edit in edits:
-        if not is_same_code(edit.path, read_file(patched, edit.whole_path), edit.new):
+        if not gives(edit.path, read_file(patched, edit.whole_path), edit.new):
             faults.append(Fault("applying it gives other code", edit.whole_path))
     for change in patched.changes():
         try:

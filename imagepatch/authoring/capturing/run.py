@@ -1,6 +1,7 @@
 """Makes one patch from edited files, and proves it before anything is written."""
 
 import contextlib
+import dataclasses
 import os
 import re
 from collections.abc import Sequence
@@ -8,10 +9,12 @@ from typing import NamedTuple
 
 from imagepatch.authoring.capturing.destination import Destination
 from imagepatch.authoring.capturing.edits import Edited, Edits
-from imagepatch.authoring.capturing.forms import Form, is_same_code, target_of
+from imagepatch.authoring.capturing.forms import Form, target_of
 from imagepatch.authoring.capturing.into import beyond, refuse_new_drift
 from imagepatch.authoring.capturing.patch import Assembled
 from imagepatch.authoring.capturing.proof import Fault, faults_of
+from imagepatch.authoring.capturing.replaced import renewal_of
+from imagepatch.authoring.capturing.sameness import is_same
 from imagepatch.authoring.deriving.inside import Positional, positional_arguments
 from imagepatch.authoring.draft import Draft
 from imagepatch.core.codes import ACCEPTABLE
@@ -29,26 +32,47 @@ class _Proven(NamedTuple):
 
 def write_captured(edits: Edits, destination: Destination) -> list[str]:
     """Write the patch and the files that it names. Returns notes for the user."""
-    original = edits.original
+    original, left_out = edits.original, edits.left_out
+    edits = edits._replace(files=[edit for edit in edits.files if not destination.has_file(edit, original)])
     if destination.spec:
         edits = beyond(destination.spec, edits, destination.id)
-    files = [edit for edit in edits.files if not is_same_code(edit.path, edit.old, edit.new)]
+    elsewhere: frozenset[int] = frozenset()
+    if destination.replaced:
+        edits, outdated, elsewhere = renewal_of(destination.replaced, edits)
+        destination = dataclasses.replace(destination, outdated=outdated)
+    files = [edit for edit in edits.files if not is_same(edit.path, edit.old, edit.new)]
     if not files:
         hint = "what imagepatch wrote to an installed package doesn't count, nor what the spec of --into does"
-        raise UsageError("there is nothing to capture: no code has changed", hint)
+        raise UsageError("; ".join(["there is nothing to capture: no code has changed", *left_out]), hint)
     destination = destination.with_id(_id_for(files))
     positional = _positional(files)
     forms = [Form(edit, target_of(edit, original), positional) for edit in files]
     draft, warnings = _proven(forms, edits._replace(files=files), destination)
     if destination.spec:
-        refuse_new_drift(destination.spec, draft.spec, original, destination.id or "")
+        others = {destination.new_index(index) for index in elsewhere}
+        refuse_new_drift(destination.spec, draft.spec, original, destination.id or "", others)
     destination.write(draft)
     notes = [note for form in forms for note in _notes(form)]
-    notes += [
-        f"{edit.path}: left out, since only comments or layout changed" for edit in edits.files if edit not in files
-    ]
+    notes += [f"{edit.path}: left out, since only its layout changed" for edit in edits.files if edit not in files]
     warnings += _strays(files)
-    return [*notes, *(f"warning: {warning}" for warning in warnings)]
+    return [
+        *notes,
+        *left_out,
+        *_replaced_steps(destination, elsewhere),
+        *(f"warning: {warning}" for warning in warnings),
+    ]
+
+
+def _replaced_steps(destination: Destination, elsewhere: frozenset[int]) -> list[str]:
+    if not destination.replaced:
+        return []
+    notes = {}
+    for placed in destination.replaced.file_steps:
+        if placed.address[0] in destination.outdated:
+            notes[placed.origin] = f"{placed.origin}: this step goes, since the files no longer show its edit"
+        elif placed.address[0] in elsewhere:
+            notes[placed.origin] = f"{placed.origin}: this step stays, since it is for other files"
+    return list(notes.values())
 
 
 def _strays(files: Sequence[Edited]) -> list[str]:
@@ -84,7 +108,7 @@ def _proven(forms: list[Form], edits: Edits, destination: Destination) -> _Prove
     while True:
         assembled = Assembled(forms, destination.free_name, destination.target)
         draft = destination.draft(assembled)
-        faults = faults_of(draft.patch(destination.id or ""), edits.original, edits.files)
+        faults = faults_of(destination.captured_part(draft), edits.original, edits.files)
         blamed: dict[Form, Fault] = {}
         for fault in faults:
             blamed.setdefault(_form_at_fault(fault, assembled, forms), fault)

@@ -1,16 +1,17 @@
 """The differences between two modules, each about as large as what one step does."""
 
 import ast
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Hashable, Iterator
 from typing import Any, Literal, NamedTuple
 
-from imagepatch.authoring.deriving.alignment import Aligner, Pair, header, key_of, weight_of
+from imagepatch.core.align import matches
+from imagepatch.source.keys import head_key, key_of, words_of
 from imagepatch.source.match import same
+from imagepatch.source.pairing import heir_of, pair_statements
 from imagepatch.source.parts import Clause, clauses_of
 from imagepatch.source.text import Source
 from imagepatch.source.walk import Block, Definition, blocks_in, blocks_of
-
-_LIKENESS_OF_A_RENAMED = 0.8
 
 
 class Difference(NamedTuple):
@@ -42,12 +43,18 @@ class Difference(NamedTuple):
         return self.block[self.end] if self.end < len(self.block) else None
 
     @property
-    def signature(self) -> str:
+    def signature(self) -> Hashable:
         """The same for as long as this very difference remains, whatever else is changed."""
-        statements = [*self.old, *self.new]
-        if self.kind != "run":
-            statements = [header(statement) for statement in statements]
-        return f"{self.kind} {self.scopes} {len(self.old)} {[ast.dump(statement) for statement in statements]}"
+        keys = map(key_of if self.kind == "run" else head_key, [*self.old, *self.new])
+        return (self.kind, self.scopes, len(self.old), *keys)
+
+
+class Pair(NamedTuple):
+    """The indexes of one statement before and after. The weight is how many of its words have stayed."""
+
+    old: int
+    new: int
+    weight: int = 0
 
 
 class _Place(NamedTuple):
@@ -69,13 +76,12 @@ def differences(old: Source, new: Source) -> list[Difference]:
 class _Comparison:
     def __init__(self, old: Source, new: Source) -> None:
         self._old, self._new = old, new
-        self._aligner = Aligner(old, new)
 
     def blocks(self, place: _Place, new: Block) -> Iterator[Difference]:
         if renamed := self._renamed(place, new):
             yield renamed  # the rest of the block lines up only once that is done
             return
-        yield from self._around(place, range(len(place.block)), new, self._aligner.pairs(place.block, new), exact=True)
+        yield from self._around(place, range(len(place.block)), new, _same_heads(place.block, new), exact=True)
 
     def _around(self, place: _Place, old: range, new: Block, pairs: list[Pair], *, exact: bool) -> Iterator[Difference]:
         """Each pair, and what lies between the pairs. Their old indexes count from the start of `old`."""
@@ -94,13 +100,13 @@ class _Comparison:
     def _unlike(self, place: _Place, old: range, new: Block) -> Iterator[Difference]:
         """Statements of which none has kept its key. Some may have been edited, or wrapped."""
         statements = place.block[old.start : old.stop]
-        pairs = self._aligner.likely_pairs(statements, new)
+        pairs = _alike(statements, new)
         if not pairs and len(statements) == len(new) == 1 and _may_be_edited(statements[0], new[0]):
             pairs = [Pair(0, 0, 0)]
         if len(statements) == len(pairs) == 1 < len(new) and _has_only_new_values(statements[0], new[pairs[0].new]):
             pairs = []  # one `replace` does it all, and needs no neighbours
         wrapper, block, wrapped = self._wrapping(statements, new)
-        if not wrapped or weight_of(wrapped) <= _weight_among(pairs, wrapped):
+        if not wrapped or _weight_of(wrapped) <= _weight_among(pairs, wrapped):
             yield from self._around(place, old, new, pairs, exact=False)
             return
         start, end = old.start + wrapped[0].old, old.start + wrapped[-1].old + 1
@@ -116,8 +122,8 @@ class _Comparison:
             if isinstance(statement, Definition | Clause):
                 continue
             for block in blocks_in(statement, into_definitions=False):
-                pairs = self._aligner.likely_pairs(old, block)
-                if weight_of(pairs) > weight_of(best[2]):
+                pairs = _alike(old, block)
+                if _weight_of(pairs) > _weight_of(best[2]):
                     best = (index, block, pairs)
         return best
 
@@ -128,7 +134,7 @@ class _Comparison:
         if not _have_same_parts(old, new):
             yield place.difference("run", index, index + 1, [new])
             return
-        if not _have_same_header(old, new):
+        if _own_head(old) != _own_head(new):
             yield place.difference("edit", index, index + 1, [new])
         scopes = (*place.scopes, old.name) if isinstance(old, Definition) else place.scopes
         for name in _plain_blocks(old):
@@ -140,7 +146,7 @@ class _Comparison:
         ours, theirs = clauses_of(self._old, old), clauses_of(self._new, new)
         if isinstance(old, ast.If):
             ours, theirs = _unnested(self._old, ours, theirs), _unnested(self._new, theirs, ours)
-            pairs = self._aligner.pairs(ours[1:], theirs[1:])
+            pairs = _same_heads(ours[1:], theirs[1:])
             yield from self._around(_Place(scopes, old, ours), range(1, len(ours)), theirs[1:], pairs, exact=True)
         elif ours or theirs:
             yield from self.blocks(_Place(scopes, old, ours), theirs)
@@ -149,21 +155,46 @@ class _Comparison:
         """A definition with a new name. Its old name may have gone to a wrapper."""
         ours = {node.name: node for node in place.block if isinstance(node, Definition)}
         theirs = {node.name: node for node in new if isinstance(node, Definition)}
-        for newcomer in [node for name, node in theirs.items() if name not in ours]:
-            for name, old in ours.items():
-                heir = theirs.get(name)
-                if type(old) is not type(newcomer) or (heir and self._old.segment(old) == self._new.segment(heir)):
-                    continue
-                likeness = 1 if same(old.body, newcomer.body) else self._aligner.likeness(old, newcomer)
-                if likeness >= _LIKENESS_OF_A_RENAMED and not (heir and self._aligner.likeness(old, heir) >= likeness):
-                    index = place.block.index(old)
-                    return place.difference("rename", index, index + 1, [newcomer])
+        newcomers = [node for name, node in theirs.items() if name not in ours]
+        if not newcomers:
+            return None
+        for name, old in ours.items():
+            namesake = theirs.get(name)
+            if namesake and self._old.segment(old) == self._new.segment(namesake):
+                continue
+            heir = heir_of(old, [*newcomers, *filter(None, [namesake])])
+            if heir and heir is not namesake and type(heir) is type(old):
+                index = place.block.index(old)
+                return place.difference("rename", index, index + 1, [heir])
         return None
+
+
+def _same_heads(old: Block, new: Block) -> list[Pair]:
+    """In order. A definition goes by its name alone."""
+    keys = [
+        [(type(each) is ast.ClassDef, each.name) if isinstance(each, Definition) else _own_head(each) for each in block]
+        for block in (old, new)
+    ]
+    return [Pair(*pair) for pair in matches(*keys).items()]
+
+
+def _alike(old: Block, new: Block) -> list[Pair]:
+    pairs = []
+    for index, new_index in pair_statements(old, new).items():
+        before, after = old[index], new[new_index]
+        if type(before) is type(after) and not isinstance(before, Definition):
+            shared = Counter(words_of(key_of(before))) & Counter(words_of(key_of(after)))
+            pairs.append(Pair(index, new_index, shared.total()))
+    return pairs
+
+
+def _weight_of(pairs: list[Pair]) -> int:
+    return sum(pair.weight for pair in pairs)
 
 
 def _weight_among(pairs: list[Pair], wrapped: list[Pair]) -> float:
     """That of the pairs whose old statement the wrapper would take."""
-    return weight_of([pair for pair in pairs if wrapped[0].old <= pair.old <= wrapped[-1].old])
+    return _weight_of([pair for pair in pairs if wrapped[0].old <= pair.old <= wrapped[-1].old])
 
 
 def _may_be_edited(old: ast.stmt, new: ast.stmt) -> bool:
@@ -187,20 +218,19 @@ def _have_same_parts(old: ast.stmt, new: ast.stmt) -> bool:
     return _plain_blocks(old) == _plain_blocks(new) and is_else[0] == is_else[1]
 
 
-def _have_same_header(old: ast.stmt, new: ast.stmt) -> bool:
-    if isinstance(old, Clause) and isinstance(new, Clause):
-        return same(old.head, new.head) and old.name == new.name
-    if isinstance(old, ast.Match) or hasattr(old, "handlers"):
-        return key_of(old) == key_of(new)
-    return same(header(old), header(new))
+def _own_head(statement: ast.stmt) -> Hashable:
+    """An `elif` is the same as the `if` that it has become."""
+    if isinstance(statement, Clause):
+        return (key_of(statement.head), statement.name)
+    return head_key(statement) if blocks_of(statement) else ast.dump(statement)
 
 
 def _unnested(source: Source, chain: list[Any], other: list[Any]) -> list[Any]:
     """To Python, an `if` that fills an `else` is an `elif`. Here it is so if the other side writes it as one."""
-    keys = {key_of(clause) for clause in other if clause.keyword == "elif"}
+    keys = {key_of(clause.test) for clause in other if clause.keyword == "elif"}
     while chain[-1].keyword == "else" and len(chain[-1].body) == 1 and isinstance(chain[-1].body[0], ast.If):
         inner = clauses_of(source, chain[-1].body[0])
-        if key_of(inner[0]) not in keys:
+        if key_of(inner[0].test) not in keys:
             break
         chain = [*chain[:-1], *inner]
     return chain

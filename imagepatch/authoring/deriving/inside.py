@@ -2,25 +2,26 @@
 
 import ast
 import copy
-import difflib
 import itertools
 import math
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from imagepatch.authoring.deriving.alignment import header
 from imagepatch.authoring.deriving.differences import Difference
 from imagepatch.authoring.deriving.lists import added_items, item_windows, pair_items
 from imagepatch.authoring.deriving.spelling import (
     Written,
     expression_of,
+    header,
     is_near_the_edit,
     pattern_of,
     with_captured_blocks,
 )
 from imagepatch.source.items import Holder
+from imagepatch.source.layout import start_with_comments
 from imagepatch.source.match import same
 from imagepatch.source.parameters import Parameter, parameters_in
+from imagepatch.source.remarks import comments_in
 from imagepatch.source.text import Source
 from imagepatch.source.walk import Function, blocks_of, dotted_name, last_name, targets_of
 
@@ -55,7 +56,7 @@ def edits_inside(difference: Difference, old: Source, new: Source, positional: P
     yield from _new_values(difference, chain, old, new)
     yield from _replacements(chain, old, new)
     if blocks_of(before):
-        yield from _new_header(before, after)
+        yield from _new_header(before, after, new)
     for change in reversed(chain):
         if isinstance(change.before, Holder) and type(change.before) is type(change.after):
             yield from item_windows(change.before, change.after, new)
@@ -168,11 +169,17 @@ def _is_all_edited(change: _Change, old: Source, new: Source) -> bool:
         [line.strip() for line in source.segment(node).splitlines()]
         for source, node in zip((old, new), change, strict=True)
     ]
-    return difflib.SequenceMatcher(None, lines[0], lines[1], autojunk=False).find_longest_match().size == 0
+    return set(lines[0]).isdisjoint(lines[1])
 
 
-def _new_header(old: Any, new: Any) -> Iterator[Written]:
+def _new_header(old: Any, new: Any, source: Source) -> Iterator[Written]:
     """With the blocks captured, and the parameters too if they have stayed."""
+    above = source.text[start_with_comments(source, new) : source.start(new)]
+    inside = comments_in(
+        source.text, source.start(new), source.line_start(start_with_comments(source, blocks_of(new)[0][0]))
+    )
+    if any(not source.text[: each.start()].rstrip().endswith(":") for each in inside):
+        return  # its comments belong to lines that a pattern doesn't have
     if isinstance(old, ast.If):
         new = copy.copy(new)
         new.orelse = old.orelse
@@ -182,3 +189,10 @@ def _new_header(old: Any, new: Any) -> Iterator[Written]:
     elif isinstance(old, Function) and old.body[0].lineno - old.lineno > _LINES_OF_A_SHORT_HEADER:
         return  # a diff would spell out less of it
     yield {"replace": {"find": pattern_of([before]), "with": pattern_of([after])}}
+    if above or inside:
+        first, *others = pattern_of([after]).split("\n")
+        lines = [
+            *filter(None, map(str.strip, above.splitlines())),
+            "  ".join([first, *(each.group() for each in inside)]),
+        ]
+        yield {"replace": {"find": pattern_of([before]), "with": "\n".join([*lines, *others])}}

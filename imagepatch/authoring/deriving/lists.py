@@ -2,11 +2,11 @@
 
 import ast
 import copy
-import difflib
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from imagepatch.authoring.deriving.spelling import ANY_RUN, Written, expression_of, looser_calls
+from imagepatch.core.align import differences
 from imagepatch.source.items import Holder, items_of, name_of
 from imagepatch.source.layout import moved
 from imagepatch.source.match import same
@@ -29,12 +29,8 @@ def pair_items(old: Holder, new: Holder) -> list[tuple[Any, Any]] | None:
 def _first_change(old: Holder, new: Holder) -> tuple[range, list[Any]] | None:
     """Some of the old items, and those that take their place."""
     ours, theirs = ([name_of(item) or ast.dump(item) for item in items_of(holder)] for holder in (old, new))
-    for tag, start, end, new_start, new_end in difflib.SequenceMatcher(
-        None, ours, theirs, autojunk=False
-    ).get_opcodes():
-        if tag != "equal":
-            return range(start, end), items_of(new)[new_start:new_end]
-    return None
+    runs = differences(ours, theirs)
+    return (runs[0].old, items_of(new)[runs[0].new.start : runs[0].new.stop]) if runs else None
 
 
 def added_items(around: Sequence[Any], new: Holder, source: Source) -> Iterator[Written]:
@@ -45,14 +41,15 @@ def added_items(around: Sequence[Any], new: Holder, source: Source) -> Iterator[
         return
     index, added = change[0].start, change[1]
     ours = items_of(old)
-    callee = dotted_name(old.func) if isinstance(old, ast.Call) else None
-    if callee and index == len(ours) and len(added) == 1 and name_of(added[0]):
-        yield {"set_argument": {"call": callee, "name": name_of(added[0]), "to": expression_of(source, added[0].value)}}
     has_neighbour = index > 0 and (index < len(ours) or isinstance(old, ast.ImportFrom))
     after = {"after": _loosely(ours[index - 1])} if has_neighbour else {}
     code = ",\n".join(_text_of(source, item) for item in added)
     for target in _targets(around, index):
         yield {"add_item": {"to": target, **after, "code": code}}
+    # This comes last, since it would overwrite a value that upstream adds later.
+    callee = dotted_name(old.func) if isinstance(old, ast.Call) else None
+    if callee and index == len(ours) and len(added) == 1 and name_of(added[0]):
+        yield {"set_argument": {"call": callee, "name": name_of(added[0]), "to": expression_of(source, added[0].value)}}
 
 
 def _text_of(source: Source, item: Any) -> str:

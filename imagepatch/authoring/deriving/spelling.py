@@ -3,12 +3,12 @@
 import ast
 import contextlib
 import copy
-import difflib
 import itertools
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from imagepatch.authoring.deriving.alignment import header, with_blocks
+from imagepatch.core.align import differences
+from imagepatch.source.keys import BLOCK_FIELDS
 from imagepatch.source.layout import moved, start_with_comments
 from imagepatch.source.match import same
 from imagepatch.source.parts import Clause
@@ -18,6 +18,7 @@ from imagepatch.source.walk import Block, Function, blocks_of, targets_of
 Written = dict[str, dict[str, Any]]  # a step as a spec has it
 ANY_RUN = "$$$_"
 _CONTEXT_LINES = 3  # those of a diff
+_CLAUSE_FIELDS = ("handlers", "cases")  # these hold clauses, each with a block of its own
 
 
 def code_of(source: Source, statements: Block) -> str:
@@ -57,10 +58,30 @@ def _unparsed(statement: ast.stmt) -> str:
     return f"{' '.join(words)}:{body}"
 
 
+def _with_blocks(statement: Any, blocks: Iterator[Block]) -> Any:
+    """A copy whose blocks, in source order, come from `blocks`."""
+    made = copy.copy(statement)
+    for field in BLOCK_FIELDS:
+        if value := getattr(made, field, None):
+            setattr(
+                made, field, [_with_blocks(each, blocks) for each in value] if field in _CLAUSE_FIELDS else next(blocks)
+            )
+    return made
+
+
+def header(statement: ast.stmt, filler: str = "_") -> Any:
+    """A copy without its further clauses, in which each block is just the name `filler`."""
+    block: Block = [ast.Expr(ast.Name(filler))]
+    made = _with_blocks(statement, itertools.repeat(block))
+    if isinstance(made, ast.If):
+        made.orelse = []
+    return made
+
+
 def with_captured_blocks(statement: ast.stmt) -> Any:
     """A copy in which each block is a capture."""
     names = itertools.chain(["$$$BODY"], (f"$$$BODY{number}" for number in itertools.count(2)))
-    return with_blocks(statement, ([ast.Expr(ast.Name(name))] for name in names))
+    return _with_blocks(statement, ([ast.Expr(ast.Name(name))] for name in names))
 
 
 def likenesses_of(statement: ast.stmt) -> Iterator[str]:
@@ -106,9 +127,9 @@ def looser_calls(node: ast.expr | None) -> Iterator[ast.expr]:
 def is_near_the_edit(old: str, new: str) -> bool:
     """Whether a diff would spell out all of the old text too. If not, a pattern of it drifts sooner than the diff."""
     lines = [[line.strip() for line in text.splitlines()] for text in (old, new)]
-    opcodes = difflib.SequenceMatcher(None, lines[0], lines[1], autojunk=False).get_opcodes()
-    for index, (tag, start, end, _, _) in enumerate(opcodes):
-        changes_beside = (index > 0) + (index < len(opcodes) - 1)
-        if tag == "equal" and end - start > _CONTEXT_LINES * changes_beside:
-            return False
-    return True
+    runs = [run.old for run in differences(*lines)]
+    if not runs:
+        return not lines[0]
+    between = [following.start - run.stop for run, following in itertools.pairwise(runs)]
+    outside = (runs[0].start, len(lines[0]) - runs[-1].stop)
+    return max(outside) <= _CONTEXT_LINES and max(between, default=0) <= 2 * _CONTEXT_LINES

@@ -1,7 +1,7 @@
 """Finds structural steps that turn one module into another. Each candidate is tried, and kept only if it is exact."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Hashable
 from typing import Any, NamedTuple
 
 from imagepatch.authoring.deriving.candidates import candidates_for, lazy_imports
@@ -12,9 +12,12 @@ from imagepatch.core.drift import Drift
 from imagepatch.core.fields import Invalid, keys_of
 from imagepatch.fs.file import MISSING
 from imagepatch.source.index.index import Index
+from imagepatch.source.layout import start_with_comments
+from imagepatch.source.remarks import remarks_of
 from imagepatch.source.text import Source, brief
 from imagepatch.source.walk import blocks_of
 from imagepatch.steps.base import Context, PythonStep
+from imagepatch.steps.files.delete import without_markers
 from imagepatch.steps.registry import step_class
 
 TRIAL_ID = "captured"  # of the patch, while its steps are tried
@@ -32,7 +35,7 @@ class _State(NamedTuple):
     left: list[Difference]
 
     @property
-    def signatures(self) -> Counter[str]:
+    def signatures(self) -> Counter[Hashable]:
         return Counter(difference.signature for difference in self.left)
 
 
@@ -42,7 +45,7 @@ class Deriver:
     def __init__(
         self, new: Source, path: str, module: str, positional: Positional, banned: Collection[Written] = ()
     ) -> None:
-        self._new, self._positional, self._banned = new, positional, list(map(_essence, banned))
+        self._new, self._positional, self._banned = new, positional, banned
         self._context = Context(
             patch=TRIAL_ID,
             number=1,
@@ -54,10 +57,11 @@ class Deriver:
             index=Index.empty(),
         )
         self._steps: list[Written] = []
+        self._remarks = remarks_of(without_markers(new.data).decode(new.encoding))
 
     def derive(self, old: Source) -> Derived:
         state = self._with_lazy_imports(_State(old, differences(old, self._new)))
-        given_up: set[str] = set()
+        given_up: set[Hashable] = set()
         while len(self._steps) < _MOST_STEPS:
             difference = next((each for each in state.left if each.signature not in given_up), None)
             if difference is None:
@@ -67,6 +71,8 @@ class Deriver:
             else:
                 given_up.add(difference.signature)
         reasons = [self._reason(each, state.source, was_tried=each.signature in given_up) for each in state.left]
+        if not reasons and (lacking := self._lacking_comments(state.source)):
+            reasons.append(f"no step writes the comment `# {brief(next(iter(lacking)), 60)}`")
         return Derived(self._steps, state.source, list(dict.fromkeys(reasons)))
 
     def _with_lazy_imports(self, state: _State) -> _State:
@@ -88,23 +94,25 @@ class Deriver:
                 written, result = self._counted(written, state.source)
             except (Drift, Invalid):
                 continue
-            if _is_progress(difference, state, result, sites=next(iter(written.values())).get("count", 1)):
-                self._steps.append(self._following(written, state.source, result.source))
+            sites = next(iter(written.values())).get("count", 1)
+            if _is_progress(difference, state, result, sites=sites) and self._keeps_comments(difference, result):
+                self._steps.append(written)
                 return result
         return None
 
-    def _following(self, written: Written, source: Source, result: Source) -> Written:
-        """Code that the module has only once is still ours when upstream moves it into another function."""
-        [(name, values)] = written.items()
-        following = {name: {"in": values.get("in"), "follow": True, **values}}
-        if "in" not in values or not getattr(_built(written), "has_pattern", False):
-            return written
-        anywhere = {key: value for key, value in values.items() if key != "in"}
-        try:
-            is_unique = _built({name: anywhere}).rewrite(source, self._trial_context).text == result.text
-        except (Drift, Invalid):
-            return written
-        return following if is_unique else written
+    def _keeps_comments(self, difference: Difference, result: _State) -> bool:
+        """Whether the new code has come with its comments. The last step on a statement must see to that."""
+        new = difference.new
+        if not new or any(new[0] in each.new for each in result.left):
+            return True
+        source = self._new
+        last = blocks_of(new[0])[0][0] if difference.kind != "run" and blocks_of(new[0]) else None
+        end = start_with_comments(source, last) if last else source.line_end(source.end(new[-1]))
+        own = remarks_of(source.text[start_with_comments(source, new[0]) : end])
+        return not own or not own & self._lacking_comments(result.source)
+
+    def _lacking_comments(self, result: Source) -> Counter[str]:
+        return self._remarks - remarks_of(result.text)
 
     @property
     def _trial_context(self) -> Context:
@@ -122,7 +130,7 @@ class Deriver:
 
     def _tried(self, written: Written, source: Source) -> _State:
         """Raises unless the step is valid, changes something, and changes nothing more on a second run."""
-        if _essence(written) in self._banned:
+        if written in self._banned:
             raise Invalid("has failed before")
         step, context = _built(written), self._trial_context
         result = step.rewrite(source, context)
@@ -151,10 +159,6 @@ def _is_progress(difference: Difference, before: _State, after: _State, *, sites
     if difference.kind in ("wrap", "rename"):
         return True
     return not come or (difference.kind == "edit" and come.total() <= sites)
-
-
-def _essence(written: Written) -> Written:
-    return {name: {key: value for key, value in values.items() if key != "follow"} for name, values in written.items()}
 
 
 def _refuse(warning: str) -> None:

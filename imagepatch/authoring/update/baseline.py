@@ -2,7 +2,7 @@
 
 import contextlib
 import posixpath
-from collections.abc import Sequence, Set
+from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
 from imagepatch.authoring.update.side import Bench, Side
@@ -11,11 +11,13 @@ from imagepatch.core.drift import Drift
 from imagepatch.diffs.apply import switched
 from imagepatch.diffs.hunk import Hunk
 from imagepatch.diffs.place import Placement, place
-from imagepatch.fs.file import MISSING, read_file
+from imagepatch.fs.file import MISSING, File, read_file
 from imagepatch.fs.overlay import Overlay
 from imagepatch.planning.file_steps import Placed
 from imagepatch.planning.view import View
+from imagepatch.record.survival import is_untouched
 from imagepatch.spec.model import Patch
+from imagepatch.steps.files.delete import without_markers
 
 
 class Effect(NamedTuple):
@@ -44,6 +46,23 @@ class Baseline:
     def effects(self, patch: str, number: int) -> list[Effect]:
         return self._effects.get((patch, number), [])
 
+    def wider_effects(self, patch: str, effect: Effect) -> Iterator[Effect]:
+        """All that its patch does to the file, and that together with the patches which change the same lines again."""
+        history = [
+            (owner, each) for (owner, _), found in self._effects.items() for each in found if each.path == effect.path
+        ]
+        ends = {owner: each.after for owner, each in history}
+        if patch not in ends:
+            return
+        starts = {owner: each.before for owner, each in reversed(history)}
+        owners = list(ends)
+        for index, owner in enumerate(owners):
+            first, last = (owner, patch) if index < owners.index(patch) else (patch, owner)
+            is_built_on = first == last or not is_untouched(starts[first], ends[first], ends[last])
+            wider = effect._replace(before=starts[first], after=ends[last])
+            if is_built_on and wider.after not in (None, wider.before):
+                yield wider
+
     def bench_before(self, patch: Patch) -> Bench:
         """For trials, on the old version as the patch found it."""
         return self.side.bench(patch, self._before.get(patch.id, Overlay(self.side.view.tree)).copy())
@@ -60,7 +79,8 @@ class Baseline:
                 with contextlib.suppress(Drift):
                     changes = [] if step_key(patch, placed) in self._held else bench.put([placed]).changes
                     self._effects[patch.id, placed.number] = [
-                        Effect(*bench.split(path), before.data, after.data) for path, before, after in changes
+                        Effect(*bench.split(path), _unmarked(before), _unmarked(after))
+                        for path, before, after in changes
                     ]
 
     def _put_entry(self, bench: Bench, entry: DiffEntry) -> list[Effect]:
@@ -87,6 +107,10 @@ class Baseline:
             bench.overlay.put(posixpath.join(root, entry.origin), MISSING)
         bench.overlay.put(posixpath.join(root, part.path), origin.holding(after))
         return [Effect(root, part.path, before, after, tuple(hunks))]
+
+
+def _unmarked(file: File) -> bytes | None:
+    return file.data and without_markers(file.data)
 
 
 def placed_in(data: bytes, hunks: Sequence[Hunk], hashes: Sequence[str] = ()) -> Placement | None:

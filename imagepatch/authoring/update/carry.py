@@ -7,14 +7,13 @@ from imagepatch.authoring.draft import Draft
 from imagepatch.authoring.update.baseline import Baseline
 from imagepatch.authoring.update.holds import Hold, keys_of_all
 from imagepatch.authoring.update.patch import Carriage, carry_patch
-from imagepatch.authoring.update.proof import Faults, broken_code, failed_plans, misplaced_arguments
+from imagepatch.authoring.update.proof import Faults, broken_code, failed_plans, idle_edits, misfitting_calls
 from imagepatch.authoring.update.side import Side
 from imagepatch.authoring.update.work import Setting, Work
 from imagepatch.core.results import Result
 from imagepatch.planning.policy import Policy
 from imagepatch.planning.run import plan_run
 from imagepatch.planning.view import View
-from imagepatch.spec.model import Spec
 
 _MOST_ROUNDS = 5
 
@@ -33,13 +32,14 @@ class Carried(NamedTuple):
         return [hold for carriage in self.patches.values() for hold in carriage.work.resolved]
 
 
-def carry_spec(spec: Spec, old: View, new: View, earlier: Sequence[Hold] = ()) -> Carried:
+def carry_spec(start: Draft, old: View, new: View, earlier: Sequence[Hold] = ()) -> Carried:
     """What fails its proof is held back, and all is carried again without it."""
+    spec = start.spec
     baseline, side = Baseline(old, spec.patches, keys_of_all(earlier)), Side(new, spec.patches)
     faults: Faults = {}
     for _ in range(_MOST_ROUNDS):
         side.restart()
-        draft, patches = _carry_patches(Setting(baseline, side, earlier, dict(faults)), spec)
+        draft, patches = _carry_patches(Setting(baseline, side, earlier, dict(faults)), start)
         found, proof = _faults([carriage.work for carriage in patches.values()], draft, new)
         if found.keys() <= faults.keys():
             break
@@ -47,9 +47,9 @@ def carry_spec(spec: Spec, old: View, new: View, earlier: Sequence[Hold] = ()) -
     return Carried(draft, patches, proof or _plan(draft, new))
 
 
-def _carry_patches(setting: Setting, spec: Spec) -> tuple[Draft, dict[str, Carriage]]:
-    draft, patches = Draft(spec, spec), {}
-    for patch in spec.patches:
+def _carry_patches(setting: Setting, start: Draft) -> tuple[Draft, dict[str, Carriage]]:
+    draft, patches = start, {}
+    for patch in start.spec.patches:
         if patch.id in setting.new.applicable:
             patches[patch.id] = carry_patch(setting, draft, patch)
             draft = patches[patch.id].draft
@@ -58,7 +58,7 @@ def _carry_patches(setting: Setting, spec: Spec) -> tuple[Draft, dict[str, Carri
 
 def _faults(works: Sequence[Work], draft: Draft, new: View) -> tuple[Faults, Result | None]:
     """Also the plan, if one was needed."""
-    if faults := {key: fault for work in works for key, fault in misplaced_arguments(work).items()}:
+    if faults := {**idle_edits(works), **misfitting_calls(works)}:
         return faults, None
     if any(work.holds for work in works):
         return broken_code(works), None

@@ -21,10 +21,13 @@ def carry_diff(work: Work, parts: list[Placed]) -> None:
     text = DiffText(source.data)
     for commit in _commits(entries):
         _carry_commit(work, commit, text)
+    path = os.path.join(os.path.dirname(work.patch.origin.file), source.name)
+    if text.is_spent(text.entries):
+        work.spent.add(path)
     if text.is_spent(entry.part.line for entry in entries):
         work.steps[parts[0].entry] = []
     elif text.data() != source.data:
-        work.files[os.path.join(os.path.dirname(work.patch.origin.file), source.name)] = text.data()
+        work.files[path] = text.data()
 
 
 def _commits(entries: Sequence[DiffEntry]) -> Iterator[list[DiffEntry]]:
@@ -43,14 +46,28 @@ def _carry_commit(work: Work, entries: Sequence[DiffEntry], text: DiffText) -> N
     overlay = work.bench.overlay
     mark, start = overlay.mark(), overlay.copy()
     carriers = [EntryCarrier(work, entry) for entry in entries]
-    fates = []
+    held, fates = len(work.holds), []
     writers: dict[str, tuple[DiffEntry, str]] = {}  # the first entry to change each file, with its root
     for entry, carrier in zip(entries, carriers, strict=True):
         before = overlay.mark()
-        fate = carrier.carry()
-        fates.append(_with_open_holds(entry, fate, [hold for hold in carrier.earlier if not work.resolve(hold)]))
+        fates.append(carrier.carry())
         for change in overlay.changes(since=before):
             writers.setdefault(change.path, (entry, carrier.root))
+    work.join_holds(since=held)
+    # A copy has the last word, also on what later entries have carried into its file.
+    owners = {
+        hold: (entry, carrier.root)
+        for entry, carrier in zip(entries, carriers, strict=True)
+        for hold in carrier.earlier
+    }
+    still_open = [hold for hold in owners if not work.resolve(hold)]
+    for hold, owner in owners.items():
+        for copy in hold.copies:
+            writers.setdefault(copy.whole_path, owner)
+    for index, carrier in enumerate(carriers):
+        fates[index] = _with_open_holds(
+            entries[index], fates[index], [hold for hold in carrier.earlier if hold in still_open]
+        )
     changes = {change.path: change for change in overlay.changes(since=mark)}
     for entry, carrier, fate in zip(entries, carriers, fates, strict=True):
         origin, path = (posixpath.join(carrier.root, name) for name in (entry.origin, entry.part.path))

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from imagepatch.authoring.update.baseline import Effect
-from imagepatch.authoring.update.holds import copies_of, keys_of_all
+from imagepatch.authoring.update.holds import keys_of_all
 from imagepatch.authoring.update.hunks import TAKEN, HunkCarrier
+from imagepatch.authoring.update.offers import copies_of
 from imagepatch.authoring.update.result import Finding
 from imagepatch.authoring.update.units import DiffEntry
 from imagepatch.authoring.update.work import Work
@@ -15,7 +16,7 @@ from imagepatch.core.drift import Drift
 from imagepatch.diffs.hunk import Hunk
 from imagepatch.fs.file import MISSING, read_file
 from imagepatch.merging.markers import for_review
-from imagepatch.merging.outline import Text
+from imagepatch.source.outline import Text
 
 
 class Fate(NamedTuple):
@@ -56,6 +57,8 @@ class EntryCarrier:
             with contextlib.suppress(Drift):
                 return self._as_it_is()
         if is_move and not self._can_move():
+            if effect and not self._data(entry.origin) and self._is_taken(effect):
+                return self._dropped()
             return self._refuse(f"{entry.origin} is gone, or {entry.part.path} is there already")
         if is_move:
             self._move()
@@ -91,10 +94,26 @@ class EntryCarrier:
         except Drift as drift:
             if part.kind not in ("diff: create", "diff: remove") or not self._data(part.path):
                 return self._refuse(str(drift))
+        ours = b"".join(line for hunk in entry.part.hunks for line in hunk.new)
+        if part.kind == "diff: create" and self._is_taken(Effect(self.root, part.path, b"", ours, tuple(part.hunks))):
+            return self._dropped()
+        if part.kind == "diff: remove" and self._is_only_formatted():
+            self._overlay.put(self._path(part.path), MISSING)
+            self._work.findings.append(
+                Finding("carried", "upstream has only formatted the file", part.path, None, "high")
+            )
+            return Fate(stays=False)
         verb = "added its own" if part.kind == "diff: create" else "changed the file, and the patch removes"
         reason = f"upstream has {verb} {posixpath.basename(part.path)}"
-        ours = b"".join(line for hunk in entry.part.hunks for line in hunk.new)
         return self._refuse(reason, part.path, for_review(self._data(part.path), ours, reason))
+
+    def _is_taken(self, effect: Effect) -> bool:
+        return self._work.merge(effect, self.root).is_taken
+
+    def _is_only_formatted(self) -> bool:
+        path = self._entry.part.path
+        before, now = Text(path, (self._effect and self._effect.before) or b""), Text(path, self._data(path))
+        return before.is_code and now.is_code and before.top.whole_key == now.top.whole_key
 
     def _new_name_of_removed_file(self) -> str:
         effect, part = self._effect, self._entry.part

@@ -1,8 +1,8 @@
-"""`check --fix`: writes the fixes that a plan has tried, where there is no old version to go by."""
+"""`check --fix`: there is no old version to go by, so it writes only the fixes that rest on no likeness."""
 
 from collections.abc import Sequence
 
-from imagepatch.authoring.draft import Draft
+from imagepatch.authoring.draft import Draft, locked_specs
 from imagepatch.planning.outcome import Advice
 from imagepatch.planning.plan import Plan
 from imagepatch.planning.policy import Policy
@@ -15,12 +15,16 @@ from imagepatch.targets.reference import Reference
 
 def fix_spec(spec: Spec, references: Sequence[Reference]) -> tuple[Spec, list[str]]:
     """Returns the spec as it is written now, and a note on each fix."""
-    draft, notes = Draft(spec, spec), []
-    plans = _plans(spec, references)
+    draft, notes = Draft.of(spec), []
+    plans = _plans(draft.spec, references)
     tried: set[tuple[str, str]] = set()
     while advice := _next_advice(plans, tried):
         tried.add((advice.patch.id, advice.words))
         try:
+            if not advice.is_certain:
+                raise NotEditable(
+                    f"only the old version can show that this is right: {advice.words}; use `imagepatch update`"
+                )
             if advice.rival:
                 raise NotEditable(f"another fix applies too: {advice.rival}")
             mended = draft.mended(advice)
@@ -31,7 +35,8 @@ def fix_spec(spec: Spec, references: Sequence[Reference]) -> tuple[Spec, list[st
             continue
         draft, plans = mended, new_plans
         notes.append(f"fixed {advice.patch.id} in {advice.patch.origin.file}: {advice.words}")
-    draft.write()
+    with locked_specs(spec.files):
+        draft.write()
     return draft.spec, notes
 
 

@@ -1,14 +1,17 @@
 """A part of a patch that stays as it was, until a person has merged it."""
 
 import posixpath
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 
 from imagepatch.authoring.update.result import Finding
 from imagepatch.fs.file import MISSING, File, FileChange, read_file
 from imagepatch.fs.overlay import Overlay
-from imagepatch.merging.markers import count_markers
-from imagepatch.record.merge import merge
+from imagepatch.merging.lines import merge_lines
+from imagepatch.merging.markers import count_markers, one_side, with_conflicts
+from imagepatch.merging.merge import Merge
+from imagepatch.merging.upstream import Upstream
+from imagepatch.source.outline import Text
 
 
 @dataclass
@@ -20,28 +23,61 @@ class Copy:
     start: bytes | None  # the file with all that was carried, and none of what is held back
     offered: bytes
     file: str = ""  # in the scratch folder, once it is there
+    saved: bytes | None = None  # what that file holds
     edited: bytes | None = None
 
     @property
+    def whole_path(self) -> str:
+        return posixpath.join(self.root, self.path)
+
+    @property
+    def content(self) -> bytes:
+        return self.offered if self.edited is None else self.edited
+
+    @property
     def has_markers(self) -> bool:
-        content = self.offered if self.edited is None else self.edited
-        return count_markers(content) > count_markers(self.start or b"")
+        return count_markers(self.content) > count_markers(self.start or b"")
 
     @property
     def is_edited(self) -> bool:
-        return self.edited not in (None, self.offered)
+        return self.content != self.offered
+
+    def on(self, now: bytes | None) -> "Copy":
+        """The same copy, for a file that other parts of the spec have changed meanwhile."""
+        if now == self.start:
+            return self
+        start, content = self.start or b"", self.content
+        merged = merge_lines(start, content, now or b"", "apart") if self.has_markers else None
+        if merged is None:
+            merged = self._merged(start, one_side(content, "theirs"), now or b"")
+            if self.has_markers and count_markers(merged) > count_markers(now or b""):
+                return self  # it can move on once its own conflicts are settled
+            if self.has_markers:
+                merged = self._merged(one_side(content, "base"), one_side(content, "ours"), merged)
+        is_untouched = not self.is_edited and (count_markers(merged) or merged == now)
+        return replace(self, start=now, offered=merged if is_untouched else self.offered, edited=merged)
+
+    def _merged(self, base: bytes, ours: bytes, theirs: bytes) -> bytes:
+        """With markers where they conflict."""
+        before = Text(self.path, base)
+        merge = Merge(before, Text(self.path, ours), Upstream.of_one_file(before, Text(self.path, theirs)))
+        return with_conflicts(merge).get(self.path, theirs)
 
 
 @dataclass(eq=False)
 class Hold:
     patch: str
-    keys: list[str]  # of its hunks, or of its step
+    keys: list[str]  # of its hunks or steps
     findings: list[Finding]
     copies: list[Copy] = field(default_factory=list)
 
     @property
+    def is_edited(self) -> bool:
+        return any(copy.is_edited for copy in self.copies)
+
+    @property
     def is_resolved(self) -> bool:
-        return any(copy.is_edited for copy in self.copies) and not any(copy.has_markers for copy in self.copies)
+        return self.is_edited and not any(copy.has_markers for copy in self.copies)
 
     def mentions(self, word: str) -> bool:
         """Whether the code that is held back adds or removes this word."""
@@ -49,25 +85,33 @@ class Hold:
             copy.offered.count(word.encode()) != (copy.start or b"").count(word.encode()) for copy in self.copies
         )
 
-    def resolution(self, overlay: Overlay) -> list[FileChange] | None:
-        """The user's edits, on the files as they are now. None if other edits have got in their way."""
+    def on(self, overlay: Overlay) -> "Hold":
+        """For the files as they are now."""
+        return replace(self, copies=[copy.on(read_file(overlay, copy.whole_path).data) for copy in self.copies])
+
+    def resolution(self, overlay: Overlay) -> list[FileChange]:
+        """An emptied copy stands for no file."""
         changes = []
         for copy in self.copies:
-            path = posixpath.join(copy.root, copy.path)
-            now = read_file(overlay, path)
-            edited: bytes | None = copy.offered if copy.edited is None else copy.edited
-            if now.data != copy.start:
-                edited = merge(copy.start or b"", now.data or b"", edited or b"")
-                if edited is None:
-                    return None
-            changes.append(FileChange(path, now, File(edited, now.mode) if edited else MISSING))
+            now = read_file(overlay, copy.whole_path)
+            if copy.content != (now.data or b""):
+                changes.append(
+                    FileChange(copy.whole_path, now, File(copy.content, now.mode) if copy.content else MISSING)
+                )
         return changes
 
-
-def copies_of(overlay: Overlay, root: str, offered: Mapping[str, bytes]) -> list[Copy]:
-    return [
-        Copy(root, path, read_file(overlay, posixpath.join(root, path)).data, data) for path, data in offered.items()
-    ]
+    def joined(self, later: "Hold") -> "Hold | None":
+        """One hold for both, so that a file has one copy. None if they share no file, or their markers don't fit."""
+        copies = {copy.whole_path: copy for copy in self.copies}
+        if copies.keys().isdisjoint(copy.whole_path for copy in later.copies):
+            return None
+        for copy in later.copies:
+            own = copies.get(copy.whole_path)
+            offered = merge_lines(own.start or b"", copy.offered, own.offered, "prose") if own else copy.offered
+            if offered is None:
+                return None
+            copies[copy.whole_path] = replace(copy, offered=offered)
+        return Hold(self.patch, [*self.keys, *later.keys], [*self.findings, *later.findings], list(copies.values()))
 
 
 def keys_of_all(holds: Iterable[Hold]) -> set[str]:

@@ -2,10 +2,12 @@
 
 import posixpath
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from imagepatch.authoring.update.baseline import Effect, placed_in
-from imagepatch.authoring.update.holds import copies_of
-from imagepatch.authoring.update.result import Finding
+from imagepatch.authoring.update.holds import Copy
+from imagepatch.authoring.update.offers import copies_for, copies_of
+from imagepatch.authoring.update.result import Certainty, Finding
 from imagepatch.authoring.update.units import DiffEntry
 from imagepatch.authoring.update.work import Work
 from imagepatch.diffs.apply import switched
@@ -13,12 +15,13 @@ from imagepatch.diffs.hunk import Hunk, Site
 from imagepatch.diffs.lines import Lines
 from imagepatch.diffs.near_miss import likeliest_start
 from imagepatch.fs.file import read_file
-from imagepatch.merging.markers import Stray, beside, region_of, with_conflicts
+from imagepatch.merging.markers import Stray, beside
 from imagepatch.merging.merge import Merge
 from imagepatch.merging.pieces import Piece
-from imagepatch.merging.positions import shifts_of
+from imagepatch.merging.regions import region_of
 
 TAKEN = "taken upstream"
+HunksOf = dict[Piece, list[Hunk]]
 
 
 class HunkCarrier:
@@ -77,57 +80,55 @@ class HunkCarrier:
             )
             return list(effect.hunks)
         sites = dict(zip(effect.hunks, placement.sites, strict=True))
-        whole = merge = self._work.merge(effect, self._root)
-        free, conflicts = dict(sites), []
-        while lost := [piece for piece in merge.pieces if piece.state == "conflict"]:
-            held: set[Hunk] = set()
-            for piece in lost:
-                hunks = _hunks_of(piece, free)
-                if not held.issuperset(hunks):
-                    conflicts.append(self._conflict(merge, piece, hunks))
-                held.update(hunks)
-            free = {hunk: site for hunk, site in free.items() if hunk not in held}
-            merge = self._work.merge(effect._replace(after=_with_only(placement.lines, free)), self._root)
-        offered = with_conflicts(whole) if conflicts else {}
-        self._put(merge, free)
-        staying = [hunk for hunk in sites if hunk not in free]
+        merge = self._work.merge(effect, self._root)
+        hunks_of = {piece: _hunks_of(piece, sites) for piece in merge.pieces}
+        held = _held_back(hunks_of)
+        copies = copies_for(self._overlay, self._root, merge) if held else []
+        free = {piece: hunks for piece, hunks in hunks_of.items() if held.isdisjoint(hunks)}
+        self._work.findings += self._findings(merge, free)
+        self._work.put(self._root, merge.result(free))
+        self.home = merge.theirs.path if merge.theirs else self.home
+        staying = [hunk for hunk in sites if hunk in held]
         if staying:
-            copies = [copy for copy in copies_of(self._overlay, self._root, offered) if copy.offered != copy.start]
-            self._work.hold([self._entry.key(hunk) for hunk in staying], conflicts, copies)
+            self._hold(merge, staying, hunks_of, copies)
         return staying
 
-    def _put(self, merge: Merge, sites: dict[Hunk, Site]) -> None:
-        results = merge.result(merge.pieces)
-        self._work.findings += self._findings(merge, sites)
-        self._work.shifts += shifts_of(merge, results)
-        self.home = merge.theirs.path if merge.theirs else self.home
-        for name, data in results.items():
-            path = posixpath.join(self._root, name)
-            self._overlay.put(path, read_file(self._overlay, path).holding(data))
+    def _hold(self, merge: Merge, hunks: Sequence[Hunk], hunks_of: HunksOf, copies: Sequence[Copy]) -> None:
+        """`copies` were made before any piece was put."""
+        findings = []
+        for piece in merge.conflicts:
+            region = region_of(merge, piece)
+            line = region.lines.new.start + 1 if region.text.data else None
+            findings.append(
+                Finding("conflict", f"{self._names(hunks_of[piece])}: {piece.conflict}", region.text.path, line)
+            )
+        needed = []
+        for copy in copies:
+            now = read_file(self._overlay, copy.whole_path).data
+            if copy.offered == copy.start:
+                findings.append(Finding("note", "some of that code is here now", copy.path))
+            if copy.offered == copy.start or copy.offered != now:
+                needed.append(replace(copy, start=now))
+        self._work.hold([self._entry.key(hunk) for hunk in hunks], list(dict.fromkeys(findings)), needed)
 
-    def _conflict(self, merge: Merge, piece: Piece, hunks: Sequence[Hunk]) -> Finding:
-        region = region_of(merge, piece)
-        line = region.lines.new.start + 1 if region.text.data else None
-        return Finding("conflict", f"{self._names(hunks)}: {piece.how}", region.text.path, line)
-
-    def _findings(self, merge: Merge, sites: dict[Hunk, Site]) -> Iterator[Finding]:
+    def _findings(self, merge: Merge, hunks_of: HunksOf) -> Iterator[Finding]:
         """Pieces with the same story share a finding."""
-        stories: dict[tuple[str, str, str], list[Piece]] = {}
-        for piece in merge.pieces:
-            stories.setdefault((piece.state, piece.how, piece.certainty), []).append(piece)
-        carried = {hunk for piece in merge.pieces if piece.state == "carried" for hunk in _hunks_of(piece, sites)}
-        for first, *others in stories.values():
-            hunks = list(dict.fromkeys(hunk for piece in (first, *others) for hunk in _hunks_of(piece, sites)))
-            if first.state == "taken":
+        stories: dict[tuple[str, str, Certainty], list[Piece]] = {}
+        for piece in hunks_of:
+            stories.setdefault((piece.state, *_story(merge, piece)), []).append(piece)
+        carried = {hunk for piece, hunks in hunks_of.items() if piece.edits for hunk in hunks}
+        for (state, how, certainty), pieces in stories.items():
+            first, hunks = pieces[0], list(dict.fromkeys(hunk for piece in pieces for hunk in hunks_of[piece]))
+            if state == "taken":
                 path = (first.home.text if first.home else merge.theirs or merge.base).path
                 if whole := [hunk for hunk in hunks if hunk not in carried]:
-                    yield Finding("dropped", f"{self._names(whole)}: {TAKEN}", path, None, first.certainty)
+                    yield Finding("dropped", f"{self._names(whole)}: {TAKEN}", path, None, certainty)
                 if partly := [hunk for hunk in hunks if hunk in carried]:
-                    yield Finding("dropped", f"a part of {self._names(partly)}: {TAKEN}", path, None, first.certainty)
-            elif first.edits:
+                    yield Finding("dropped", f"a part of {self._names(partly)}: {TAKEN}", path, None, certainty)
+            else:
                 path, edit = first.edits[0]
                 line = merge.upstream.text(path).line_at(edit.start) + 1
-                yield Finding("carried", f"{self._names(hunks)}: {first.how}", path, line, first.certainty)
+                yield Finding("carried", f"{self._names(hunks)}: {how}", path, line, certainty)
 
     def _names(self, hunks: Sequence[Hunk]) -> str:
         numbers = [str(self._entry.part.hunks.index(hunk) + 1) for hunk in hunks]
@@ -141,5 +142,24 @@ def _hunks_of(piece: Piece, sites: dict[Hunk, Site]) -> list[Hunk]:
     return [hunk for hunk, distance in distances.items() if distance == min(distances.values())]
 
 
-def _with_only(lines: Lines, sites: dict[Hunk, Site]) -> bytes:
-    return switched(lines, list(sites), list(sites.values()))
+def _held_back(hunks_of: HunksOf) -> set[Hunk]:
+    """Those with a conflict, and those that share a piece with one of them."""
+    held = {hunk for piece, hunks in hunks_of.items() if piece.conflict for hunk in hunks}
+    while more := {hunk for hunks in hunks_of.values() if not held.isdisjoint(hunks) for hunk in hunks} - held:
+        held |= more
+    return held
+
+
+def _story(merge: Merge, piece: Piece) -> tuple[str, Certainty]:
+    """How a piece was carried."""
+    scope, home = piece.scope, piece.home
+    path = (home.text if home else merge.theirs or merge.base).path
+    place = f" in {path}" if path != merge.base.path else ""
+    news = [f"{old} is {new} now" for old, new in merge.renames.items()]
+    if scope and home and scope.qualified_name != home.qualified_name:
+        news.append(f"{scope.qualified_name} is {home.qualified_name}{place} now")
+    elif place:
+        news.append(f"the code is{place} now")
+    is_verbatim = piece.is_verbatim or not piece.edits
+    words = "; ".join(["merged by lines" if is_verbatim else "merged by syntax", *news])
+    return words, "high" if is_verbatim and not news else "medium"

@@ -1,9 +1,11 @@
-"""Writes what a user has merged by hand as steps: structural ones if they give exactly that, or else a diff."""
+"""Writes merged code as steps: structural ones if they give exactly that, or else a diff."""
 
 import contextlib
 import itertools
 import os
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from imagepatch.authoring.deriving.inside import positional_arguments
 from imagepatch.authoring.deriving.structural import Deriver
@@ -11,20 +13,31 @@ from imagepatch.authoring.update.work import Work
 from imagepatch.core.drift import Drift
 from imagepatch.diffs.write import git_diff
 from imagepatch.fs.file import FileChange
-from imagepatch.merging.phrases import tokens_of
 from imagepatch.source.text import read_source
+from imagepatch.spec.editing import NotEditable
 from imagepatch.spec.location import Location
 
+_NEW_CODE_KEYS = ("with", "code", "to")
 
-def steps_for(work: Work, changes: Sequence[FileChange]) -> list[object]:
-    steps: list[object] = []
+
+def steps_for(work: Work, changes: Sequence[FileChange], params: Sequence[tuple[str, str]]) -> list[Any]:
+    """`params` are the names and values in the steps that these replace, once for each use. Raises NotEditable."""
+    if not changes:
+        return []
+    steps: list[Any] = []
+    diffs: dict[int, bytes] = {}
     for change in changes:
         _, path = work.bench.split(change.path)
-        steps += _structural(work, change, path) or [_diff(work, git_diff(path, change.before, change.after))]
-    return steps
+        structural = _structural(work, change, path)
+        if not structural:
+            diffs[len(steps)] = git_diff(path, change.before, change.after)
+        steps += structural or [{}]
+    for name, value in dict(params).items():
+        _put_back(steps, name, value, params.count((name, value)))
+    return [_diff(work, diffs[index]) if index in diffs else step for index, step in enumerate(steps)]
 
 
-def _structural(work: Work, change: FileChange, path: str) -> list[object]:
+def _structural(work: Work, change: FileChange, path: str) -> list[Any]:
     before, after = change.before.data, change.after.data
     if before is None or after is None or not path.endswith(".py"):
         return []
@@ -32,10 +45,24 @@ def _structural(work: Work, change: FileChange, path: str) -> list[object]:
     with contextlib.suppress(Drift, RecursionError):
         new = read_source(after)
         steps, _, reasons = Deriver(new, path, module, positional_arguments(new)).derive(read_source(before))
-        if not reasons and all(comment in repr(steps) for comment in _comments(after) - _comments(before)):
+        if not reasons:
             place = _place(work.patch.location, path, module)
             return [{kind: {**place, **keys}} for step in steps for kind, keys in step.items()]
     return []
+
+
+def _put_back(steps: Sequence[Mapping[str, dict[str, Any]]], name: str, value: str, uses: int) -> None:
+    """Makes templates of the new code, if it has the param's value just as often as the param was used."""
+    word = re.compile(rf"(?<![\w.]){re.escape(value)}(?![\w.])")
+    places = [(keys, key) for step in steps for keys in step.values() for key in _NEW_CODE_KEYS if key in keys]
+    templates = [
+        each["template"] if isinstance(each := keys[key], dict) else each.replace("${", "$${") for keys, key in places
+    ]
+    if not value or sum(len(word.findall(template)) for template in templates) != uses:
+        raise NotEditable(f"nothing shows where the param {name} belongs in the new code; mend the step by hand")
+    for (keys, key), template in zip(places, templates, strict=True):
+        if word.search(template):
+            keys[key] = {"param": name} if template == value else {"template": word.sub(f"${{{name}}}", template)}
 
 
 def _place(inherited: Location, path: str, module: str) -> dict[str, str]:
@@ -43,10 +70,6 @@ def _place(inherited: Location, path: str, module: str) -> dict[str, str]:
     if inherited.module == (module,) or inherited.file == (path,):
         return {}
     return {"file": path}
-
-
-def _comments(data: bytes) -> set[str]:
-    return {token for token in tokens_of(read_source(data).text) if token.startswith("#")}
 
 
 def _diff(work: Work, data: bytes) -> object:

@@ -1,23 +1,31 @@
-"""Carries the steps that are no diffs. They find their own place, or get a fix that has been tried, or stay."""
+"""Carries the steps that are no diffs. What a step did to the old version is merged as a diff would be.
 
-import dataclasses
+That merge says where its site is now, and whether upstream has the change. The step stays if it finds that site.
+"""
+
+import contextlib
+import re
 from collections.abc import Sequence
 
 from imagepatch.authoring.update.baseline import Effect
-from imagepatch.authoring.update.holds import Copy, copies_of
+from imagepatch.authoring.update.holds import Copy, Hold
 from imagepatch.authoring.update.new_steps import steps_for
+from imagepatch.authoring.update.offers import copies_for, plain_copy
 from imagepatch.authoring.update.result import Finding
+from imagepatch.authoring.update.shown_fix import shown_fix
 from imagepatch.authoring.update.units import step_key
 from imagepatch.authoring.update.work import Work
 from imagepatch.core.drift import Drift
-from imagepatch.core.fields import keys_of
-from imagepatch.merging.markers import for_review, with_conflicts
+from imagepatch.fs.file import FileChange
 from imagepatch.merging.merge import Merge
-from imagepatch.merging.renames import renames_around
-from imagepatch.planning.advice import Search, find_advice
+from imagepatch.merging.pieces import Piece
+from imagepatch.merging.verdicts import Clash, Lost, Overlap
 from imagepatch.planning.file_steps import Placed
-from imagepatch.planning.outcome import Advice, Outcome
-from imagepatch.spec.location import Location
+from imagepatch.planning.outcome import Advice
+from imagepatch.source.outline import Text
+
+_GUARDS = ("from", "count", "at_least", "position")  # keys whose drift says that upstream has changed its mind
+_PLACES_ITS_OWN_CODE = ("lazy_import",)  # by what the file has now, so what it did before is no guide
 
 
 class Mendable(Exception):
@@ -37,113 +45,105 @@ class StepCarrier:
 
     def carry(self, group: Sequence[Placed]) -> None:
         """Raises Mendable."""
-        lost = self._lost_steps([placed for placed in group if not self._earlier(placed)])
+        work, held = self._work, len(self._work.holds)
+        earlier = {placed.number: work.earlier_holds([self._key(placed)]) for placed in group}
+        calm = set() if any(earlier.values()) else self._calm_files(group)
         for placed in group:
-            if self._earlier(placed):
-                self._resolve(placed)
-            elif placed.number in lost:
-                self._hold(placed, lost[placed.number])
-            else:
-                self._put(placed)
+            for hold in earlier[placed.number]:
+                steps = [other for other in group if hold in earlier[other.number]]
+                if placed is steps[-1]:
+                    self._resolve(hold, steps)
+            if not earlier[placed.number]:
+                self._carry(placed, [each for each in self._effects(placed) if each.path not in calm])
+        work.join_holds(since=held)
 
-    def _earlier(self, placed: Placed) -> bool:
-        return bool(self._work.earlier_holds([step_key(self._work.patch, placed)]))
+    def _key(self, placed: Placed) -> str:
+        return step_key(self._work.patch, placed)
 
-    def _lost_steps(self, steps: list[Placed]) -> dict[int, str]:
-        """Why each step has no place."""
-        lost = {}
-        while steps:
-            patch = dataclasses.replace(self._work.patch.unconditional, file_steps=tuple(steps), image_steps=())
-            outcome = self._work.bench.planner.trial([patch]).plan(patch)
-            failed = outcome.failed_step
-            if not outcome.drift or not failed:
-                break
-            lost[failed.number] = self._why_lost(outcome, failed)
-            steps = [placed for placed in steps if placed is not failed]
-        return lost
+    def _effects(self, placed: Placed) -> list[Effect]:
+        effects = self._work.setting.old.effects(self._work.patch.id, placed.number)
+        return [effect for effect in effects if effect.after is not None]
 
-    def _why_lost(self, outcome: Outcome, failed: Placed) -> str:
-        def is_cured(tried: Outcome) -> bool:
-            return not tried.skipped and (not tried.failed_step or tried.failed_step.number > failed.number)
+    def _calm_files(self, group: Sequence[Placed]) -> set[str]:
+        """Those in which all the steps together give what the merge does. That saves a merge for each step."""
+        work, mark = self._work, self._overlay.mark()
+        net: dict[str, Effect] = {}
+        for placed in group:
+            for effect in self._effects(placed):
+                net[effect.path] = net.get(effect.path, effect)._replace(after=effect.after)
+        merges = {path: work.merge(effect) for path, effect in net.items() if not work.is_as_before(effect)}
+        calm = set(net)
+        for placed in group:
+            changed = set()
+            with contextlib.suppress(Drift):
+                changed = set(self._texts(work.bench.put([placed]).changes))
+            calm -= {effect.path for effect in self._effects(placed)} - changed
+        results = self._texts(self._overlay.changes(since=mark))
+        self._overlay.roll_back(mark)
+        for path, merge in merges.items():
+            if path in calm and (merge.conflicts or merge.renames or not merge.has_code_in(results)):
+                calm.remove(path)
+        return calm
 
-        reason = str(outcome.drift)
-        if failed.number in self._refused:
-            return f"{reason}; {self._refused[failed.number]}"
-        renames = [rename for _, merge in self._merges(failed) for rename in renames_around(merge)]
-        search = Search(is_cured=is_cured, is_sound=self._is_sound, renames=renames)
-        advice = find_advice(outcome, self._work.bench.planner, search)
-        if advice and advice.rival:
-            return f"{reason}; two fixes apply: {advice.words}, or {advice.rival}"
-        if advice:
-            raise Mendable(advice, failed)
-        return reason
+    def _texts(self, changes: Sequence[FileChange]) -> dict[str, Text]:
+        names = [(self._work.bench.split(change.path)[1], change.after.data) for change in changes]
+        return {name: Text(name, data or b"") for name, data in names}
 
-    def _is_sound(self, advice: Advice) -> bool:
-        """Code that the old version had too is not where ours went: the step left it alone there."""
-        old = self._work.setting.old
-        for placed in advice.patch.file_steps:
-            added = {edit.key for number, edit in advice.edits if number == placed.number and edit.how == "add"}
-            is_edited = any(number == placed.number for number, _ in advice.edits)
-            effects = old.effects(advice.patch.id, placed.number)
-            if not is_edited or not effects or not placed.step.anchored:
-                continue
-            variant = _with_only_last(placed, added)
-            bench = old.bench_before(dataclasses.replace(advice.patch, file_steps=(variant,)))
-            try:
-                changes, _ = bench.put([variant])
-            except Drift:
-                continue
-            results = {(*bench.split(change.path), change.after.data) for change in changes}
-            if results - {(effect.root, effect.path, effect.after) for effect in effects}:
-                return False
-        return True
-
-    def _merges(self, placed: Placed) -> list[tuple[str, Merge]]:
-        """What the step did to the old version, merged into the new. Each with its import root."""
-        work = self._work
-        effects = work.setting.old.effects(work.patch.id, placed.number)
-        roots = [self._root_for(effect) for effect in effects]
-        return [(root, work.merge(effect, root)) for effect, root in zip(effects, roots, strict=True)]
-
-    def _root_for(self, effect: Effect) -> str:
-        return self._work.bench.root_for(effect.path, otherwise=effect.root)
-
-    def _hold(self, placed: Placed, reason: str) -> None:
-        reason = f"{_name(placed)}: {reason}"
-        copies: list[Copy] = []
-        for root, merge in self._merges(placed):
-            offered = with_conflicts(merge)
-            if all(piece.state != "conflict" for piece in merge.pieces):
-                offered = {path: for_review(merge.upstream.text(path).data, offered[path], reason) for path in offered}
-            copies += copies_of(self._overlay, root, offered)
-        finding = Finding("conflict", reason, copies[0].path if copies else "")
-        self._work.hold([step_key(self._work.patch, placed)], [finding], copies)
-
-    def _put(self, placed: Placed) -> None:
-        work, key, mark = self._work, step_key(self._work.patch, placed), self._overlay.mark()
+    def _carry(self, placed: Placed, effects: list[Effect]) -> None:
+        work, mark = self._work, self._overlay.mark()
+        merges = [work.merge(effect) for effect in effects]
+        is_taken = bool(merges) and all(merge.has_code_already for merge in merges)
+        if is_taken and not _may_have_new_sites(placed):
+            self._drop(placed, merges)
+            return
         try:
             changes, outcome = work.bench.put([placed])
         except Drift as drift:
-            self._hold(placed, str(drift))
+            if is_taken:
+                self._drop(placed, merges)
+            else:
+                self._mend(placed, effects, str(drift), drift)
             return
-        if changes and key in work.setting.faults:
-            work.hold_for_fault([key], work.setting.faults[key], mark)
-        elif changes:
-            work.contribute(key, mark)
-        elif not (outcome.warnings or outcome.accepted):
-            self._note_taken(placed, outcome)
+        if changes:
+            if reason := self._why_wrong(placed, merges, changes):
+                self._overlay.roll_back(mark)
+                self._mend(placed, effects, reason)
+            else:
+                self._keep(placed, mark)
+        elif merges and not is_taken and not _has_enough(placed, merges):
+            self._mend(placed, effects, "it changes nothing any more, though upstream doesn't have its change")
+        elif self._effects(placed):
+            self._drop(placed, merges)
+        elif outcome.files and not (outcome.warnings or outcome.accepted or outcome.skipped):
+            is_our_own_work = any(change.path in outcome.files for change in self._overlay.changes())
+            if not is_our_own_work:
+                self._drop(placed, merges)
 
-    def _note_taken(self, placed: Placed, outcome: Outcome) -> None:
+    def _why_wrong(self, placed: Placed, merges: Sequence[Merge], changes: Sequence[FileChange]) -> str:
+        """For a step that applies."""
+        if placed.kind in _PLACES_ITS_OWN_CODE or placed.step.creates_files:
+            return ""
+        results = self._texts(changes)
+        for merge in merges:
+            for piece in merge.conflicts:
+                if _counts_for(placed, merge, piece):
+                    return str(piece.conflict)
+            if merge.renames and not _has_renames(merge, results, changes):
+                return ", ".join(f"{old} is {new} now" for old, new in merge.renames.items())
+            if placed.step.anchored and _misses_its_site(merge, results):
+                return "it would change other code than before"
+        return ""
+
+    def _keep(self, placed: Placed, mark: int) -> None:
+        work, key = self._work, self._key(placed)
+        if key in work.setting.faults:
+            work.hold_for_fault([key], work.setting.faults[key], mark)
+        else:
+            work.contribute(key, mark)
+
+    def _drop(self, placed: Placed, merges: Sequence[Merge]) -> None:
         work = self._work
-        merges = [merge for _, merge in self._merges(placed)]
-        moved = [path for merge in merges for path in merge.result(merge.pieces) if path != merge.base.path]
-        if moved and placed.step.anchored:  # a removal looks done when its code has only gone elsewhere
-            self._hold(placed, f"its code is in {moved[0]} now")
-            return
-        is_our_own_work = not merges and any(change.path in outcome.files for change in self._overlay.changes())
-        if is_our_own_work:
-            return
-        if placed.entry in work.with_params:
+        if placed.entry in work.params:
             work.findings.append(Finding("note", f"{_name(placed)}: upstream has it, but it stays for other params"))
             return
         work.idle.add(placed.entry)
@@ -153,22 +153,130 @@ class StepCarrier:
                 Finding("dropped", f"{_name(placed)}: taken upstream", merges[0].base.path, None, "high")
             )
 
-    def _resolve(self, placed: Placed) -> None:
+    def _mend(self, placed: Placed, effects: list[Effect], reason: str, drift: Drift | None = None) -> None:
+        """By the names and places that the two versions show, or else by new steps for the merged code."""
+        work = self._work
+        merges = [work.merge(effect) for effect in effects]
+        if placed.number in self._refused:
+            self._hold(placed, effects, f"{reason}; {self._refused[placed.number]}")
+            return
+        if advice := shown_fix(work, placed, merges):
+            self._raise_if_it_cures(advice, placed, merges)
+        is_a_guard = drift is not None and drift.key in _GUARDS
+        if len(merges) == 1 and not merges[0].conflicts and not is_a_guard and _is_plain(work, placed):
+            self._rewrite(placed, effects[0], merges[0])
+            return
+        self._hold(placed, effects, f"{reason}; {drift.fix}" if drift and is_a_guard else reason, drift)
+
+    def _raise_if_it_cures(self, advice: Advice, placed: Placed, merges: Sequence[Merge]) -> None:
+        mended = next(other for other in advice.patch.file_steps if other.number == placed.number)
+        try:
+            changes, _ = self._work.setting.new.bench(advice.patch, self._overlay.copy()).put([mended])
+        except Drift:
+            return
+        if changes and not self._why_wrong(mended, merges, changes):
+            raise Mendable(advice, placed)
+
+    def _rewrite(self, placed: Placed, effect: Effect, merge: Merge) -> None:
+        work, mark, held = self._work, self._overlay.mark(), len(self._work.holds)
+        work.put(work.root_for(effect), merge.result(merge.pieces))
+        changes = self._overlay.changes(since=mark)
+        self._keep(placed, mark)
+        if not work.holds[held:]:
+            work.steps[placed.entry] = steps_for(work, changes, [])
+            words = f"{_name(placed)}: merged by syntax, and written anew for the new version"
+            work.findings.append(Finding("carried", words, next(iter(self._texts(changes)), ""), None, "medium"))
+
+    def _hold(self, placed: Placed, effects: list[Effect], reason: str, drift: Drift | None = None) -> None:
+        work, reason = self._work, f"{_name(placed)}: {reason}"
+        copies: list[Copy] = []
+        for effect in effects:
+            copies += copies_for(self._overlay, work.root_for(effect), work.merge(effect), review=reason)
+        if not copies and drift and drift.path and self._overlay.is_file(drift.path):
+            copies.append(plain_copy(self._overlay, *work.bench.split(drift.path)))
+        work.hold([self._key(placed)], [Finding("conflict", reason, copies[0].path if copies else "")], copies)
+
+    def _resolve(self, hold: Hold, steps: Sequence[Placed]) -> None:
+        """The steps stay as they are written if they give just what the user has."""
         work, mark = self._work, self._overlay.mark()
-        hold, *_ = work.earlier_holds([step_key(work.patch, placed)])
-        if work.resolve(hold):
-            work.steps[placed.entry] = steps_for(work, self._overlay.changes(since=mark))
+        as_written = None
+        with contextlib.suppress(Drift):
+            as_written = work.bench.put(steps).changes
+        self._overlay.roll_back(mark)
+
+        def write(changes: Sequence[FileChange]) -> None:
+            if changes and changes == as_written:
+                return
+            params = [name for placed in steps for name in work.params.get(placed.entry, ())]
+            new_steps = steps_for(work, changes, params)
+            work.steps.update({placed.entry: [] for placed in steps})
+            work.steps[steps[-1].entry] = new_steps
+
+        work.resolve(hold, write)
 
 
 def _name(placed: Placed) -> str:
     return f"the `{placed.kind}` step on line {placed.origin.line}"
 
 
-def _with_only_last(placed: Placed, keys: set[str]) -> Placed:
-    """The step with only the values that these lists have gained."""
-    location, step = placed.location, placed.step
-    if keys & {"module", "file"}:
-        location = Location(module=location.module[-1:], file=location.file[-1:])
-    lists = {field.name: getattr(step, field.name) for key, field in keys_of(step) if key in keys}
-    last = {name: values[-1:] for name, values in lists.items() if isinstance(values, tuple)}
-    return dataclasses.replace(placed, location=location, step=dataclasses.replace(step, **last))  # type: ignore[type-var]
+def _counts_for(placed: Placed, merge: Merge, piece: Piece) -> bool:
+    """Whether a piece's conflict is one for its step too, which has found a site by its own rules."""
+    if isinstance(piece.conflict, Clash):
+        return True
+    if placed.kind == "insert":
+        return piece.home is not None and not _follows(placed)
+    return merge.is_code and isinstance(piece.conflict, Overlap) and _names_all_that_it_replaces(placed)
+
+
+def _names_all_that_it_replaces(placed: Placed) -> bool:
+    """Unlike a step that leaves the old code open."""
+    find = getattr(placed.step, "find", None)
+    return placed.step.names_old_value or (find is not None and "$" not in getattr(find, "written", str(find)))
+
+
+def _has_renames(merge: Merge, results: dict[str, Text], changes: Sequence[FileChange]) -> bool:
+    """Whether a step's code has upstream's new names, and has them only where the merge has."""
+    if not merge.conflicts:
+        return merge.has_code_in(results)
+    words = [re.compile(rb"\b%b\b" % re.escape(name.encode())) for rename in merge.renames.items() for name in rename]
+    counts = [
+        [len(word.findall(file.data or b"")) for word in words for file in (each.before, each.after)]
+        for each in changes
+    ]
+    return all(count[::2] == count[1::2] for count in counts)
+
+
+def _follows(placed: Placed) -> bool:
+    """Whether the user has let it look for its code in all of the module."""
+    return bool(getattr(placed.step, "follow", False)) or not getattr(placed.step, "in_", ())
+
+
+def _misses_its_site(merge: Merge, results: dict[str, Text]) -> bool:
+    """Whether the definitions that hold its code now are all as they were."""
+    homes = [piece.home for piece in merge.pieces if piece.state != "taken" and not isinstance(piece.conflict, Lost)]
+    for home in filter(None, homes):
+        edited = results[home.text.path].top.named(home.qualified_name) if home.text.path in results else home
+        if not edited or (edited.whole_key != home.whole_key) or (edited is not home and not merge.changes_code):
+            return False
+    return any(homes)
+
+
+def _has_enough(placed: Placed, merges: Sequence[Merge]) -> bool:
+    """Upstream has set a value of its own at the step's site, which meets its `at_least`."""
+    conflicts = [piece.conflict for merge in merges for piece in merge.pieces if piece.state != "taken"]
+    return bool(getattr(placed.step, "at_least", None)) and all(isinstance(each, Overlap) for each in conflicts)
+
+
+def _may_have_new_sites(placed: Placed) -> bool:
+    has_glob = any("*" in name for name in (*placed.location.module, *placed.location.file))
+    return has_glob or getattr(placed.step, "count", 1) == "all" or placed.kind in _PLACES_ITS_OWN_CODE
+
+
+def _is_plain(work: Work, placed: Placed) -> bool:
+    """Whether it says no more than the one edit that it made, so that other steps can take its place."""
+    step, has_choice = (
+        placed.step,
+        len([*placed.location.module, *placed.location.file]) > 1 or placed.is_in_alternative,
+    )
+    has_own_rule = step.creates_files or getattr(step, "at_least", None) or getattr(step, "count", 1) != 1
+    return not (has_choice or has_own_rule or _may_have_new_sites(placed) or placed.entry in work.params)

@@ -16,7 +16,6 @@ from imagepatch.spec.editing import NotEditable
 from imagepatch.spec.model import Patch
 
 _MOST_FIXES_PER_STEP = 3
-_GUARDS = ("from", "count", "at_least")  # keys whose drift says that upstream has changed its mind
 
 
 class Carriage(NamedTuple):
@@ -31,7 +30,9 @@ def carry_patch(setting: Setting, draft: Draft, patch: Patch) -> Carriage:
     fixes: list[Finding] = []
     refused: dict[int, str] = {}
     while True:
-        work = Work(setting, patch, setting.new.bench(patch), draft.entries_with_params(patch), findings=list(fixes))
+        with_params = draft.entries_with_params(patch)
+        params = {placed.entry: placed.params for placed in patch.steps if placed.entry in with_params}
+        work = Work(setting, patch, setting.new.bench(patch), params, findings=list(fixes))
         try:
             _carry_steps(work, refused)
             return _written(draft, work)
@@ -71,12 +72,9 @@ def _to_carry(work: Work, section: list[Placed]) -> list[Placed]:
 
 def _fix(setting: Setting, advice: Advice) -> Finding:
     remarks = [advice.words, advice.news]
-    is_a_guard = any(edit.key in _GUARDS or edit.how == "become" for _, edit in advice.edits)
-    if is_a_guard:
-        remarks.append("upstream has changed what the step checks, so see that it is still wanted")
     if not _still_fits_old(setting, advice):
         remarks.append(f"it no longer applies to {setting.old.side.view.name}")
-    return Finding("fixed", "; ".join(filter(None, remarks)), certainty="low" if is_a_guard else "medium")
+    return Finding("fixed", "; ".join(filter(None, remarks)), certainty="medium")
 
 
 def _still_fits_old(setting: Setting, advice: Advice) -> bool:
@@ -96,10 +94,12 @@ def _written(draft: Draft, work: Work) -> Carriage:
         if not (is_spent or work.files or work.steps):
             return Carriage(draft, work)
         if not is_spent:
-            return Carriage(draft.with_files(work.files).with_steps(patch, work.steps), work)
+            return Carriage(
+                draft.with_files(work.files).with_steps(patch, work.steps).discarding(patch, work.spent), work
+            )
         if not any(finding.kind in ("dropped", "resolved") for finding in work.findings):
             work.findings.append(Finding("dropped", "taken upstream", certainty="high"))
-        return Carriage(draft.without(patch), work, is_dropped=True)
+        return Carriage(draft.without(patch).discarding(patch, work.spent), work, is_dropped=True)
     except NotEditable as reason:
         _leave_unwritten(work, reason)
         return Carriage(draft, work)

@@ -1,36 +1,58 @@
 """Finds the results that merged well and are wrong all the same, and says which hunk or step each came from."""
 
-import functools
+import posixpath
 from collections.abc import Iterator, Sequence
 
-from imagepatch.authoring.update.work import Contribution, Fault, Work
+from imagepatch.authoring.update.work import Contribution, Fault, Work, is_resolution
 from imagepatch.core.drift import Drift
 from imagepatch.core.results import Result
 from imagepatch.fs.file import FileChange
-from imagepatch.merging.outline import Text
-from imagepatch.merging.positions import passed_at
+from imagepatch.merging.calls import Calls
+from imagepatch.merging.users import unused_now
 from imagepatch.planning.checks.gate import findings
 from imagepatch.planning.checks.syntax import check_syntax
+from imagepatch.source.outline import Text
 
 Faults = dict[str, Fault]
 
 
-def misplaced_arguments(work: Work) -> Faults:
-    """Calls that pass a new parameter by position, where upstream has put one of its own."""
+def misfitting_calls(works: Sequence[Work]) -> Faults:
+    """Calls that one side has written, to a function that the other has changed."""
     faults: Faults = {}
-    old = work.setting.old
-    effects = [effect for placed in work.patch.file_steps for effect in old.effects(work.patch.id, placed.number)]
-    text_of = functools.cache(lambda data: Text("", data or b""))
-    for shift in work.shifts:
+    for work in works:
+        old, new = work.setting.old, work.setting.new
+        effects = [effect for placed in work.patch.file_steps for effect in old.effects(work.patch.id, placed.number)]
+        written = [work.bench.split(change.path) for change in _net_changes(work) if change.path.endswith(".py")]
+        if not effects:
+            continue
+        for root, near in dict(written).items():
+            paths = [path for other, path in written if other == root]
+            base, result = old.side.pristine(effects[0].root), new.release(root)
+            for call in Calls(base, old.side.release(effects[0].root), result, near).made_in(paths):
+                faults.update(_blamed([work], posixpath.join(root, call.caller), call.line, call.reason))
+            for call in Calls(base, new.pristine(root), result, near).made_to(paths):
+                reason = f"{call.reason}, at {call.caller}:{call.line}"
+                faults.update(_blamed([work], posixpath.join(root, call.callee), None, reason))
+    return {key: fault for key, fault in faults.items() if not is_resolution(key)}  # a person has looked at those
+
+
+def idle_edits(works: Sequence[Work]) -> Faults:
+    """Edits to a constant or a function that upstream has stopped using."""
+    faults: Faults = {}
+    for work in works:
+        old = work.setting.old
         for change in _net_changes(work):
-            after = passed_at(text_of(change.after.data), shift)
-            if not after:
+            root, path = work.bench.split(change.path)
+            old_roots = [
+                each.root for placed in work.patch.file_steps for each in old.effects(work.patch.id, placed.number)
+            ]
+            if not old_roots or work.setting.earlier:
                 continue
-            for key in after.keys() - passed_at(text_of(change.before.data), shift).keys():
-                if not any(key in passed_at(text_of(effect.after), shift) for effect in effects):
-                    continue
-                reason = f"upstream's {shift.callee} has a new parameter, so this call misses {shift.parameter}"
-                faults.update(_blamed([work], change.path, after[key] + 1, reason))
+            base, ours = Text(path, change.before.data or b""), Text(path, change.after.data or b"")
+            for name in unused_now(base, ours, old.side.release(old_roots[0]), work.setting.new.release(root)):
+                faults.update(
+                    _blamed([work], change.path, None, f"nothing uses {name} any more, so the edit does nothing")
+                )
     return faults
 
 
@@ -70,13 +92,14 @@ def broken_code(works: Sequence[Work]) -> Faults:
 def failed_plans(works: Sequence[Work], result: Result) -> Faults:
     """What only a plan of the whole spec shows, such as two patches that get in each other's way."""
     faults: Faults = {}
-    drifted = {patch.id: patch for patch in result.patches if patch.state == "drifted" and patch.files}
+    drifted = {patch.id: patch for patch in result.patches if patch.state == "drifted"}
     for work in works:
         if patch := drifted.get(work.patch.id):
             shown = work.setting.new.view.tree.shown
-            for change in _net_changes(work):
-                if shown(change.path) == patch.files[0]:
-                    faults.update(_blamed([work], change.path, patch.line, patch.message))
+            named = [change.path for change in _net_changes(work) if shown(change.path) in patch.files[:1]]
+            resolved = [each.change.path for each in work.contributions if is_resolution(each.key)]
+            for path in named or resolved:
+                faults.update(_blamed([work], path, patch.line if named else None, patch.message))
     return faults
 
 
@@ -88,7 +111,7 @@ def _net_changes(work: Work) -> Iterator[FileChange]:
 
 
 def _blamed(works: Sequence[Work], path: str, line: int | None, reason: str) -> Faults:
-    """The last contribution that brought the faulty line, or else the last to the file."""
+    """The file's edited copy, the last contribution that brought the faulty line, or else the last to the file."""
     suspects = [(work, each) for work in works for each in work.contributions if each.change.path == path]
     if not suspects:
         return {}
@@ -96,8 +119,9 @@ def _blamed(works: Sequence[Work], path: str, line: int | None, reason: str) -> 
     lines = Text(path, last.change.after.data or b"").stripped
     code = lines[line - 1] if line and line <= len(lines) else ""
     bringers = [each for _, each in suspects if code and _brings(each, code)]
-    culprit = bringers[-1] if bringers else last
-    return {culprit.key: Fault(reason, work.bench.split(path)[1], line, code)}
+    resolutions = [each for _, each in suspects if is_resolution(each.key)]  # a copy holds all of its file
+    culprit = (resolutions or bringers or [last])[-1]
+    return {culprit.key: Fault(reason.removeprefix("that "), work.bench.split(path)[1], line)}
 
 
 def _brings(contribution: Contribution, code: str) -> bool:

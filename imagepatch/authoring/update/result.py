@@ -1,11 +1,12 @@
 """What an update did, as data."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from imagepatch.core.results import Change, GoalResult, Origin
-from imagepatch.merging.verdicts import Certainty
 
+Certainty = Literal["high", "medium"]
 Kind = Literal["carried", "fixed", "resolved", "dropped", "conflict", "note"]
 State = Literal["unchanged", "updated", "dropped", "conflict", "skipped"]
 
@@ -38,6 +39,7 @@ class Update:
     goals: tuple[GoalResult, ...]
     changes: tuple[Change, ...]
     notes: tuple[str, ...] = ()
+    blocks: Mapping[str, int]  # in each copy that needs an edit
 
     @property
     def conflicts(self) -> list[Finding]:

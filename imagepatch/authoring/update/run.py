@@ -3,21 +3,23 @@
 import contextlib
 from collections.abc import Sequence
 
+from imagepatch.authoring.draft import Draft, locked_specs
 from imagepatch.authoring.update import scratch
 from imagepatch.authoring.update.carry import Carried, carry_spec
-from imagepatch.authoring.update.holds import Hold
+from imagepatch.authoring.update.holds import Hold, keys_of_all
 from imagepatch.authoring.update.result import Update
 from imagepatch.authoring.update.scratch import Session
 from imagepatch.authoring.update.verdict import patch_updates
 from imagepatch.authoring.update.versions import open_unpatched
 from imagepatch.core.errors import UsageError
+from imagepatch.merging.markers import count_blocks
 from imagepatch.spec.load import load
 from imagepatch.spec.model import Spec
 from imagepatch.targets.reference import Reference
 
 
 def start(spec: Spec, old: Reference, new: Reference, *, dry_run: bool) -> Update:
-    folder = scratch.folder_for(spec.sources)
+    draft, folder = Draft.of(spec), scratch.folder_for(spec.sources)
     earlier = scratch.read_session(folder)
     holds = earlier.holds if earlier else []
     edited = [copy.file for hold in holds for copy in hold.copies if copy.is_edited]
@@ -26,7 +28,7 @@ def start(spec: Spec, old: Reference, new: Reference, *, dry_run: bool) -> Updat
         raise UsageError(f"{edited[0]} has edits that no update has taken up", hint)
     with contextlib.ExitStack() as stack:
         old_view, new_view = (stack.enter_context(open_unpatched(reference, spec)) for reference in (old, new))
-        carried = carry_spec(spec, old_view, new_view)
+        carried = carry_spec(draft, old_view, new_view)
     session = Session(spec.sources, dict(spec.params), old_view.name, new, carried.holds)
     return _finish(carried, session, folder, holds, dry_run=dry_run)
 
@@ -41,21 +43,24 @@ def resume(sources: Sequence[str], new: Reference | None = None, *, dry_run: boo
         )
     if new and new._replace(access=session.new.access) != session.new:
         raise UsageError(f"the update in {folder} is to another version", "leave out --to when you use --continue")
-    spec = load(session.sources, session.params)
-    with open_unpatched(session.new, spec) as view:
-        carried = carry_spec(spec, view, view, session.holds)
+    draft = Draft.of(load(session.sources, session.params))
+    with open_unpatched(session.new, draft.spec) as view:
+        scratch.adopt_added_files(session.holds, view.tree)
+        carried = carry_spec(draft, view, view, session.holds)
     return _finish(carried, session._replace(holds=carried.holds), folder, session.holds, dry_run=dry_run)
 
 
 def _finish(carried: Carried, session: Session, folder: str, earlier: Sequence[Hold], *, dry_run: bool) -> Update:
-    ended = [hold for hold in earlier if hold not in session.holds]
-    unused = [hold for hold in ended if hold not in carried.resolved and any(copy.is_edited for copy in hold.copies)]
+    still_open = {copy.file for hold in session.holds for copy in hold.copies}
+    ended = [hold for hold in earlier if still_open.isdisjoint(copy.file for copy in hold.copies)]
+    unused = [hold for hold in ended if hold.is_edited and keys_of_all(carried.resolved).isdisjoint(hold.keys)]
     notes = [f"{hold.copies[0].file} was not used, since its part of the spec has changed" for hold in unused]
     changes = carried.draft.changes()
     if not dry_run:
-        scratch.name_copies(folder, session.holds, earlier)
-        carried.draft.write()
-        scratch.save(folder, session, done=[hold for hold in ended if hold not in unused])
+        scratch.name_copies(folder, session.holds, ended)
+        with locked_specs(carried.draft.spec.files):
+            carried.draft.write()
+            scratch.save(folder, session, done=[hold for hold in ended if hold not in unused])
     return Update(
         old=session.old,
         new=carried.proof.target,
@@ -63,4 +68,15 @@ def _finish(carried: Carried, session: Session, folder: str, earlier: Sequence[H
         goals=carried.proof.goals,
         changes=tuple(changes),
         notes=(*carried.proof.notes, *([] if dry_run else notes)),
+        blocks=_blocks(session.holds),
     )
+
+
+def _blocks(holds: Sequence[Hold]) -> dict[str, int]:
+    """A copy that has failed its proof has none, and still needs an edit."""
+    blocks = {}
+    for hold in holds:
+        marked = [copy for copy in hold.copies if copy.has_markers]
+        named = [copy for copy in hold.copies if copy.path == hold.findings[0].file]
+        blocks.update({copy.file or copy.path: count_blocks(copy.content) for copy in marked or named})
+    return blocks

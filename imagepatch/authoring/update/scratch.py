@@ -6,6 +6,7 @@ import itertools
 import json
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,12 +14,13 @@ from imagepatch.authoring.update.holds import Copy, Hold
 from imagepatch.authoring.update.result import Finding
 from imagepatch.core.cache import cache_folder
 from imagepatch.core.errors import UsageError
-from imagepatch.fs.file import File
+from imagepatch.fs.file import File, read_file
+from imagepatch.fs.tree import Tree
 from imagepatch.record.model import PACK
 from imagepatch.spec.find import DEFAULT_SPEC, find_specs
 from imagepatch.spec.packs import pack_name
 from imagepatch.targets.reference import Access, Reference
-from imagepatch.writing.files import write
+from imagepatch.writing.files import clear_temporaries, write
 
 _SESSION, _IGNORE = "update.json", ".gitignore"
 _FORMAT = 1
@@ -84,13 +86,28 @@ def _read_hold(stored: Any, folder: str) -> Hold:
         start = None if copy["start"] is None else os.fsencode(copy["start"])
         edited = file.read_bytes() if file.is_file() else None
         offered = os.fsencode(copy["offered"])
-        copies.append(Copy(copy["root"], copy["path"], start, offered, file=str(file), edited=edited))
+        copies.append(Copy(copy["root"], copy["path"], start, offered, file=str(file), saved=edited, edited=edited))
     return Hold(stored["patch"], list(stored["keys"]), [Finding(*each) for each in stored["findings"]], copies)
 
 
-def name_copies(folder: str, holds: Sequence[Hold], earlier: Sequence[Hold]) -> None:
+def adopt_added_files(holds: Sequence[Hold], upstream: Tree) -> None:
+    """A user may put a file beside the copies, such as the one that some code has moved to. It is a copy too."""
+    known = {copy.file for hold in holds for copy in hold.copies}
+    for hold in sorted(holds, key=lambda hold: not hold.is_resolved):
+        for model in hold.copies[:1]:
+            top = Path(model.file.removesuffix(model.path))
+            for file in sorted(top.rglob("*")):
+                copy = Copy(model.root, file.relative_to(top).as_posix(), None, b"", file=str(file))
+                is_source = upstream.is_file(copy.whole_path) or (file.suffix == ".py" and file.name[0] not in ".#")
+                if copy.file not in known and file.is_file() and is_source:
+                    start, content = read_file(upstream, copy.whole_path).data, file.read_bytes()
+                    hold.copies.append(replace(copy, start=start, offered=start or b"", saved=content, edited=content))
+                    known.add(copy.file)
+
+
+def name_copies(folder: str, holds: Sequence[Hold], ended: Sequence[Hold]) -> None:
     """A name is never that of a file which holds someone's work."""
-    free = {copy.file for hold in earlier if hold not in holds for copy in hold.copies if not copy.is_edited}
+    free = {copy.file for hold in ended for copy in hold.copies if not copy.is_edited}
     given = {copy.file for hold in holds for copy in hold.copies}
     for hold in holds:
         for copy in hold.copies:
@@ -109,19 +126,25 @@ def save(folder: str, session: Session, done: Sequence[Hold]) -> None:
     if copies:
         write(os.path.join(folder, _IGNORE), File(b"*\n"))
         for copy in copies:
-            if copy.edited is None:
-                write(copy.file, File(copy.offered))
+            if copy.content != copy.saved and (copy.saved is None or _is_as_read(copy)):
+                write(copy.file, File(copy.content))
         write(os.path.join(folder, _SESSION), File(_dumped(session, folder)))
         with contextlib.suppress(OSError):  # `--continue SPEC` works without it
             write(str(_pointer()), File(os.fsencode(folder)))
-    spare = {copy.file for hold in done for copy in hold.copies} - {copy.file for copy in copies}
+    spare = {copy.file for hold in done for copy in hold.copies if _is_as_read(copy)} - {copy.file for copy in copies}
     if not copies and Path(folder, _SESSION).exists():
         spare.update(os.path.join(folder, name) for name in (_SESSION, _IGNORE))
     for file in spare:
         Path(file).unlink(missing_ok=True)
     for inner, _, _ in os.walk(folder, topdown=False):
+        clear_temporaries(inner)
         with contextlib.suppress(OSError):  # it is not empty
             os.rmdir(inner)
+
+
+def _is_as_read(copy: Copy) -> bool:
+    """The user may have saved it again during the run."""
+    return not os.path.isfile(copy.file) or Path(copy.file).read_bytes() == copy.saved
 
 
 def _dumped(session: Session, folder: str) -> bytes:

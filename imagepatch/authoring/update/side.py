@@ -34,6 +34,7 @@ class Side:
         self.merges: dict[object, Merge] = {}
         self.proven: set[FileChange] = set()
         self._releases: dict[str, Release] = {}
+        self._pristine: dict[str, Release] = {}
         self._edits_seen: dict[str, set[tuple[str, bytes | None]]] = {}  # by each release
 
     def restart(self) -> None:
@@ -47,6 +48,10 @@ class Side:
         self._edits_seen[root] = edits
         return release
 
+    def pristine(self, root: str) -> Release:
+        """Without any patch."""
+        return self._pristine.setdefault(root, Release(self.view.tree, root))
+
     def bench(self, patch: Patch, overlay: Overlay | None = None) -> "Bench":
         return Bench(self.view, overlay or self.overlay, patch)
 
@@ -58,6 +63,7 @@ class Bench:
         self.overlay, self._patch = overlay, patch
         planner = PatchPlanner(view, [patch], overlay=overlay, ledger=Ledger(Store()))
         self._files: FilePlanner = planner.planners_for(patch)[0]
+        self.modules = self._files.modules
         self.planner = PatchPlanner(
             view.only(self._files.modules.environment), [patch], overlay=overlay, ledger=Ledger(Store())
         )

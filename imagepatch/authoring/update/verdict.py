@@ -1,6 +1,7 @@
 """From what was carried, and its proof, to what the user is told about each patch."""
 
 import dataclasses
+import itertools
 from collections.abc import Iterator
 
 from imagepatch.authoring.update.carry import Carried
@@ -25,7 +26,10 @@ def _patch_update(carried: Carried, patch: Patch, planned: PatchResult | None) -
         return PatchUpdate(patch.id, "dropped", tuple(findings), patch.origin)
     if not work and planned.state == "obsolete":  # by its `obsolete_if`, so it is still for other versions
         planned = dataclasses.replace(planned, state="skipped")
-    findings += _from_the_proof(planned, has_conflicts=bool(conflicts))
+    if planned.state == "drifted" and not conflicts and (beneath := _open_beneath(carried, patch)):
+        findings.append(Finding("note", f"it builds on {beneath}, so it applies once that is settled"))
+    else:
+        findings += _from_the_proof(planned, has_conflicts=bool(conflicts))
     state: State = "unchanged"
     if any(finding.kind == "conflict" for finding in findings):
         state = "conflict"
@@ -36,9 +40,26 @@ def _patch_update(carried: Carried, patch: Patch, planned: PatchResult | None) -
     return PatchUpdate(patch.id, state, tuple(findings), patch.origin)
 
 
+def _open_beneath(carried: Carried, patch: Patch) -> str:
+    """An earlier patch with a conflict, which has a file in common with this one. A plan leaves all of that out."""
+    works = [carriage.work for carriage in carried.patches.values()]
+    files = {work.patch.id: {each.change.path for each in work.contributions} for work in works}
+    for work in itertools.takewhile(lambda work: work.patch.id != patch.id, works):
+        held = {copy.whole_path for hold in work.holds for copy in hold.copies}
+        if work.holds and files.get(patch.id, set()) & (held | files[work.patch.id]):
+            return work.patch.id
+    return ""
+
+
 def _conflicts(hold: Hold) -> Iterator[Finding]:
+    """While some of its copies have markers, not those that are settled."""
     copies = {copy.path: copy.file for copy in hold.copies}
-    return (finding._replace(copy=copies.get(finding.file, "")) for finding in hold.findings)
+    settled = {copy.path for copy in hold.copies if copy.is_edited and not copy.has_markers}
+    still_open = [finding for finding in hold.findings if finding.file not in settled]
+    has_some = any(finding.kind == "conflict" for finding in still_open)
+    return (
+        finding._replace(copy=copies.get(finding.file, "")) for finding in (still_open if has_some else hold.findings)
+    )
 
 
 def _from_the_proof(planned: PatchResult, *, has_conflicts: bool) -> list[Finding]:

@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
+from imagepatch.core.align import differences
 from imagepatch.core.drift import Drift
+from imagepatch.core.text import lines_of
 from imagepatch.fs.file import FileChange
 from imagepatch.planning.checks.finding import Finding
-from imagepatch.record.spans import changed_spans, lines_of
 from imagepatch.source.index.code import Code
 from imagepatch.source.text import brief, read_source
 from imagepatch.source.walk import Definition, Region, first_line, last_line, own_statements
@@ -25,11 +26,11 @@ class Revision:
         self.removed: list[int] = []
         self.added: list[int] = []
         done = new_done = 0
-        for span in changed_spans(old, new):
-            self._keep(done, new_done, span.start - done)
-            self.removed += range(span.start + 1, span.end + 1)
-            self.added += range(span.new_start + 1, span.new_end + 1)
-            done, new_done = span.end, span.new_end
+        for run in differences(old, new):
+            self._keep(done, new_done, run.old.start - done)
+            self.removed += range(run.old.start + 1, run.old.stop + 1)
+            self.added += range(run.new.start + 1, run.new.stop + 1)
+            done, new_done = run.old.stop, run.new.stop
         self._keep(done, new_done, len(old) - done)
 
     def _keep(self, old_index: int, new_index: int, count: int) -> None:
@@ -69,9 +70,9 @@ class Revision:
         """In the old file and in the new: the lines that differ, if only in their indentation, and their neighbours."""
         old_lines: set[int] = set()
         new_lines: set[int] = set()
-        for span in changed_spans(lines_of(self.change.before.data), lines_of(self.change.after.data)):
-            old_lines.update(range(span.start, span.end + 2))
-            new_lines.update(range(span.new_start, span.new_end + 2))
+        for run in differences(lines_of(self.change.before.data), lines_of(self.change.after.data)):
+            old_lines.update(range(run.old.start, run.old.stop + 2))
+            new_lines.update(range(run.new.start, run.new.stop + 2))
         return sorted(old_lines), sorted(new_lines)
 
     @cached_property

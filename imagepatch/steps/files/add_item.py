@@ -10,10 +10,9 @@ from imagepatch.core.drift import Drift
 from imagepatch.core.fields import TEXT, Invalid, key
 from imagepatch.source.commas import CommaList, pieces_of
 from imagepatch.source.imports import sorted_place
-from imagepatch.source.items import Holder, items_of, name_of, twin_of
+from imagepatch.source.items import Holder, comma_list_of, items_of, name_of, twin_of
 from imagepatch.source.match import captures_of, find, same
 from imagepatch.source.pattern import Pattern, PatternError
-from imagepatch.source.runs import closing_bracket, opening_bracket
 from imagepatch.source.text import Edit, Source, brief
 from imagepatch.source.walk import regions
 from imagepatch.steps.base import Context
@@ -237,27 +236,9 @@ def _display_in(holder: Holder | None) -> Holder | None:
 
 
 def _comma_list(source: Source, holder: Holder) -> CommaList:
-    items = items_of(holder)
-    extents = [(source.start(item), source.end(item)) for item in items]
-    end = source.end(holder)
-    if isinstance(holder, ast.ImportFrom) and source.text[end - 1] != ")":
-        return CommaList(source, source.start(items[0]), end, extents)
-    opening = _opening(source, holder)
-    if opening is None:
-        found = f"`{brief(source.segment(holder))}`"
-        raise Drift(
-            "items in brackets of their own", found, line=holder.lineno, fix="use a `replace` step", code="cannot-edit"
-        )
-    return CommaList(source, opening + 1, end - 1, extents)
-
-
-def _opening(source: Source, holder: Holder) -> int | None:
-    """None for a bare tuple, and for a call whose only argument is a bare generator."""
-    start = source.start(holder)
-    if isinstance(holder, ast.ImportFrom):
-        return source.text.index("(", start)
-    if isinstance(holder, ast.Call):
-        items = items_of(holder)
-        return opening_bracket(source, holder, items[0]) if items else source.text.index("(", source.end(holder.func))
-    is_enclosed = source.text[start] in "([{" and closing_bracket(source, start) == source.end(holder) - 1
-    return start if is_enclosed else None
+    if listed := comma_list_of(source, holder):
+        return listed
+    found = f"`{brief(source.segment(holder))}`"
+    raise Drift(
+        "items in brackets of their own", found, line=holder.lineno, fix="use a `replace` step", code="cannot-edit"
+    )

@@ -6,11 +6,11 @@ from functools import cached_property
 from imagepatch.core.drift import Absent, Drift
 from imagepatch.core.fields import NAME, TEXT, WHOLE_NUMBER, Invalid, key
 from imagepatch.source.commas import CommaList
+from imagepatch.source.items import comma_list_of
 from imagepatch.source.match import same
 from imagepatch.source.parameters import Parameter, parameters_in
-from imagepatch.source.runs import closing_bracket
 from imagepatch.source.text import Edit, Source, brief, parse
-from imagepatch.source.walk import Function, last_part, position, regions
+from imagepatch.source.walk import Function, last_part, regions
 from imagepatch.steps.base import Context, PythonStep
 from imagepatch.steps.files.counted import Counted, check_count, how_many
 from imagepatch.steps.files.python_fields import REGIONS
@@ -119,11 +119,9 @@ def _named(function: Function, name: str) -> Parameter | None:
 
 
 def _comma_list(source: Source, function: Function) -> CommaList:
-    type_parameters = getattr(function, "type_params", None)
-    after_name = source.end(type_parameters[-1]) if type_parameters else source.offset(*position(function))
-    opening = source.text.index("(", after_name)
-    spans = [(source.start(node), source.end(default or node)) for node, default in parameters_in(function)]
-    return CommaList(source, opening + 1, closing_bracket(source, opening), spans)
+    listed = comma_list_of(source, function)
+    assert listed, "parameters have brackets"
+    return listed
 
 
 def _index_in(source: Source, listed: CommaList, parameter: Parameter) -> int:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from imagepatch.core.drift import Drift
 from imagepatch.core.fields import Count, Invalid, key
 from imagepatch.source.anchors import find_anchors, find_by_header, statements_of
-from imagepatch.source.imports import Import, sorted_place
+from imagepatch.source.imports import Import, sort_key, sorted_place
 from imagepatch.source.match import statements_at
 from imagepatch.source.pattern import Pattern
 from imagepatch.source.slots import Slot
@@ -49,7 +49,7 @@ class Gap(NamedTuple):
         if isinstance(self.owner, ast.ClassDef) and isinstance(first, ast.AnnAssign):
             return self.end
         if isinstance(first, Import):
-            return sorted_place(list(map(_sort_key, self.block)), self.start, self.end, _sort_key(first))
+            return sorted_place(list(map(sort_key, self.block)), self.start, self.end, sort_key(first))
         return self.start
 
 
@@ -91,13 +91,6 @@ class Between:
         if not lowers and self.after.words:
             return [_to_end(edge)._replace(lacks="before") for edge in uppers]
         return _narrowed(_paired(uppers, lowers), code, count)
-
-
-def _sort_key(statement: ast.stmt) -> str:
-    """That of an import. Anything else comes after them all."""
-    if isinstance(statement, ast.Import):
-        return f"0 {statement.names[0].name}"
-    return f"1 {statement.module}" if isinstance(statement, ast.ImportFrom) else "2"
 
 
 def _edges(
@@ -173,13 +166,13 @@ def check_gap(source: Source, gap: Gap, code: Pattern, context: Context) -> None
 
 
 def _mind_newcomers(source: Source, newcomers: Block, code: Pattern, context: Context) -> None:
-    from imagepatch.source.interplay import shared_name
+    from imagepatch.source.interplay import why_order_matters
 
     for statement in newcomers:
-        if name := shared_name(code.body, [statement]):
+        if reason := why_order_matters(code.body, [statement]):
             drift = Drift(
                 "nothing between the two neighbours that bears on the new code",
-                f"`{brief(source.line(statement.lineno))}`, which has {name} in common with it",
+                f"`{brief(source.line(statement.lineno))}`, and {reason}",
                 line=statement.lineno,
                 fix="decide which must run first, and make that statement `after` or `before`",
                 key="between",

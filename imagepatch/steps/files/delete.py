@@ -23,6 +23,12 @@ _REMOVED_BY = "imagepatch: removed by"
 _END_OF_LINE = r"[ \t]*(?![^\r\n])"
 
 
+def without_markers(data: bytes) -> bytes:
+    """The code without the comments that this step leaves."""
+    marker = rb"# %b [^\r\n]*" % _REMOVED_BY.encode()
+    return re.sub(rb"(?m)^[ \t]*%b\r?\n|[ \t]+%b" % (marker, marker), b"", data)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Delete(Following):
     """Delete statements. Absence proves nothing, so a comment that names the patch takes their place."""

@@ -18,11 +18,12 @@ def test_nothing_changes_if_another_alternative_fits_the_new_version(upgrade):
 
 
 def test_if_none_fits_the_one_that_the_old_version_took_is_mended(upgrade):
-    upgrade.versions("wait_ready(timeout=1)\n", "wait_tcp_ready(timeout=1)\n")
+    source = "from net import {0}\n{0}(timeout={1})\n"
+    upgrade.versions(source.format("wait_ready", 1), source.format("wait_tcp_ready", 1))
     upgrade.spec(patch(ONE_OF))
     assert upgrade.update().ok
     assert "[set_value: {name: A, to: 2}]" in upgrade.spec_path.read_text()
-    assert upgrade.patched() == {MODULE: "wait_tcp_ready(timeout=600)\n"}
+    assert upgrade.patched() == {MODULE: source.format("wait_tcp_ready", 600)}
 
 
 def test_a_patch_that_its_condition_rules_out_stays_as_it_is(upgrade):
@@ -35,9 +36,11 @@ def test_a_patch_that_its_condition_rules_out_stays_as_it_is(upgrade):
     assert [patch.state for patch in update.patches] == ["skipped", "skipped"] and not update.changes
 
 
-def test_a_diff_is_dropped_when_only_its_excluded_files_are_left(upgrade):
+def test_a_diff_that_has_excluded_files_left_outlives_its_patch(upgrade):
     entry = "--- a/{0}\n+++ b/{0}\n@@ -1 +1 @@\n-A = 1\n+A = 2\n"
     write_files(upgrade.folder, {"fix.patch": entry.format(MODULE) + entry.format("tests/test_mod.py")})
     upgrade.versions("A = 1\n", "A = 2\n")
     upgrade.spec(patch("- diff: {path: fix.patch, exclude: tests}", target=""))
+    before = upgrade.diff_path.read_bytes()
     assert [patch.state for patch in upgrade.update().patches] == ["dropped"]
+    assert upgrade.diff_path.read_bytes() == before

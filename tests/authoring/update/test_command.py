@@ -12,6 +12,7 @@ from support.project import cli, commit_all, contents, patch, run, stamps, write
 from support.upgrades import MODULE
 
 OLD, OURS, NEW, MERGED = "dict(a=1)\n", "dict(a=1, b=2)\n", "dict(c=3, a=1)\n", "dict(c=3, a=1, b=2)\n"
+WAIT, WAIT_FOR = (f"from net import {name}\n{name}(timeout=30)\n" for name in ("wait", "wait_for"))
 
 
 @pytest.fixture
@@ -75,8 +76,8 @@ def test_our_own_work_in_new_is_not_taken_for_upstreams(ready):
 
 def test_an_absolute_file_in_an_image(upgrade):
     layout, name = Layout(upgrade.folder / "layout"), f"{SITE}/pkg/mod.py"
-    layout.image(PYTHON, package("wait(timeout=30)\n"), tag="old")
-    layout.image(PYTHON, package("wait_for(timeout=30)\n"), tag="new")
+    layout.image(PYTHON, package(WAIT), tag="old")
+    layout.image(PYTHON, package(WAIT_FOR), tag="new")
     upgrade.spec(patch("- set_argument: {call: wait, name: timeout, to: 600}", target=f"file: {name}"))
     cli("update", "--from", layout.address("old"), "--to", layout.address("new"), cwd=upgrade.folder)
     assert "[wait, wait_for]" in upgrade.spec_path.read_text()
@@ -167,8 +168,8 @@ def killed(folder, count, *arguments):
 def test_a_killed_update_is_finished_by_the_next(upgrade, count):
     names = ("pkg/a.py", "pkg/b.py", MODULE)
     upgrade.versions(
-        dict(zip(names, [OLD, "a = 1\n", "wait(timeout=30)\n"], strict=True)),
-        dict(zip(names, [NEW, "a = 3\n", "wait_for(timeout=30)\n"], strict=True)),
+        dict(zip(names, [OLD, "a = 1\n", WAIT], strict=True)),
+        dict(zip(names, [NEW, "a = 3\n", WAIT_FOR], strict=True)),
     )
     upgrade.diff({"pkg/a.py": OURS, "pkg/b.py": "a = 2\n"})
     upgrade.spec(patch("- diff: {path: fix.patch}\n- set_argument: {call: wait, name: timeout, to: 600}"))
@@ -178,4 +179,4 @@ def test_a_killed_update_is_finished_by_the_next(upgrade, count):
     killed(upgrade.folder, count, "--continue", "imagepatch.yaml")
     if os.path.exists(upgrade.scratch / "update.json"):
         assert upgrade.resume().ok
-    assert upgrade.patched() == dict(zip(names, [MERGED, "a = 4\n", "wait_for(timeout=600)\n"], strict=True))
+    assert upgrade.patched() == dict(zip(names, [MERGED, "a = 4\n", WAIT_FOR.replace("30", "600")], strict=True))

@@ -180,3 +180,113 @@ def test_a_hunk_for_neither_version_gets_a_copy_too(upgrade):
     settle(copy, "first = 4\npad0 = 0\npad1 = 0\npad2 = 0\n")
     assert upgrade.resume().ok
     assert upgrade.patched() == {MODULE: "import os\n" + source(4, 2)}
+
+
+def test_a_copy_that_takes_upstreams_side_must_pass_the_proof_too(upgrade):
+    helper = "def helper(): pass\n"
+    upgrade.versions(helper + source(1, 1), source(1, 3))
+    upgrade.diff(helper + source("helper()", 2))
+    upgrade.update()
+    copy = upgrade.scratch / "case" / MODULE
+    settle(copy, "last = 3\n")
+    assert "`helper` is not defined" in upgrade.resume().conflicts[0].message
+    copy.write_text(helper + copy.read_text())
+    assert upgrade.resume().ok
+
+
+def test_a_file_that_the_user_puts_beside_the_copies_counts(upgrade):
+    upgrade.conflict("a = 1\n", "a = 2\n", {"pkg/other.py": "b = 1\n"})
+    write_files(upgrade.scratch / "case", {MODULE: "", "pkg/other.py": "b = 2\n", "pkg/other.py~": "b = 1\n"})
+    assert upgrade.resume().ok
+    assert upgrade.patched() == {"pkg/other.py": "b = 2\n"}
+
+
+def test_the_file_that_has_gained_the_lost_code_is_offered_too(upgrade):
+    call = "    link.connect(host, port, timeout={})\n"
+    old = "def start(link, host, port):\n    link.open()\n{}    link.close()\n"
+    helper = "def dial(link, host, port, log):\n    log('dialling', host)\n" + call
+    upgrade.conflict(
+        old.format(call.format(30)),
+        old.format(call.format(600)),
+        {MODULE: old.format(""), "pkg/net.py": helper.format(30)},
+    )
+    settle(upgrade.scratch / "case" / MODULE, "")
+    offered = upgrade.scratch / "case/pkg/net.py"
+    offered.write_text(offered.read_text().replace("30", "600"))
+    assert upgrade.resume().ok
+    assert upgrade.patched()["pkg/net.py"] == helper.format(600)
+
+
+def stacked(upgrade, new, *versions):
+    """The patches `a` and `b`, of which the second is made on the first."""
+    for name, before, after in zip("ab", versions, versions[1:], strict=False):
+        upgrade.versions(before, new)
+        upgrade.diff(after)
+        upgrade.diff_path.rename(upgrade.folder / f"{name}.patch")
+    upgrade.source(versions[0])
+    upgrade.spec(*(patch(f"- diff: {{path: {name}.patch}}", id=name, target="") for name in "ab"))
+    return upgrade.update()
+
+
+def test_a_patch_on_top_of_a_conflict_gets_a_copy_and_follows_its_resolution(upgrade):
+    stacked(upgrade, source(9, 1), source(1, 1), source(2, 1), source(3, 1))
+    assert "<<<<<<<" in (upgrade.scratch / "b" / MODULE).read_text()
+    settle(upgrade.scratch / "a" / MODULE, "first = 2\n")
+    assert upgrade.resume().ok
+    assert upgrade.patched() == {MODULE: source(3, 1)}
+
+
+def test_a_patch_on_top_of_a_conflict_is_shown_against_its_resolution(upgrade):
+    stacked(upgrade, source(9, 1), source(1, 1), source(2, 1), source(3, 1))
+    settle(upgrade.scratch / "a" / MODULE, "first = 18\n")
+    assert not upgrade.resume().ok
+    (block,) = MARKED.findall((upgrade.scratch / "b" / MODULE).read_text())
+    assert "first = 18\n" in block and "first = 9\n" not in block
+    settle(upgrade.scratch / "b" / MODULE, "first = 27\n")
+    assert upgrade.resume().ok
+    assert upgrade.patched() == {MODULE: source(27, 1)}
+
+
+def test_a_patch_that_only_waits_for_a_conflict_has_none_of_its_own(upgrade):
+    update = stacked(upgrade, source(9, 1), source(1, 1), source(2, 2), source(2, 3))
+    assert [each.state for each in update.patches] == ["conflict", "unchanged"]
+    settle(upgrade.scratch / "a" / MODULE, "first = 4\n")
+    assert upgrade.resume().ok
+    assert upgrade.patched() == {MODULE: source(4, 3)}
+
+
+def test_the_steps_of_one_patch_share_one_copy_of_a_file(upgrade):
+    upgrade.versions(source(1, 1), source(3, 3))
+    upgrade.spec(patch("- set_value: {name: first, from: 1, to: 2}\n- set_value: {name: last, from: 1, to: 2}"))
+    assert "2 blocks to settle in 1 file" in upgrade.command(code=1).stdout
+    (upgrade.scratch / "case" / MODULE).write_text(source(4, 5))
+    assert upgrade.resume().ok
+    assert upgrade.patched() == {MODULE: source(4, 5)}
+
+
+@pytest.mark.parametrize(("resolution", "is_kept"), [("8100 + 1", True), ("8101", False)])
+def test_a_param_is_never_frozen(upgrade, resolution, is_kept):
+    upgrade.versions(source(8000, 1), source("9000 + 1", 1))
+    upgrade.spec(patch("- set_value: {name: first, from: 8000, to: {param: port}}"), rest="params: {port: 8100}\n")
+    upgrade.update()
+    settle(upgrade.scratch / "case" / MODULE, f"first = {resolution}\n")
+    assert upgrade.resume().ok == is_kept
+    assert "7000" in upgrade.load(port="7000").patches[0].file_steps[0].step.to.written
+
+
+def test_a_block_in_rewritten_code_shows_only_the_patchs_lines(upgrade):
+    def function(word, middle):
+        return "def f(x):\n" + "".join(f"    x.{word}{n}({middle if n == 100 else n})\n" for n in range(200))
+
+    upgrade.conflict(function("old", 1), function("old", 2), function("new", 1))
+    (block,) = MARKED.findall((upgrade.scratch / "case" / MODULE).read_text())
+    assert block.count("\n") < 10
+
+
+def test_the_copy_of_a_moved_file_can_take_back_what_was_carried_there(upgrade):
+    upgrade.versions(source(1, 1), {"pkg/moved.py": source(3, 1)})
+    upgrade.diff(source(2, 2))
+    assert not upgrade.update().ok
+    (upgrade.scratch / "case/pkg/moved.py").write_text(source(4, 1))
+    assert upgrade.resume().ok
+    assert upgrade.patched() == {"pkg/moved.py": source(4, 1)}

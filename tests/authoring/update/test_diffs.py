@@ -132,6 +132,13 @@ def test_a_file_that_upstream_has_added_or_removed_too_is_dropped(upgrade):
     assert upgrade.diff_path.read_text().count("diff --git") == 1
 
 
+def test_whole_files_get_the_same_verdict_when_upstream_has_formatted_them(upgrade):
+    old = {MODULE: numbered(), "pkg/gone.py": "gone = 'x'\n"}
+    ours = {MODULE: None, "pkg/ours.py": numbered(v5="'x'"), "pkg/gone.py": None, "pkg/added.py": "a = 'x'\n"}
+    new = {"pkg/ours.py": numbered(v5='"x"'), "pkg/added.py": 'a = "x"\n'}
+    assert upgrade.carried(old, ours, {**new, "pkg/gone.py": 'gone = "x"\n'}) == new
+
+
 @pytest.mark.parametrize(
     ("ours", "new", "reason"),
     [

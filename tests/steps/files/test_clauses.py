@@ -81,7 +81,7 @@ def test_a_step_beneath_a_new_clause_is_recognised(project):
 @pytest.mark.parametrize(
     ("source", "keys", "said"),
     [
-        (CHAIN, f'before: "elif x == 3: $$$_", {NEW}', "the nearest is elif x == 2"),
+        (CHAIN, f'before: "elif x == 3: $$$_", {NEW}', "the nearest is else: if x == 3"),
         (CHAIN, 'before: "else: $$$_", code: "elif x == 1: pass"', "takes all the cases"),
         (MATCH.replace("1:", "1 | 2:"), 'after: "case $_: $$$_", code: "case 2: pass"', "takes all the cases"),
         (CHAIN, f'after: "else: $$$_", {NEW}', "invalid syntax"),
