@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 export PATH := $(CURDIR)/$(VENV)/bin:$(PATH)
 
-.PHONY: demo test lint bench bench-registry replay fuzz
+.PHONY: demo test lint bench bench-registry replay replay-update fuzz
 
 demo: $(VENV)/.has-tool
 	@sh examples/demo/run.sh
@@ -25,8 +25,13 @@ bench-registry: $(VENV)/.has-tool
 replay: $(VENV)/.has-tool
 	$(VENV)/bin/python benchmarks/replay.py $(ARGS)
 
+replay-update: $(VENV)/.has-lint
+	$(VENV)/bin/python benchmarks/replay_update.py $(ARGS)
+
 SECONDS_EACH ?= 60
-fuzz: $(VENV)/.has-fuzz
+EXAMPLES ?= 1000
+fuzz: $(VENV)/.has-fuzz $(VENV)/.has-test
+	EXAMPLES=$(EXAMPLES) $(VENV)/bin/pytest -n auto --hypothesis-profile exploring tests/merging/test_laws.py
 	for parser in pattern diff elf cache; do $(VENV)/bin/python tests/fuzz/run.py $$parser $(SECONDS_EACH) || exit; done
 
 $(VENV)/bin/pip:
