@@ -85,10 +85,12 @@ class Calls:
         """By name: the file, and the contract on the side and in the result."""
         changed = {}
         for path in paths:
-            if self._side.data(path) == self._result.data(path):
+            data = self._result.data(path)
+            if self._side.data(path) == data or names.isdisjoint(each.decode() for each in _DEFINITION.findall(data)):
                 continue
-            for name in names.intersection(each.decode() for each in _DEFINITION.findall(self._result.data(path))):
-                before, after = _contract(self._side.text(path), name), _contract(self._result.text(path), name)
+            old, new = _definitions(self._side.text(path)), _definitions(self._result.text(path))
+            for name in names & old.keys() & new.keys():
+                before, after = _contract(old[name]), _contract(new[name])
                 if before and after and before != after:
                     changed[name] = (path, before, after)
         return changed
@@ -147,8 +149,15 @@ def _uses(statement: Statement) -> Iterator[tuple[_Use, int]]:
             yield _Use(last_name(call), position, key_of(argument)), argument.lineno
 
 
-def _contract(text: Text | None, name: str) -> _Contract | None:
-    found = [each for each in text.top.beneath(into_definitions=True) if each.name == name] if text else []
+def _definitions(text: Text | None) -> dict[str, list[Statement]]:
+    found: dict[str, list[Statement]] = {}
+    for statement in (text or Text("", b"")).top.beneath(into_definitions=True):
+        if statement.name:
+            found.setdefault(statement.name, []).append(statement)
+    return found
+
+
+def _contract(found: list[Statement]) -> _Contract | None:
     if len(found) != 1:
         return None
     if found[0].is_function:

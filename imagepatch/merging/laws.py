@@ -37,10 +37,10 @@ def enforce_content(pieces: list[Piece], upstream: Upstream) -> None:
 
 def enforce_identities(pieces: list[Piece], base: Text, ours: Text, theirs: Text, upstream: Upstream) -> None:
     """Laws 1 and 2."""
-    if any(piece.conflict for piece in pieces) or theirs.top.whole_key not in (base.top.whole_key, ours.top.whole_key):
+    if any(piece.conflict for piece in pieces) or not any(theirs.top.has_code_of(each.top) for each in (base, ours)):
         return
     result = result_of(pieces, upstream).get(theirs.path, theirs)
-    if result.top.whole_key != ours.top.whole_key:
+    if not result.top.has_code_of(ours.top):
         for piece in pieces:
             piece.fail(Overlap("the merge would give other code than the patch does"))
 

@@ -114,6 +114,7 @@ class Merge:
     def _merge_code(self) -> None:
         carry_code(self.pieces, self.counterparts)
         refuse_overlaps(self.pieces, self.upstream)
+        self._results = result_of(self.pieces, self.upstream)  # held, so that they are not parsed again
         laws.enforce_content(self.pieces, self.upstream)
         if self.theirs:
             laws.enforce_moves(self.pieces, self.base, self.ours, self.theirs, self.upstream)

@@ -60,6 +60,7 @@ class _Names:
         self.scope, self._code = scope, scope.text.source.text
         self.counts = Counter(_WORD.findall(self._code, scope.start, scope.end))
         self._found: dict[str, list[Mention]] = {}
+        self._heads: dict[Statement, dict[str, list[Mention]]] = {}
 
     def __getitem__(self, spelling: str) -> list[Mention]:
         name = last_part(spelling)
@@ -67,13 +68,25 @@ class _Names:
             self._found[name] = list(self._search(name))
         return [each for each in self._found[name] if each.spelling == spelling and each.node is not self.scope.node]
 
+    def has(self, spelling: str) -> bool:
+        """It stops at the first mention."""
+        found = self._search(last_part(spelling))
+        return any(each.spelling == spelling and each.node is not self.scope.node for each in found)
+
     def _search(self, name: str) -> Iterator[Mention]:
         todo = [self.scope] if self.counts[name] else []
         while todo:
             statement = todo.pop()
             if name in self._code[statement.start : statement.code_end]:
-                yield from (each for each in mentions_in(statement) if last_part(each.spelling) == name)
+                yield from self._in_head(statement).get(name, ())
             todo += [each for each in reversed(statement.children) if name in self._code[each.start : each.end]]
+
+    def _in_head(self, statement: Statement) -> dict[str, list[Mention]]:
+        if statement not in self._heads:
+            self._heads[statement] = {}
+            for mention in mentions_in(statement):
+                self._heads[statement].setdefault(last_part(mention.spelling), []).append(mention)
+        return self._heads[statement]
 
     def lacking_in(self, other: "_Names", among: Iterable[str] | None = None) -> list[str]:
         """The scope's own names that the other version of it doesn't have."""
@@ -81,8 +94,10 @@ class _Names:
         if not self.scope.parent:
             prefixes.append(".")
         rarer = [name for name in (self.counts if among is None else among) if other.counts[name] < self.counts[name]]
-        spellings = (prefix + name for name in rarer for prefix in prefixes)
-        return [each for each in spellings if not other[each] and self[each] and _is_own(self.scope, self[each])]
+        spellings = (
+            prefix + name for name in rarer for prefix in prefixes if prefix != "." or f".{name}" in self._code
+        )
+        return [each for each in spellings if not other.has(each) and self[each] and _is_own(self.scope, self[each])]
 
 
 def _is_own(scope: Statement, mentions: list[Mention]) -> bool:
@@ -104,12 +119,13 @@ class Renames:
         if not theirs:
             return {}
         before, now = _Names(base), _Names(theirs)
-        if not before.lacking_in(now, among=wanted):
+        in_question = before.lacking_in(now, among=sorted(wanted))
+        if not in_question:
             return {}
         gone, new, patched = before.lacking_in(now), now.lacking_in(before), _Names(ours)
         evidence = _Evidence({last_part(name) for name in (*gone, *new)}, self._counterparts)
         found = {}
-        for old in before.lacking_in(now, among=sorted(wanted)):
+        for old in in_question:
             heirs = [name for name in new if evidence.shows(before[old], now[name], patched[old])]
             if len(heirs) != 1 or (patched[old] and patched[heirs[0]]):
                 continue

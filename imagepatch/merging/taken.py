@@ -26,7 +26,7 @@ def owners_with_its_code(change: Change, counterparts: Counterparts) -> tuple[St
         theirs = counterparts.of(base)
         if not theirs or (base.parent and _only_removes(change)):  # the code may have moved out of the statement
             continue
-        if theirs.whole_key == ours.whole_key or _has_in_block(change, base, ours, theirs):
+        if theirs.has_code_of(ours) or _has_in_block(change, base, ours, theirs):
             return ours, theirs
     return None
 

@@ -40,7 +40,7 @@ class Release:
             return self._overrides.get(path)
         if path not in self._texts:
             whole = posixpath.join(self.root, path)
-            self._texts[path] = Text(path, self._tree.read(whole)) if self._tree.is_file(whole) else None
+            self._texts[path] = Text.of(path, self._tree.read(whole)) if self._tree.is_file(whole) else None
         return self._texts[path]
 
     def data(self, path: str) -> bytes:

@@ -12,6 +12,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
+from weakref import WeakValueDictionary
 
 from imagepatch.core.drift import Drift
 from imagepatch.source.keys import Key, head_key, is_compound, is_docstring, key_of
@@ -26,6 +27,7 @@ _COLON = re.compile(rf"{INERT}|:", re.DOTALL)
 _REST_OF_LINE = re.compile(r"[ \t;]*(?:#[^\r\n]*)?(?=\r?\n|\Z)")
 _WORD = re.compile(r"\w")
 _FOLLOWING_CLAUSES = ("elif", "else", "except", "except*", "finally")
+_in_use: "WeakValueDictionary[tuple[str, bytes], Text]" = WeakValueDictionary()
 
 
 def is_telling(line: str) -> bool:
@@ -38,6 +40,11 @@ class Text:
 
     def __init__(self, path: str, data: bytes) -> None:
         self.path, self.data = path, data
+
+    @classmethod
+    def of(cls, path: str, data: bytes) -> "Text":
+        """The one that is in use already, if there is one, so that no version is parsed twice."""
+        return _in_use.setdefault((path, data), cls(path, data))
 
     @cached_property
     def source(self) -> Source:
@@ -143,7 +150,7 @@ class Text:
         """Raises Drift if they overlap, or if the file's encoding can't hold them."""
         source = Source(self.source.text, self.source.encoding).edited(edits)
         data = source.text.encode(errors="surrogateescape") if self.source is self._as_it_is else source.data
-        return self if data == self.data else Text(self.path, data)
+        return self if data == self.data else Text.of(self.path, data)
 
 
 @dataclass(eq=False, repr=False)
@@ -200,6 +207,17 @@ class Statement:
     @property
     def whole_key(self) -> Key:
         return key_of(self.node)
+
+    def has_code_of(self, other: "Statement") -> bool:
+        """As if their whole keys were compared, but it stops at the first difference."""
+        if len(self.children) != len(other.children) or self.key != other.key:
+            return False
+        pairs = zip(self.children, other.children, strict=True)
+        return all(one.code == two.code or one.has_code_of(two) for one, two in pairs)
+
+    @property
+    def code(self) -> str:
+        return self.text.source.text[self.start : self.end]
 
     @cached_property
     def start(self) -> int:

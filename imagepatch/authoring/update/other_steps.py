@@ -87,7 +87,7 @@ class StepCarrier:
 
     def _texts(self, changes: Sequence[FileChange]) -> dict[str, Text]:
         names = [(self._work.bench.split(change.path)[1], change.after.data) for change in changes]
-        return {name: Text(name, data or b"") for name, data in names}
+        return {name: Text.of(name, data or b"") for name, data in names}
 
     def _carry(self, placed: Placed, effects: list[Effect]) -> None:
         work, mark = self._work, self._overlay.mark()

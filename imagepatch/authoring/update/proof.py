@@ -48,7 +48,7 @@ def idle_edits(works: Sequence[Work]) -> Faults:
             ]
             if not old_roots or work.setting.earlier:
                 continue
-            base, ours = Text(path, change.before.data or b""), Text(path, change.after.data or b"")
+            base, ours = Text.of(path, change.before.data or b""), Text.of(path, change.after.data or b"")
             for name in unused_now(base, ours, old.side.release(old_roots[0]), work.setting.new.release(root)):
                 faults.update(
                     _blamed([work], change.path, None, f"nothing uses {name} any more, so the edit does nothing")

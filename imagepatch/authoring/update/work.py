@@ -85,7 +85,7 @@ class Work:
         key = (root, effect.path, effect.before, effect.after)
         if key not in merges or not merges[key].is_current:
             merges[key] = Merge(
-                Text(effect.path, effect.before or b""), Text(effect.path, effect.after or b""), upstream
+                Text.of(effect.path, effect.before or b""), Text.of(effect.path, effect.after or b""), upstream
             )
         return merges[key]
 
