@@ -10,14 +10,14 @@ from imagepatch.source.pairing import target_of
 
 
 def unused_now(base: Text, ours: Text, old: Release, result: Release) -> list[str]:
-    """The constants and functions of the edit that the old package used, and that the new one only defines."""
+    """The edit's constants and private functions that the old package used, and that the new one only defines."""
     if not base.is_code or not ours.is_code:
         return []
     names = set()
     for change in filter(changes_code, changes_in(base.top, ours.top)):
-        if change.scope.is_function:
+        if change.scope.is_function and change.scope.name.startswith("_") and not change.scope.name.endswith("__"):
             names.add(change.scope.name)
-        elif isinstance(change, Rewrite):
+        elif isinstance(change, Rewrite) and not change.scope.is_function:
             names.add(target_of(change.base.node))
     defined = sorted(name for name in names if name.isidentifier() and name.encode() in result.data(base.path))
     return [name for name in defined if not _is_used(name, result, base.path) and _is_used(name, old, base.path)]

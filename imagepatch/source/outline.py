@@ -7,7 +7,6 @@ import ast
 import bisect
 import itertools
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -82,10 +81,6 @@ class Text:
     @cached_property
     def stripped(self) -> list[str]:
         return [line.strip() for line in self.lines]
-
-    @cached_property
-    def telling_lines(self) -> Counter[str]:
-        return Counter(filter(is_telling, self.stripped))
 
     @cached_property
     def statements_by_code(self) -> "dict[str, list[Statement]]":

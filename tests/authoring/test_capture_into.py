@@ -106,6 +106,13 @@ def test_steps_that_still_hold_stay_as_they_are_written(checkout):
     assert all(line in text for line in own.splitlines()) and "{name: B, to: 2}" not in text and "to: 3" in text
 
 
+def test_capturing_the_same_edit_again_leaves_the_spec_as_it_is(checkout):
+    checkout.apply()
+    before = checkout.spec_path.read_text()
+    into(checkout, "--id", "first")
+    assert checkout.spec_path.read_text() == before
+
+
 def test_a_param_is_not_lost_to_a_new_value(checkout):
     checkout.spec(patch("- set_value: {name: A, to: {param: a}}", id="fix"), rest="params: {a: 2}\n")
     checkout.source(SOURCE.replace("A = 1", "A = 3"))

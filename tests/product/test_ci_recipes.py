@@ -63,9 +63,9 @@ def test_the_action_and_the_hook_run(project):
     [("A = 1\n", "true", 0, "false"), ("", "false", 0, "true"), ("", "true", 1, "true")],
 )
 def test_the_action_updates_to_the_newest_commit(project, other, strict, code, conflicts):
-    project.write({"pkg/mod.py": "wait(timeout=30)\n", "pkg/other.py": "A = 1\n"})
+    project.write({"pkg/mod.py": "from net import wait\nwait(timeout=30)\n", "pkg/other.py": "A = 1\n"})
     old = commit_all(project.tree)
-    project.write({"pkg/mod.py": "wait_for(timeout=30)\n", "pkg/other.py": other})
+    project.write({"pkg/mod.py": "from net import wait_for\nwait_for(timeout=30)\n", "pkg/other.py": other})
     commit_all(project.tree)
     project.spec(patch(TIMEOUT), patch("- set_value: {name: A, to: 2}", id="other", target="module: pkg.other"))
     inputs = {"mode": "update", "from": f"{project.tree.as_uri()}@{old}", "strict": strict}

@@ -36,15 +36,15 @@ def write_captured(edits: Edits, destination: Destination) -> list[str]:
     edits = edits._replace(files=[edit for edit in edits.files if not destination.has_file(edit, original)])
     if destination.spec:
         edits = beyond(destination.spec, edits, destination.id)
+    if not _changed(edits):
+        hint = "what imagepatch wrote to an installed package doesn't count, nor what the spec of --into does"
+        raise UsageError("; ".join(["there is nothing to capture: no code has changed", *left_out]), hint)
+    destination = destination.with_id(_id_for(_changed(edits)))
     elsewhere: frozenset[int] = frozenset()
     if destination.replaced:
         edits, outdated, elsewhere = renewal_of(destination.replaced, edits)
         destination = dataclasses.replace(destination, outdated=outdated)
-    files = [edit for edit in edits.files if not is_same(edit.path, edit.old, edit.new)]
-    if not files:
-        hint = "what imagepatch wrote to an installed package doesn't count, nor what the spec of --into does"
-        raise UsageError("; ".join(["there is nothing to capture: no code has changed", *left_out]), hint)
-    destination = destination.with_id(_id_for(files))
+    files = _changed(edits)
     positional = _positional(files)
     forms = [Form(edit, target_of(edit, original), positional) for edit in files]
     draft, warnings = _proven(forms, edits._replace(files=files), destination)
@@ -63,6 +63,10 @@ def write_captured(edits: Edits, destination: Destination) -> list[str]:
     ]
 
 
+def _changed(edits: Edits) -> list[Edited]:
+    return [edit for edit in edits.files if not is_same(edit.path, edit.old, edit.new)]
+
+
 def _replaced_steps(destination: Destination, elsewhere: frozenset[int]) -> list[str]:
     if not destination.replaced:
         return []
@@ -77,7 +81,7 @@ def _replaced_steps(destination: Destination, elsewhere: frozenset[int]) -> list
 
 def _strays(files: Sequence[Edited]) -> list[str]:
     """In a checkout that keeps its packages under python/ or src/, the files outside that folder."""
-    inner = max((edit.root for edit in files), key=len)
+    inner = max((edit.root for edit in files), key=len, default="")
     return [
         f"{edit.path} lies outside {inner.lstrip('/')}/, where the packages are. An installed package doesn't have it: "
         "take its step out, or make its `file` absolute. For a checkout, give --path twice, with both folders"

@@ -21,7 +21,6 @@ _MOST_FIXES_PER_STEP = 3
 class Carriage(NamedTuple):
     draft: Draft
     work: Work
-    is_dropped: bool = False
 
 
 def carry_patch(setting: Setting, draft: Draft, patch: Patch) -> Carriage:
@@ -99,7 +98,7 @@ def _written(draft: Draft, work: Work) -> Carriage:
             )
         if not any(finding.kind in ("dropped", "resolved") for finding in work.findings):
             work.findings.append(Finding("dropped", "taken upstream", certainty="high"))
-        return Carriage(draft.without(patch).discarding(patch, work.spent), work, is_dropped=True)
+        return Carriage(draft.without(patch).discarding(patch, work.spent), work)
     except NotEditable as reason:
         _leave_unwritten(work, reason)
         return Carriage(draft, work)

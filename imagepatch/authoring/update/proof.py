@@ -37,7 +37,7 @@ def misfitting_calls(works: Sequence[Work]) -> Faults:
 
 
 def idle_edits(works: Sequence[Work]) -> Faults:
-    """Edits to a constant or a function that upstream has stopped using."""
+    """Edits to a constant or a private function that upstream has stopped using."""
     faults: Faults = {}
     for work in works:
         old = work.setting.old
