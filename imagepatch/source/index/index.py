@@ -1,6 +1,6 @@
 """Reads modules on demand. Every run loads this file, so it imports the rest of the index only when asked."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from imagepatch.pyenv.modules import Module, Modules
@@ -48,6 +48,13 @@ class Index:
         """Whether the module's text spells the name, or has a star import. Nothing is parsed."""
         data = self.modules.source_bytes(self.modules.find(module_name))
         return not name.isascii() or name.encode() in data or bool(STAR_IMPORT.search(data))
+
+    def mentioning(self, package: str, words: Sequence[str]) -> Iterator["Code | Unread"]:
+        """The modules of a package whose text holds all the words. The others are not parsed."""
+        wanted = [word.encode() for word in words]
+        for module, data in self.contents(package):
+            if all(word in data for word in wanted):
+                yield self.parsed(module, data)
 
     def contents(self, package: str) -> Iterator[tuple[Module, bytes]]:
         """Each source file of a package, for a closer glance than `mentioning` takes."""
