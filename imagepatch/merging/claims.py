@@ -35,9 +35,10 @@ def refuse_rivals(statement: Statement, change: Splice, counterparts: Counterpar
             raise Clash(f"upstream has added much the same code, on line {line}; it may have taken the patch")
     for before in change.base.parent.children:
         now = counterparts.in_same_scope(before)
-        if ours and now and now.key != before.key:
-            for claim in ours.intersection(_claims(now)).difference(_claims(before)):
-                raise Clash(f"upstream has its own {claim} now")
+        if not ours or not now or now.key == before.key:
+            continue
+        if shared := ours.intersection(_claims(now)).difference(_claims(before)):
+            raise Clash(f"upstream has its own {min(shared)} now")
     _refuse_second_attribute(statement, change, counterparts)
     if parent and change.scope.is_function:
         _refuse_unset_locals(statement, change.base.parent, parent)

@@ -77,19 +77,14 @@ class Merge:
             return True
         if self.conflicts:
             return False
-        results = result_of(self.pieces, self.upstream)
-        return all(text.top.whole_key == self.upstream.text(path).top.whole_key for path, text in results.items())
+        return _leave_the_code(self.pieces, self.upstream)
 
     def has_code_in(self, results: laws.Results) -> bool:
         """Whether these files, in the place of the new version's, have all of the edit but for its comments."""
         lacking = [piece for piece in self.again(results) if piece.state != "taken"]
         if not self.changes_code or any(piece.conflict for piece in lacking):
             return not lacking
-        upstream = self.upstream._replace(new=self.upstream.new.with_texts(results))
-        return all(
-            text.top.whole_key == upstream.text(path).top.whole_key
-            for path, text in result_of(lacking, upstream).items()
-        )
+        return _leave_the_code(lacking, self.upstream.with_texts(results))
 
     @property
     def is_current(self) -> bool:
@@ -102,7 +97,7 @@ class Merge:
 
     def again(self, results: laws.Results) -> list[Piece]:
         """What would become of each piece, if some files of the new version were these."""
-        upstream = self.upstream._replace(new=self.upstream.new.with_texts(results))
+        upstream = self.upstream.with_texts(results)
         theirs = upstream.text(self.theirs.path) if self.theirs else None
         pieces = [Piece(piece.runs, piece.changes) for piece in self.pieces]
         if self.is_code:
@@ -173,6 +168,12 @@ class Merge:
                 and all(each.is_import and not each.scope.parent for each in piece.statements)
             ):
                 piece.conflict = None
+
+
+def _leave_the_code(pieces: Iterable[Piece], upstream: Upstream) -> bool:
+    """Whether their edits change only comments and layout."""
+    results = result_of(pieces, upstream)
+    return all(text.top.whole_key == upstream.text(path).top.whole_key for path, text in results.items())
 
 
 def _splices(changes: Iterable[object]) -> list[Splice]:

@@ -78,6 +78,10 @@ class Upstream(NamedTuple):
     def of_one_file(cls, base: Text, theirs: Text) -> "Upstream":
         return cls(Release().with_texts({base.path: base}), Release().with_texts({base.path: theirs}))
 
+    def with_texts(self, texts: Mapping[str, Text]) -> "Upstream":
+        """With these in the place of the new version's files."""
+        return self._replace(new=self.new.with_texts(texts))
+
     def text(self, path: str) -> Text:
         """A file of the new version, which is empty if there is none."""
         return self.new.text(path) or Text(path, b"")

@@ -46,6 +46,10 @@ class Baseline:
     def effects(self, patch: str, number: int) -> list[Effect]:
         return self._effects.get((patch, number), [])
 
+    def root_of(self, patch: Patch) -> str | None:
+        """The import root in which it has its first effect."""
+        return next((each.root for placed in patch.file_steps for each in self.effects(patch.id, placed.number)), None)
+
     def wider_effects(self, patch: str, effect: Effect) -> Iterator[Effect]:
         """All that its patch does to the file, and that together with the patches which change the same lines again."""
         history = [

@@ -21,14 +21,14 @@ def misfitting_calls(works: Sequence[Work]) -> Faults:
     faults: Faults = {}
     for work in works:
         old, new = work.setting.old, work.setting.new
-        effects = [effect for placed in work.patch.file_steps for effect in old.effects(work.patch.id, placed.number)]
+        old_root = old.root_of(work.patch)
         written = [work.bench.split(change.path) for change in _net_changes(work) if change.path.endswith(".py")]
-        if not effects:
+        if old_root is None:
             continue
         for root, near in dict(written).items():
             paths = [path for other, path in written if other == root]
-            base, result = old.side.pristine(effects[0].root), new.release(root)
-            for call in Calls(base, old.side.release(effects[0].root), result, near).made_in(paths):
+            base, result = old.side.pristine(old_root), new.release(root)
+            for call in Calls(base, old.side.release(old_root), result, near).made_in(paths):
                 faults.update(_blamed([work], posixpath.join(root, call.caller), call.line, call.reason))
             for call in Calls(base, new.pristine(root), result, near).made_to(paths):
                 reason = f"{call.reason}, at {call.caller}:{call.line}"
@@ -41,15 +41,13 @@ def idle_edits(works: Sequence[Work]) -> Faults:
     faults: Faults = {}
     for work in works:
         old = work.setting.old
+        old_root = old.root_of(work.patch)
+        if old_root is None or work.setting.earlier:
+            continue
         for change in _net_changes(work):
             root, path = work.bench.split(change.path)
-            old_roots = [
-                each.root for placed in work.patch.file_steps for each in old.effects(work.patch.id, placed.number)
-            ]
-            if not old_roots or work.setting.earlier:
-                continue
             base, ours = Text.of(path, change.before.data or b""), Text.of(path, change.after.data or b"")
-            for name in unused_now(base, ours, old.side.release(old_roots[0]), work.setting.new.release(root)):
+            for name in unused_now(base, ours, old.side.release(old_root), work.setting.new.release(root)):
                 faults.update(
                     _blamed([work], change.path, None, f"nothing uses {name} any more, so the edit does nothing")
                 )

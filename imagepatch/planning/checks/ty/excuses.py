@@ -192,8 +192,11 @@ def _has_unseen_fields(scene: Scene, code: Code, node: ast.AST) -> bool:
     """Whether the callee is a class that inherits its arguments from a library which isn't installed."""
     calls = [each for each in (*ancestors(code.tree, node)[-2:], node) if isinstance(each, ast.Call)]
     resolver = scene.after.resolver(code)
-    for callee in (resolver.meaning(code, call.func) for call in calls):
-        for base in resolver.classes.mro(callee) if isinstance(callee, ClassObject) else ():
+    for call in calls:
+        callee = resolver.meaning(code, call.func)
+        if not isinstance(callee, ClassObject):
+            continue
+        for base in resolver.classes.mro(callee):
             if isinstance(base, ClassObject) and "__init__" in dict(definitions(base.node)):
                 break
             library = first_part(base.name) if isinstance(base, External) else ""
