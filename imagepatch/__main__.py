@@ -4,6 +4,8 @@ import gc
 import os
 import sys
 
+from imagepatch.core.stopping import stoppable
+
 
 def run() -> None:
     # Imports and syntax trees make many objects and no garbage, which the collector would scan again and again.
@@ -11,10 +13,11 @@ def run() -> None:
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="backslashreplace")
-    from imagepatch.cli.main import main
-
     try:
-        main(prog_name="imagepatch")
+        with stoppable():
+            from imagepatch.cli.main import main
+
+            main(prog_name="imagepatch")
     except Exception as error:
         if os.environ.get("IMAGEPATCH_DEBUG"):
             raise

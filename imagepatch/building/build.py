@@ -19,6 +19,7 @@ from imagepatch.images.address import (
     parse_address,
 )
 from imagepatch.images.image import Selection
+from imagepatch.images.open import open_sink
 from imagepatch.targets import engine
 from imagepatch.targets.image import refuse_platform
 from imagepatch.targets.stored import select
@@ -29,16 +30,27 @@ _ENGINE_TAG = re.compile(r"(?:[\w.-]+(?::\d+)?/)?[a-z0-9][a-z0-9._/-]*(?::\w[\w.
 def build(order: Order, progress: Callable[[str], None]) -> Built:
     """`progress` gets each line of an engine's output."""
     _refuse_impossible(order)
-    if needs_engine(order.base) and needs_engine(order.tag):
-        return build_in_engine(order, progress)
+    notes = [note for overlay in order.overlays for note in overlay.notes]
+    base = engine.inspect(order.base) if needs_engine(order.base) else None
+    # FROM would run the triggers, on our build context, and then drop them.
+    if base and needs_engine(order.tag) and not base.config.triggers:
+        return build_in_engine(order, progress).with_notes(notes)
+    return _build_without_engine(order).with_notes(notes)
+
+
+def _build_without_engine(order: Order) -> Built:
     with tempfile.TemporaryDirectory(prefix="imagepatch-") as scratch:
-        bases = _bases(order, scratch)
         if has_transport(order.tag):
-            return build_in_layer(order, bases, parse_address(order.tag))
-        archive = os.path.join(scratch, "new.tar")
-        built = build_in_layer(order, bases, FileAddress(order.tag, DOCKER_ARCHIVE, archive, order.tag))
+            address = parse_address(order.tag)
+        else:
+            address = FileAddress(order.tag, DOCKER_ARCHIVE, os.path.join(scratch, "new.tar"), order.tag)
+        base = parse_address(order.base) if has_transport(order.base) else None
+        sink = open_sink(address, base, order.access.progress, insecure=order.access.insecure)
+        built = build_in_layer(order, _bases(order, scratch), address, sink)
+        if has_transport(order.tag):
+            return built
         if built.ok:
-            engine.load(archive, order.tag)
+            engine.load(os.path.join(scratch, "new.tar"), order.tag)
         return built._replace(digest="")  # an engine keeps no manifest
 
 
@@ -63,6 +75,3 @@ def _refuse_impossible(order: Order) -> None:
             raise UsageError(f"--tag {order.tag} names a digest, which only the content decides", "name a tag")
     elif not _ENGINE_TAG.fullmatch(order.tag):
         raise UsageError(f"--tag {order.tag} is not a valid image name", "use lower case, as in team/trainer:patched")
-    for overlay in order.overlays:
-        if not os.path.exists(overlay.source):
-            raise UsageError(f"--overlay: there is no {overlay.source}")

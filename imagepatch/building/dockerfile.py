@@ -1,5 +1,6 @@
 """The Dockerfile lines for a recipe."""
 
+from imagepatch.building.operations import Apply, Configure, CopyOverlay
 from imagepatch.building.recipe import Recipe
 from imagepatch.building.render import bare, in_quotes, render
 from imagepatch.building.start import Start
@@ -15,6 +16,9 @@ def render_fragment(recipe: Recipe) -> str:
     return render(
         "fragment.Dockerfile.j2",
         recipe=recipe,
+        Configure=Configure,
+        Apply=Apply,
+        CopyOverlay=CopyOverlay,
         environment=environment_lines(change, start),
         user=user,
         owner=recipe.owner or user,

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from imagepatch.core.errors import UsageError
 from imagepatch.core.text import decode_leniently
 
+IGNORE_FILE = ".dockerignore"
 _TOKEN = re.compile(r"\*\*/?|\[[^\]]+\]|\\.|.")
 _WILDCARDS = {"**/": "(.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 
@@ -16,11 +17,12 @@ _WILDCARDS = {"**/": "(.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 class _Rule(NamedTuple):
     pattern: re.Pattern[str]
     is_exception: bool
+    last_name: str
 
 
 class DockerIgnore:
-    def __init__(self, folder: str) -> None:
-        path = os.path.join(folder, ".dockerignore")
+    def __init__(self, path: str) -> None:
+        """A missing file ignores nothing."""
         lines = decode_leniently(Path(path).read_bytes()).splitlines() if os.path.isfile(path) else []
         self._rules = [_rule(line.strip(), path) for line in lines if line.strip() and not line.startswith("#")]
         self.has_exceptions = any(rule.is_exception for rule in self._rules)
@@ -31,12 +33,23 @@ class DockerIgnore:
                 return not rule.is_exception
         return False
 
+    def names(self, relative: str) -> bool:
+        """Whether an exception asks for the file by its own name, and not by a wildcard or its folder."""
+        exceptions = [rule for rule in self._rules if rule.is_exception and rule.pattern.fullmatch(relative)]
+        return any(rule.last_name == posixpath.basename(relative) for rule in exceptions)
+
+
+def line_for(relative: str) -> str:
+    """The line that ignores just this path."""
+    return "/" + re.sub(r"[*?[\\]", r"\\\g<0>", relative)
+
 
 def _rule(line: str, path: str) -> _Rule:
     pattern = posixpath.normpath(line.removeprefix("!").strip()).lstrip("/")
     regex = "".join(_regex(token) for token in _TOKEN.findall(pattern))
     try:
-        return _Rule(re.compile(f"{regex}(/.*)?", re.DOTALL), is_exception=line.startswith("!"))
+        compiled = re.compile(f"{regex}(/.*)?", re.DOTALL)
+        return _Rule(compiled, is_exception=line.startswith("!"), last_name=posixpath.basename(pattern))
     except re.error:
         raise UsageError(f"{path}: the pattern {line} is malformed") from None
 

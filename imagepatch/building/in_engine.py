@@ -12,13 +12,18 @@ from imagepatch.building.bundle import MACHINES, PYTHONS, write_bundle
 from imagepatch.building.context import copy_overlay, copy_spec, spec_root
 from imagepatch.building.dockerfile import render_fragment
 from imagepatch.building.label import with_label
+from imagepatch.building.operations import Verify, operations
 from imagepatch.building.order import Built, Order
+from imagepatch.building.overlay import Overlay, split_at_links
 from imagepatch.building.recipe import Copy, Recipe
 from imagepatch.building.start import Start
 from imagepatch.building.survey import Survey, survey
 from imagepatch.building.verification import verify_built
 from imagepatch.core.errors import ImagepatchError, MachineError
 from imagepatch.core.results import Result
+from imagepatch.planning.policy import Policy
+from imagepatch.planning.run import plan_run
+from imagepatch.planning.view import View
 from imagepatch.targets import engine
 from imagepatch.targets.container import ContainerTree
 from imagepatch.targets.open import open_view
@@ -31,17 +36,22 @@ class _Base(NamedTuple):
     survey: Survey
     python: str  # such as 3.12
     machine: str
+    overlays: list[Overlay]  # split at its links
+    as_built: Result | None  # what `verify` says of it, if there is nothing to do
 
 
 def build_in_engine(order: Order, progress: Callable[[str], None]) -> Built:
     """`progress` gets each line of the builder's output."""
     base = _engine_base(order)
+    if base.as_built:
+        engine.tag(order.base, order.tag)
+        return Built([dataclasses.replace(base.as_built, target=order.tag)])
     if base.machine not in MACHINES:
         hint = f"imagepatch covers {' and '.join(MACHINES)}"
         raise MachineError(f"the image {order.base} is for {base.machine}", hint)
     buildkit = engine.has_buildkit() if order.mounts is None else order.mounts
-    with tempfile.TemporaryDirectory(prefix="imagepatch-") as scratch:
-        context, id_file = Path(scratch, "context"), Path(scratch, "id")
+    with tempfile.TemporaryDirectory(prefix="imagepatch-") as scratch, engine.temporary_tag() as image:
+        context = Path(scratch, "context")
         recipe = _write_context(context, order, base, mounts=buildkit)
         # Only the finished image shows what its label must say. If we guess wrong, a second build changes just that.
         ours = [patch.id for patch in order.spec.patches]
@@ -49,18 +59,15 @@ def build_in_engine(order: Order, progress: Callable[[str], None]) -> Built:
         for _ in range(2):
             fragment = render_fragment(dataclasses.replace(recipe, change=with_label(recipe.change, label)))
             (context / "Dockerfile").write_text(f"FROM {order.base}\n{fragment}", encoding="utf-8")
-            if failure := _docker_build(context, id_file, buildkit, progress):
+            if failure := _docker_build(context, image, buildkit, progress):
                 return Built([dataclasses.replace(failure, target=order.tag)], was_stopped=True)
-            image = id_file.read_text().strip()
             with open_view(order.reference(image)) as view:
                 result, in_place = verify_built(view, order, base.survey.inherited)
             if not result.ok or in_place == label:
                 break
             label = in_place
-    if result.ok:
-        tagging = engine.docker("tag", image, order.tag)
-        if tagging.returncode:
-            raise MachineError(f"can't tag {image} as {order.tag}: {tagging.stderr.strip()}")
+        if result.ok:
+            engine.tag(image, order.tag)
     return Built([dataclasses.replace(result, target=order.tag)])
 
 
@@ -68,7 +75,25 @@ def _engine_base(order: Order) -> _Base:
     with open_view(order.reference(order.base)) as view:
         assert isinstance(view.tree, ContainerTree)
         start = Start.of_image(view.config)
-        return _Base(start, survey(order.spec, view, start), view.tree.python_version, view.tree.machine)
+        found = survey(order.spec, view, start)
+        return _Base(
+            start=start,
+            survey=found,
+            python=view.tree.python_version,
+            machine=view.tree.machine,
+            overlays=[part for overlay in order.overlays for part in split_at_links(overlay, view.tree)],
+            as_built=_as_built(order, view, found),
+        )
+
+
+def _as_built(order: Order, view: View, found: Survey) -> Result | None:
+    if order.overlays or not found.inherited.ids or not found.change.is_made_in(view.config):
+        return None
+    plan = plan_run(order.spec, dataclasses.replace(view, is_being_built=True), Policy(prune=order.prune))
+    if plan.changes.record:
+        return None
+    result, in_place = verify_built(view, order, found.inherited)
+    return result if result.ok and with_label(found.change, in_place).is_made_in(view.config) else None
 
 
 def _write_context(context: Path, order: Order, base: _Base, *, mounts: bool) -> Recipe:
@@ -77,12 +102,12 @@ def _write_context(context: Path, order: Order, base: _Base, *, mounts: bool) ->
     write_bundle(str(context / "tool"), [base.python] if can_run_tool else PYTHONS, [base.machine])
     copy_spec(order.spec, str(context / "spec"))
     overlays = []
-    for number, overlay in enumerate(order.overlays):
+    for number, overlay in enumerate(base.overlays):
         name = f"overlay-{number}"
         if os.path.isfile(overlay.source):
             name += f"/{os.path.basename(overlay.source)}"
-        copy_overlay(overlay.source, str(context / name))
-        overlays.append(Copy(name, overlay.destination))
+        copy_overlay(overlay, str(context / name))
+        overlays.append(Overlay(name, overlay.destination))
     return Recipe(
         spec=order.spec,
         change=base.survey.change,
@@ -91,7 +116,7 @@ def _write_context(context: Path, order: Order, base: _Base, *, mounts: bool) ->
         start=base.start,
         owner=base.survey.owner,
         bundle="tool",
-        overlays=overlays,
+        operations=[each for each in operations(overlays) if each != Verify()],  # we verify the finished image
         mounts=mounts,
         strict=order.strict,
         prune=order.prune,
@@ -101,7 +126,7 @@ def _write_context(context: Path, order: Order, base: _Base, *, mounts: bool) ->
     )
 
 
-def _docker_build(context: Path, id_file: Path, buildkit: bool, progress: Callable[[str], None]) -> Result | None:
+def _docker_build(context: Path, tag: str, buildkit: bool, progress: Callable[[str], None]) -> Result | None:
     """Returns the result of the `apply` that stopped the build, if one did."""
     failure: Result | ImagepatchError | None = None
     last_line = ""
@@ -114,9 +139,7 @@ def _docker_build(context: Path, id_file: Path, buildkit: bool, progress: Callab
             last_line = line.strip() or last_line
             progress(line)
 
-    style = ["--progress", "plain"] if buildkit else ["--force-rm"]
-    arguments = ["build", "--network", "none", *style, "--iidfile", str(id_file), str(context)]
-    if engine.stream(arguments, {**os.environ, "DOCKER_BUILDKIT": str(int(buildkit))}, on_line) == 0:
+    if engine.build(str(context), tag, on_line, buildkit=buildkit):
         return None
     if isinstance(failure, Result):
         return failure

@@ -5,39 +5,37 @@ import posixpath
 import stat
 from pathlib import Path
 
-from imagepatch.building.context import kept_entries
-from imagepatch.building.recipe import Copy
+from imagepatch.building.overlay import Overlay, split_at_links
 from imagepatch.core.errors import UsageError
 from imagepatch.fs.tree import Details, Tree
 from imagepatch.images.layers.draft import Draft
 from imagepatch.pyenv.accounts import GROUPS, USERS, group_number, running_numbers
 from imagepatch.pyenv.bytecode import compiled_copies, is_unchecked
 
+_NATIVE_SOURCES = frozenset(".c .cc .cpp .cxx .cu .cuh .h .hh .hpp .hip .inc .inl .jinja .ptx .pyx".split())
 
-def copy_into(draft: Draft, overlay: Copy, user: str) -> None:
+
+def copy_into(draft: Draft, overlay: Overlay, user: str) -> None:
     """The copies belong to the image's `user`."""
-    before = draft.tree()
-    owner = _owner(before, user)
-    places = _places(before, overlay)
-    _drop_unchecked_bytecode(draft, before, list(places))
-    top = before.real(overlay.destination)
-    draft.make_folders(top if os.path.isdir(overlay.source) else posixpath.dirname(next(iter(places))), owner)
-    for place, source in places.items():
-        _put(draft, source, place, owner)
+    owner = _owner(draft.tree(), user)
+    for part in split_at_links(overlay, draft.tree()):
+        before = draft.tree()
+        places = _places(before, part)
+        _drop_unchecked_bytecode(draft, before, list(places))
+        top = before.real(part.destination) if os.path.isdir(part.source) else posixpath.dirname(next(iter(places)))
+        draft.make_folders(top, owner)
+        for place, source in places.items():
+            _put(draft, source, place, owner)
 
 
-def _places(tree: Tree, overlay: Copy) -> dict[str, Path]:
+def _places(tree: Tree, overlay: Overlay) -> dict[str, Path]:
     """Each path in the image, with what goes there. A folder comes before what it holds."""
     top = tree.real(overlay.destination)
     source = Path(overlay.source)
     if not source.is_dir():
         is_into_folder = overlay.destination.endswith("/") or tree.is_dir(top)
         return {posixpath.join(top, source.name) if is_into_folder else top: source.resolve()}
-    places = {}
-    for relative in map(Path, kept_entries(overlay.source)):
-        for path in [*reversed(relative.parents[:-1]), relative]:
-            places[posixpath.join(top, path)] = source / path
-    return places
+    return {posixpath.join(top, relative): source / relative for relative in overlay.entries}
 
 
 def _drop_unchecked_bytecode(draft: Draft, tree: Tree, paths: list[str]) -> None:
@@ -60,7 +58,7 @@ def _put(draft: Draft, source: Path, place: str, owner: Details) -> None:
     elif stat.S_ISLNK(mode):
         draft.put_link(place, os.readlink(source), owner)
     elif stat.S_ISREG(mode):
-        draft.put_file(place, source, stat.S_IMODE(mode), owner)
+        draft.put_file(place, source, stat.S_IMODE(mode), owner, is_source=Path(place).suffix in _NATIVE_SOURCES)
 
 
 def _owner(tree: Tree, user: str) -> Details:

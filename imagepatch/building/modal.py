@@ -1,15 +1,20 @@
 """Adds a spec to a Modal image."""
 
 import hashlib
+import os
+import posixpath
 import shlex
-from collections.abc import Callable, Mapping, Sequence
+import warnings
+from collections.abc import Mapping, Sequence
 from pathlib import PurePath
 from typing import Any, TypeVar
 
 from imagepatch.building.bundle import cached_bundle
+from imagepatch.building.caveats import caveats
 from imagepatch.building.context import copy_spec, spec_root
 from imagepatch.building.dockerfile import environment_lines
-from imagepatch.building.dockerignore import DockerIgnore
+from imagepatch.building.operations import Apply, Configure, CopyOverlay, operations
+from imagepatch.building.overlay import Overlay, read_overlay
 from imagepatch.building.recipe import Recipe
 from imagepatch.changes.config import ImageConfig
 from imagepatch.core.cache import cache_folder
@@ -25,52 +30,98 @@ def modal_image(
     spec: Spec,
     *,
     overlays: Mapping[str, str] | None = None,
-    entrypoint: Sequence[str] = (),
+    entrypoint: Sequence[str] | None = None,
     strict: bool = False,
     pythons: Sequence[str] = (),
     python_versions: Sequence[str] = (),
     arch: Sequence[str] = (),
     after_overlay: bool = False,
 ) -> _Image:
-    """A `modal.Image` with the patches, then the overlays (local folder to path in the image), then the patches again.
+    """A `modal.Image` with the patches, then the overlays (local path to path in the image), then the patches again.
 
-    If the spec has steps for nodes, the node runtime becomes the entrypoint, followed by `entrypoint`.
+    If the spec has steps for nodes, give the base's own `entrypoint`, or `[]`. The node runtime goes ahead of it.
     `pythons` is as --python. `python_versions` and `arch` narrow the bundle, as in `imagepatch bundle`.
     With `after_overlay`, the image has the patches already, and commands of your own may have undone some.
     """
     change = config_change(spec.patches)
-    recipe = Recipe(
-        spec=spec,
-        change=change,
-        spec_root=spec_root(spec),
-        mounts=False,
-        strict=strict,
-        final=ImageConfig(entrypoint=entrypoint),
-        pythons=_listed(pythons),
-    )
-    command = recipe.apply_command
-    if not all(word.isprintable() for word in command):
-        message = "a param holds a line break, which Modal would read as a new instruction"
-        raise UsageError(message, "put its value in a spec file")
-    built: Any = image
+    if change.entrypoint and entrypoint is None and not after_overlay:
+        message = "the node runtime must become the image's entrypoint, which would drop the base's own"
+        raise UsageError(message, "give that as `entrypoint`, or `entrypoint=[]` if the base has none")
     with machine_errors():
-        bundle = cached_bundle(_listed(python_versions), _listed(arch))
-        built = built.add_local_dir(bundle, f"{recipe.home}/tool", copy=True)
-        if spec.files:
-            built = built.add_local_dir(_cached_spec(spec), f"{recipe.home}/spec", copy=True)
+        copies = [_overlay(source, destination) for source, destination in (overlays or {}).items()]
+        recipe = Recipe(
+            spec=spec,
+            change=change,
+            operations=operations(copies, is_patched=after_overlay),
+            spec_root=spec_root(spec),
+            bundle=cached_bundle(_listed(python_versions), _listed(arch)),
+            mounts=False,
+            strict=strict,
+            final=ImageConfig(entrypoint=entrypoint),
+            pythons=_listed(pythons),
+        )
+        built = _rendered(image, recipe)
+    remarks = [note for overlay in copies for note in overlay.notes]
     if not after_overlay:
-        if lines := environment_lines(change, recipe.start):
-            built = built.dockerfile_commands(lines)
-        built = built.run_commands(shlex.join(command))
-    for source, destination in (overlays or {}).items():
-        built = built.add_local_dir(source, destination, copy=True, ignore=_left_out_of(source))
-    if overlays or after_overlay:
-        built = built.run_commands(shlex.join([*command, "--after-overlay"]))
-    built = built.run_commands(f"rm -rf {recipe.home}")
-    if change.entrypoint and (entrypoint or not after_overlay):
+        remarks += caveats(recipe, cure="`imagepatch build` can read the base")
+    for remark in remarks:
+        warnings.warn(remark, stacklevel=2)
+    if change.entrypoint and entrypoint is not None:
         built = built.entrypoint(change.chained(entrypoint))
     patched: _Image = built
     return patched
+
+
+def _overlay(source: str, destination: str) -> Overlay:
+    if not os.fspath(destination).startswith("/"):
+        raise UsageError(f"the overlay {source} goes to {destination}", "give an absolute path in the image")
+    return read_overlay(Overlay(os.path.expanduser(source), os.fspath(destination)))
+
+
+def _rendered(image: Any, recipe: Recipe) -> Any:
+    image = image.add_local_dir(recipe.bundle, f"{recipe.home}/tool", copy=True)
+    if recipe.spec.files:
+        image = image.add_local_dir(_cached_spec(recipe.spec), f"{recipe.home}/spec", copy=True)
+    for operation in recipe.operations:
+        match operation:
+            case Configure():
+                if lines := environment_lines(recipe.change, recipe.start):
+                    image = image.dockerfile_commands(lines)
+            case Apply():
+                image = image.run_commands(_line(recipe.command(operation)))
+            case CopyOverlay(overlay):
+                image = _with_overlay(image, overlay)
+    return image.run_commands(f"rm -rf {recipe.home}")
+
+
+def _line(words: Sequence[str]) -> str:
+    for word in words:
+        if not word.isprintable():
+            message = f"{word!r} holds a line break, which Modal would read as a new instruction"
+            raise UsageError(message, "put a param's value in a spec file, or rename the file")
+    return shlex.join(words)
+
+
+def _with_overlay(image: Any, overlay: Overlay) -> Any:
+    """Modal uploads only files. It would drop a link to a folder, and upload whatever a link to a file leads to."""
+    if not os.path.isdir(overlay.source):
+        return image.add_local_file(overlay.source, overlay.destination, copy=True)
+    files, commands = set(), []
+    parents = {posixpath.dirname(relative) for relative in overlay.entries}
+    for relative in overlay.entries:
+        path, place = os.path.join(overlay.source, relative), posixpath.join(overlay.destination, relative)
+        if os.path.islink(path):
+            commands += [["mkdir", "-p", posixpath.dirname(place)], ["ln", "-sfnT", "--", os.readlink(path), place]]
+        elif os.path.isfile(path):
+            files.add(relative)
+        elif os.path.isdir(path) and relative not in parents:
+            commands.append(["mkdir", "-p", place])
+
+    def is_left_out(path: PurePath) -> bool:
+        return str(path) not in files and str(path) not in parents
+
+    image = image.add_local_dir(overlay.source, overlay.destination, copy=True, ignore=is_left_out)
+    return image.run_commands(" && ".join(map(_line, commands))) if commands else image
 
 
 def _listed(given: Sequence[str]) -> list[str]:
@@ -84,8 +135,3 @@ def _cached_spec(spec: Spec) -> str:
     folder = cache_folder("specs", hashlib.sha256(identity.encode()).hexdigest()[:16])
     copy_spec(spec, folder)
     return folder
-
-
-def _left_out_of(overlay: str) -> Callable[[PurePath], bool]:
-    rules = DockerIgnore(overlay)
-    return lambda path: ".git" in path.parts or rules.ignores(str(path))

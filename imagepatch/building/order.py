@@ -1,10 +1,10 @@
 """What a build is asked for, and what comes of it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from imagepatch.building.recipe import Copy
+from imagepatch.building.overlay import Overlay
 from imagepatch.core.results import Result
 from imagepatch.spec.model import Spec
 from imagepatch.targets.reference import Access, Reference
@@ -15,7 +15,7 @@ class Order:
     spec: Spec
     base: str
     tag: str
-    overlays: Sequence[Copy] = ()
+    overlays: Sequence[Overlay] = ()  # as `read_overlay` gives them
     pythons: Sequence[str] = ()
     mounts: bool | None = None  # None: if the engine can
     strict: bool = False
@@ -36,3 +36,6 @@ class Built(NamedTuple):
     @property
     def ok(self) -> bool:
         return all(result.ok for result in self.results)
+
+    def with_notes(self, notes: Sequence[str]) -> "Built":
+        return self._replace(results=[replace(result, notes=(*result.notes, *notes)) for result in self.results])

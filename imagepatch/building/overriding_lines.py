@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from imagepatch.building.block import Block
-from imagepatch.building.dockerignore import DockerIgnore
+from imagepatch.building.dockerignore import IGNORE_FILE, DockerIgnore
 from imagepatch.building.recipe import Recipe
 from imagepatch.building.stages import Instruction
 from imagepatch.building.start import assignments
@@ -112,7 +112,7 @@ def _places(source: str, destination: str, context: str) -> Iterator[str]:
     """Where each file of a source in the build context goes."""
     if os.path.isfile(source):
         yield from (posixpath.normpath(destination), posixpath.join(destination, os.path.basename(source)))
-    rules = DockerIgnore(context)
+    rules = DockerIgnore(os.path.join(context, IGNORE_FILE))
     for folder, folders, files in os.walk(source):
         folders[:] = [name for name in folders if name != ".git"]
         for path in (os.path.join(folder, name) for name in files):

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from imagepatch.building.operations import Apply, CopyOverlay, Operation, Verify
+from imagepatch.building.overlay import Overlay
 from imagepatch.building.start import Start
 from imagepatch.changes.config import ConfigChange, ImageConfig
 from imagepatch.core.errors import UsageError
@@ -16,21 +18,13 @@ from imagepatch.spec.model import Spec
 from imagepatch.spec.packs import pack_name
 
 DEFAULT_BUNDLE = ".imagepatch-bundle"
+OVERLAID_FLAG = "--overlaid"
+VERIFY_FLAG = "--then-verify"
 
 
 class Copy(NamedTuple):
-    """A file or folder that goes into the image, such as an overlay."""
-
     source: str
     destination: str
-
-
-def parse_overlay(text: str) -> Copy:
-    source, colon, destination = text.rpartition(":/")
-    if not colon or not source:
-        message = f"--overlay {text}: it needs a source and an absolute destination"
-        raise UsageError(message, "write it like ./miles:/root/miles")
-    return Copy(source, f"/{destination}")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,12 +33,12 @@ class Recipe:
 
     spec: Spec
     change: ConfigChange
+    operations: Sequence[Operation]
     spec_root: str  # the folder, on this machine, that the spec's files are laid out from
     inputs: Sequence[Copy] = ()  # the spec's files, with their places under `spec/`
     start: Start = field(default_factory=Start)
     owner: str = ""  # of the overlays, if that is not just the base's user
     bundle: str = DEFAULT_BUNDLE
-    overlays: Sequence[Copy] = ()
     mounts: bool = True
     strict: bool = False
     prune: bool = False
@@ -58,7 +52,11 @@ class Recipe:
         return MOUNTED_AT if self.mounts else COPIED_TO
 
     @property
-    def apply_command(self) -> list[str]:
+    def overlays(self) -> list[Overlay]:
+        return [each.overlay for each in self.operations if isinstance(each, CopyOverlay)]
+
+    def command(self, apply: Apply) -> list[str]:
+        """The last one verifies too, since a RUN of its own would add an empty layer."""
         files = [path for source in self.spec.sources for path in find_specs(source)]
         sources = [pack_name(path) or f"{self.home}/spec/{inside(path, self.spec_root)}" for path in files]
         flags = [f"--set={name}={value}" for name, value in sorted(self.spec.params.items())]
@@ -69,15 +67,13 @@ class Recipe:
             flags.append("--strict")
         if self.prune:
             flags.append("--prune")
-        return [
-            "/bin/sh",
-            f"{self.home}/tool/imagepatch",
-            "apply",
-            *sources,
-            *flags,
-            *self._start_flags,
-            *self.apply_flags,
-        ]
+        flags += [*self._start_flags, *self.apply_flags]
+        if apply.after_overlay:
+            flags += [f"{OVERLAID_FLAG}={overlay.destination}" for overlay in self.overlays]
+            flags.append("--after-overlay")
+        if list(self.operations[-2:]) == [apply, Verify()]:
+            flags.append(VERIFY_FLAG)
+        return ["/bin/sh", f"{self.home}/tool/imagepatch", "apply", *sources, *flags]
 
     @property
     def _start_flags(self) -> list[str]:

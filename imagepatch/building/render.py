@@ -62,4 +62,5 @@ def render(template: str, **values: Any) -> str:
         shell=shlex.quote,
         shell_glob=_shell_glob,
     )
+    environment.tests.update(instance_of=isinstance)
     return environment.get_template(template).render(**values)

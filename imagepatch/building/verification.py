@@ -1,6 +1,7 @@
 """The check that a new image must pass before it is tagged."""
 
 import dataclasses
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from imagepatch.building.label import Inherited, patches_in_place, with_inherited
@@ -22,15 +23,21 @@ class Verified(NamedTuple):
 def verify_built(view: View, order: Order, inherited: Inherited) -> Verified:
     policy = Policy(after_overlay=bool(order.overlays), strict=order.strict, must_be_in_place=True)
     result = plan_run(order.spec, view, policy).result
-    for overlay in order.overlays:
-        if result.ok and view.tree.is_dir(overlay.destination):
-            result = _with_unpatched_copies(result, order.spec, view.tree, overlay.destination, policy)
+    destinations = [overlay.destination for overlay in order.overlays]
+    result = with_unpatched_copies(result, order.spec, view.tree, destinations, policy)
     in_place = patches_in_place(result, view, inherited)
     return Verified(with_inherited(result, in_place, inherited, prune=order.prune), in_place)
 
 
-def _with_unpatched_copies(result: Result, spec: Spec, tree: Tree, folder: str, policy: Policy) -> Result:
+def with_unpatched_copies(result: Result, spec: Spec, tree: Tree, overlaid: Iterable[str], policy: Policy) -> Result:
     """An overlay off the import path isn't patched, yet a job that starts in its folder imports it."""
+    for folder in overlaid:
+        if result.ok and tree.is_dir(folder):
+            result = _with_copies_in(folder, result, spec, tree, policy)
+    return result
+
+
+def _with_copies_in(folder: str, result: Result, spec: Spec, tree: Tree, policy: Policy) -> Result:
     view = View(tree=tree, paths=tuple(map(tree.real, import_roots(tree, folder))))
     copies = plan_run(dataclasses.replace(spec, goals=()), view, Policy()).result.patches
     patches = []

@@ -20,6 +20,7 @@ class ImageConfig(NamedTuple):
     command: Sequence[str] = ()
     workdir: str = ""
     labels: Mapping[str, str] = {}
+    triggers: Sequence[str] = ()  # its ONBUILD instructions
 
     @property
     def whole_command(self) -> list[str]:
@@ -70,6 +71,13 @@ class ConfigChange:
         """As a Dockerfile's lines would leave it."""
         variables = {**(base.variables or {}), **self.settings(base)}
         return base._replace(variables=variables, entrypoint=self.chained(base.entrypoint or ()))
+
+    def is_made_in(self, base: ImageConfig) -> bool:
+        """Whether an image with this config needs no change. An empty label is as good as none."""
+        changed = self.applied_to(base)
+        has_labels = all(base.labels.get(name, "") == value for name, value in self.labels.items())
+        has_entrypoint = changed.entrypoint == list(base.entrypoint or ())
+        return has_labels and has_entrypoint and changed.variables == dict(base.variables or {})
 
     def chained(self, own: Sequence[str]) -> list[str]:
         """The new entrypoint of an image that has this one. Patching an image twice doesn't chain twice."""

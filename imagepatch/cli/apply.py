@@ -26,10 +26,14 @@ from imagepatch.planning.policy import Policy
 @format_option(*FORMATS)
 @build_report_option
 @with_image_start
+@click.option("--overlaid", multiple=True, hidden=True)
+@click.option("--then-verify", is_flag=True, hidden=True)
 def command(
     spec: imagepatch.Spec,
     target: imagepatch.Target,
     building: ImageConfig | None,
+    overlaid: tuple[str, ...],
+    then_verify: bool,
     dry_run: bool,
     format_: str,
     **flags: bool,
@@ -43,5 +47,15 @@ def command(
       imagepatch apply miles --set router_timeout=900 --path ~/src/miles
     """
     reference, policy = reference_to(target)._replace(building=building), Policy(**flags)
-    result = review(spec, reference, policy)[0] if dry_run else apply_to(spec, reference, policy)
+    if dry_run:
+        result = review(spec, reference, policy)[0]
+    elif building:
+        from imagepatch.building.in_run import remove_stale_bytecode, verified
+
+        remove_stale_bytecode(overlaid)
+        result = apply_to(spec, reference, policy)
+        if result.ok and then_verify:
+            result = verified(result, spec, reference, policy, overlaid)
+    else:
+        result = apply_to(spec, reference, policy)
     finish(result, format_=format_, show_diff=dry_run, tried_to_write=not dry_run)

@@ -5,7 +5,7 @@ import click
 import imagepatch
 from imagepatch.building.build import build
 from imagepatch.building.order import Order
-from imagepatch.building.recipe import parse_overlay
+from imagepatch.building.overlay import parse_overlay, read_overlay
 from imagepatch.cli.options import build_options, format_option, with_access, with_spec
 from imagepatch.cli.output import finish, print_error
 from imagepatch.report import json
@@ -40,12 +40,11 @@ def command(
       imagepatch build efa miles --from docker://example.org/miles:latest --tag docker://example.org/miles:patched
       imagepatch build efa miles --from miles:latest --overlay ./miles:/root/miles --tag miles:patched
     """
-    copies = [parse_overlay(text) for text in overlays]
     order = Order(
         spec=spec,
         base=image,
         tag=tag,
-        overlays=copies,
+        overlays=[read_overlay(parse_overlay(text)) for text in overlays],
         pythons=pythons,
         mounts=mounts,
         strict=strict,

@@ -9,11 +9,14 @@ import click
 
 import imagepatch
 from imagepatch.building.block import Block
-from imagepatch.building.caveats import caveats, refuse_blind_entrypoint
+from imagepatch.building.caveats import caveats, refuse_blind_entrypoint, refuse_folder_over_link
+from imagepatch.building.context_credentials import MissingLines, missing_lines
 from imagepatch.building.dockerfile import render_fragment
 from imagepatch.building.label import Inherited, is_sure_to_apply, with_label
+from imagepatch.building.operations import operations
+from imagepatch.building.overlay import Overlay, parse_overlay
 from imagepatch.building.overriding_lines import undone_patches
-from imagepatch.building.recipe import DEFAULT_BUNDLE, Copy, Recipe, inside, parse_overlay
+from imagepatch.building.recipe import DEFAULT_BUNDLE, Copy, Recipe, inside
 from imagepatch.building.start import Start
 from imagepatch.building.survey import Survey, survey
 from imagepatch.changes.config import ConfigChange
@@ -87,6 +90,7 @@ def command(
         flag = "--check" if check else "--stage"
         raise UsageError(f"{flag} needs the Dockerfile to look at", "add --update Dockerfile")
     context = context or os.path.dirname(update or "") or "."
+    copies = [parse_overlay(text) for text in overlays]
     block = Block(update, stage) if update else None
     base = open_view(Reference("image", image, pythons=pythons, access=access)) if image else contextlib.nullcontext()
     with base as view:
@@ -98,7 +102,9 @@ def command(
             final.follow(block, to_the_end=True)
         change, owner, inherited = survey(spec, view, start) if view else Survey(config_change(spec.patches), owner="")
         print_notes(view.notes if view else ())
-    copies = [parse_overlay(text) for text in overlays]
+        for overlay in copies:
+            if view and os.path.isdir(overlay.source):
+                refuse_folder_over_link(overlay, view.tree)
     spec_files = [inside(path, context) for path in spec.files]
     recipe = Recipe(
         spec=spec,
@@ -110,19 +116,23 @@ def command(
         start=start,
         owner=owner,
         bundle=inside(bundle, context) if bundle else DEFAULT_BUNDLE,
-        overlays=[Copy(inside(source, context), destination) for source, destination in copies],
+        operations=operations([Overlay(inside(each.source, context), each.destination) for each in copies]),
         mounts=mounts is not False,
         strict=strict,
         pythons=pythons,
     )
     refuse_blind_entrypoint(recipe)
     fragment = render_fragment(recipe)
-    missing = [f"there is no {source} to overlay yet" for source, _ in copies if not os.path.exists(source)]
-    for warning in (*missing, *caveats(recipe)):
+    missing = [f"there is no {each.source} to overlay yet" for each in copies if not os.path.exists(each.source)]
+    for warning in (*missing, *caveats(recipe, cure="give --from")):
         click.echo(f"warning: {warning}", err=True)
+    leaks = missing_lines(copies, context, update)
     if block:
         _stop_if_undone(undone_patches(recipe, block, context), block)
+        _ignore(leaks, check)
         _update(block, fragment, check)
+    elif leaks:
+        raise leaks[0].refusal()
     else:
         click.echo(fragment, nl=False)
 
@@ -142,6 +152,16 @@ def _stop_if_undone(undone: list[PatchResult], block: Block) -> None:
     if any(patch.severity == "error" for patch in undone):
         click.echo(f"{block.path} would undo a patch; nothing was written", err=True)
         raise SystemExit(1)
+
+
+def _ignore(leaks: list[MissingLines], check: bool) -> None:
+    for leak in leaks:
+        files = f"untracked files with credentials: {', '.join(leak.lines)}"
+        if check:
+            click.echo(f"{leak.path} lets in {files}; run this command without --check")
+            raise SystemExit(1)
+        leak.add()
+        click.echo(f"{leak.path} now leaves out {files}; a leading ! includes one")
 
 
 def _update(block: Block, fragment: str, check: bool) -> None:

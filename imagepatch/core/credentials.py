@@ -1,29 +1,49 @@
-"""Tells a file that may hold credentials, by its name or by what it says."""
+"""Tells a file that holds credentials, by its name or by what it says."""
 
 import re
 
-# A name counts by its words, so that `hf_token.txt` does and `tokenizer.json` doesn't.
-_WORDS = frozenset(
-    "apikey boto credential credentials env envrc key keytab kubeconfig netrc npmrc p12 passwd password pfx pgpass "
-    "pypirc s3cfg secret secrets tfstate tfvars token".split()
+FOLDERS = frozenset({".aws", ".azure", ".docker", ".gnupg", ".kube", ".ssh", "gcloud"})
+_NAMES = re.compile(
+    r"""
+    .*\.env | \.env[._-].* | \.envrc | [._]netrc | \.(pypirc|npmrc|pgpass|git-credentials|s3cfg|boto|vault-token)
+    | id_(rsa|dsa|ecdsa|ed25519) | service[-_]account.*\.json | kubeconfig | .*\.(keytab|p12|pfx|tfstate|tfvars)
+    | (.*[._-])?(credentials?|secrets?|token|stored_tokens|password|api_?key)(\.(txt|json|ya?ml|toml|ini|cfg|conf))?
+    """,
+    re.VERBOSE,
 )
-_NAMES = re.compile(r"id_(rsa|dsa|ecdsa|ed25519)|service[-_]account.*\.json")
-_CODE = (".py", ".pyi", ".c", ".cc", ".cpp", ".cu", ".cuh", ".h", ".hpp", ".example", ".sample", ".template")
-_FOLDERS = frozenset({".aws", ".azure", ".docker", ".gnupg", ".kube", ".ssh", "gcloud"})
+_CODE = (".py", ".pyi", ".pyc", ".c", ".cc", ".cpp", ".cu", ".cuh", ".h", ".hpp", ".example", ".sample", ".template")
 # A private key, and the tokens of AWS, Hugging Face, GitHub and PyPI.
 _KNOWN_SECRET = re.compile(
-    rb"-----BEGIN [A-Z ]*PRIVATE KEY"
+    rb"-----BEGIN [A-Z ]*PRIVATE KEY-----(?:\s|\\n)+[\w/+:-]{8}"
     rb"|\b(?:AKIA[A-Z0-9]{16}\b|hf_[A-Za-z0-9]{30}|gh[opsu]_[A-Za-z0-9]{30}|github_pat_\w{30}|pypi-AgE)"
 )
+_GIT_LOGIN = re.compile(rb"(?i)authorization:|://[^/\s:@]+:[^/\s@]+@")
+
+# A name counts by its words, so that `wandb_key.txt` does and `tokenizer.json` doesn't.
+_DOUBTFUL_WORDS = frozenset(
+    "apikey credential credentials env key kubeconfig passwd password secret secrets token".split()
+)
 _SETTING = re.compile(
-    rb"""(?i)(?:secret|token|password|(?:api|access|private|secret)_?key)["']? *[=:] *["']?[\w/+-]{12}"""
+    rb"""(?i)-----BEGIN [A-Z ]*PRIVATE KEY"""
+    rb"""|(?:secret|token|password|(?:api|access|private|secret)_?key)["']? *[=:] *["']?[\w/+-]{12}"""
 )
 
 
-def holds_credentials(path: str, data: bytes) -> bool:
+def is_credential_file(path: str, data: bytes) -> bool:
+    """Sure enough to leave the file out of an image, which may need every other file to work."""
     *folders, name = path.lower().split("/")
-    if not _FOLDERS.isdisjoint(folders) or _KNOWN_SECRET.search(data):
+    if not FOLDERS.isdisjoint(folders) and not name.endswith(_CODE):
+        return True
+    if ".git" in folders:
+        return name == "config" and bool(_GIT_LOGIN.search(data))
+    return not name.endswith(_CODE) and bool(_NAMES.fullmatch(name) or _KNOWN_SECRET.search(data))
+
+
+def may_hold_credentials(path: str, data: bytes) -> bool:
+    """Doubtful enough to keep the file out of a spec, which will be shared."""
+    name = path.lower().rpartition("/")[2]
+    if is_credential_file(path, data) or _KNOWN_SECRET.search(data):
         return True
     if name.endswith(_CODE):
         return False
-    return not _WORDS.isdisjoint(re.split(r"[._-]", name)) or bool(_NAMES.fullmatch(name) or _SETTING.search(data))
+    return not _DOUBTFUL_WORDS.isdisjoint(re.split(r"[._-]", name)) or bool(_SETTING.search(data))

@@ -4,6 +4,7 @@ import contextlib
 import errno
 import os
 from collections.abc import Iterable, Iterator
+from typing import TypeGuard
 
 _RUN_AS_OWNER = "run as the owner of the files, or as root (`USER root` in a Dockerfile)"
 _CURES: dict[int | None, str] = {
@@ -13,6 +14,8 @@ _CURES: dict[int | None, str] = {
     errno.ENOSPC: "free some space, then run it again",
     errno.EDQUOT: "free some space, then run it again",
     errno.EBUSY: "mount the folder that holds it instead, or patch the file before it is mounted",
+    errno.EMFILE: "raise the limit on open files with `ulimit -n`",
+    errno.ENFILE: "end some other programs, or raise the machine's fs.file-max",
     errno.ELOOP: "remove or repoint one of the links",
 }
 
@@ -49,9 +52,18 @@ def machine_errors() -> Iterator[None]:
     except BrokenPipeError:
         raise
     except OSError as error:
-        path = os.fsdecode(error.filename2 or error.filename or "")
-        cause = error.strerror or str(error)
-        raise MachineError(f"{path}: {cause}" if path else cause, _CURES.get(error.errno, "")) from error
+        raise machine_error(error) from error
+
+
+def machine_error(error: OSError) -> MachineError:
+    path = os.fsdecode(error.filename2 or error.filename or "")
+    cause = error.strerror or str(error)
+    return MachineError(f"{path}: {cause}" if path else cause, _CURES.get(error.errno, ""))
+
+
+def is_out_of_files(error: BaseException) -> TypeGuard[OSError]:
+    """Such an error says nothing about the file or the host that it names."""
+    return isinstance(error, OSError) and error.errno in (errno.EMFILE, errno.ENFILE)
 
 
 def nearest(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str | None:

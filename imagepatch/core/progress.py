@@ -9,6 +9,9 @@ Advance = Callable[[int], object]  # takes a number of bytes
 class Progress:
     """This one shows nothing. Several threads may use one at once."""
 
+    def say(self, news: str) -> None:
+        """Such as why a transfer is waiting."""
+
     @contextlib.contextmanager
     def transfer(self, what: str, size: int) -> Iterator[Advance]:
         yield lambda _count: None

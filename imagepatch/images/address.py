@@ -10,6 +10,7 @@ LAYOUT = "oci:"
 OCI_ARCHIVE = "oci-archive:"
 DOCKER_ARCHIVE = "docker-archive:"
 HUB = "docker.io"  # the host of a name that has none
+HUB_NAMES = (HUB, f"index.{HUB}", f"registry-1.{HUB}", "registry.hub.docker.com")
 
 DIGEST = re.compile(r"sha256:[0-9a-f]{64}|sha512:[0-9a-f]{128}")
 _HOST = re.compile(r"(?:[A-Za-z0-9][A-Za-z0-9.-]*|\[[0-9a-fA-F:]+\])(?::\d{1,5})?")
@@ -75,7 +76,7 @@ def registry_address(text: str) -> RegistryAddress:
     if not image or not _HOST.fullmatch(host):
         raise UsageError(f"{text} is not a valid image name", "write docker://HOST/NAME:TAG, with NAME in lower case")
     repository = image["repository"]
-    if host == f"index.{HUB}":
+    if host.lower() in HUB_NAMES:
         host = HUB
     if host == HUB and "/" not in repository:
         repository = f"library/{repository}"

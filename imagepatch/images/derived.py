@@ -1,10 +1,12 @@
-"""The config, the manifest and the index of a patched image. They hold no date and no name of this run."""
+"""The config and the manifest of a patched image. They hold no date and no name of this run."""
 
 import copy
-from collections.abc import Sequence
+import json
 from typing import Any, NamedTuple
 
 from imagepatch.changes.config import ConfigChange
+from imagepatch.core import limits
+from imagepatch.core.errors import UsageError
 from imagepatch.images import media
 from imagepatch.images.descriptor import Descriptor, dump_json, member
 from imagepatch.images.image import Image
@@ -22,26 +24,36 @@ class Derived(NamedTuple):
     config: Document
     manifest: Document
 
+    @property
+    def is_unchanged(self) -> bool:
+        return self.manifest is self.base.manifest
+
 
 def derive(base: Image, layer: PackedLayer | None, change: ConfigChange, family: media.Family) -> Derived:
-    config = Document.of(family.config, dump_json(_config(base, layer, change)))
+    """With nothing to do, the base's own documents are kept, and so is its digest."""
     layers = [_in_family(descriptor, family) for descriptor in base.layers]
     if layer:
         layers.append(layer.descriptor._replace(media_type=family.gzip_layer))
-    manifest = {
-        "schemaVersion": 2,
+    _refuse_too_deep(len(layers), base)
+    if layer or not change.is_made_in(base.config):
+        config = Document.of(family.config, dump_json(_config(base, layer, change)))
+    elif base.family == family and base.source.stores_manifests:
+        return Derived(base, None, base.config_file, base.manifest)
+    else:
+        config = Document.of(family.config, base.config_file.data)
+    fields = {
+        **json.loads(base.manifest.data),
         "mediaType": family.manifest,
-        "config": config.descriptor.as_json(),
+        "config": config.descriptor.in_place_of(base.config_file.descriptor).as_json(),
         "layers": [descriptor.as_json() for descriptor in layers],
     }
-    return Derived(base, layer, config, Document.of(family.manifest, dump_json(manifest)))
+    return Derived(base, layer, config, Document.of(family.manifest, dump_json(fields)).in_place_of(base.manifest))
 
 
-def index_of(images: Sequence[Derived], family: media.Family) -> Document:
-    entries = [{**image.manifest.descriptor.as_json(), "platform": image.base.platform.as_json()} for image in images]
-    return Document.of(
-        family.listing, dump_json({"schemaVersion": 2, "mediaType": family.listing, "manifests": entries})
-    )
+def _refuse_too_deep(count: int, base: Image) -> None:
+    if count > limits.IMAGE_LAYERS:
+        message = f"{base.source.name} would have {count} layers, and Docker can run at most {limits.IMAGE_LAYERS}"
+        raise UsageError(message, "squash the base's layers, or patch it with `imagepatch mounts`")
 
 
 def _in_family(layer: Descriptor, family: media.Family) -> Descriptor:

@@ -40,6 +40,14 @@ class Descriptor(NamedTuple):
     def short(self) -> str:
         return self.digest.partition(":")[2][:12]
 
+    @property
+    def annotations(self) -> dict[str, str]:
+        return member(dict(self.others), "annotations", dict, self.digest)
+
+    def in_place_of(self, old: "Descriptor") -> "Descriptor":
+        """With what the old one says beside its content's digest, size and whereabouts."""
+        return self._replace(others={name: value for name, value in old.others.items() if name not in ("data", "urls")})
+
     def as_json(self) -> dict[str, Any]:
         return {"mediaType": self.media_type, "digest": self.digest, "size": self.size, **self.others}
 
@@ -73,6 +81,15 @@ def parse_json(data: bytes, what: str, image: str) -> Any:
 
 def dump_json(fields: Any) -> bytes:
     return json.dumps(fields, separators=(",", ":")).encode()
+
+
+def parts_of(data: bytes, image: str) -> list[Descriptor]:
+    """What an index or a manifest points to, with the config last."""
+    fields = parse_json(data, "a manifest", image)
+    pointers = [*member(fields, "manifests", list, image), *member(fields, "layers", list, image)]
+    if "config" in fields:
+        pointers.append(fields["config"])
+    return [Descriptor.parse(pointer, image) for pointer in pointers]
 
 
 def verified(chunks: Iterable[bytes], descriptor: Descriptor, image: str) -> Iterator[bytes]:

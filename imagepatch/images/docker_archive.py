@@ -42,15 +42,13 @@ class DockerArchiveSource(Source):
         if self._files.size(LISTING) is None:
             hint = "check the path; for a tar file of an OCI layout, write oci-archive:"
             raise UsageError(f"{self.name} is not from `docker save`: it has no {LISTING}", hint)
-        entries = parse_json(self._files.small(LISTING), LISTING, self.name)
-        if not isinstance(entries, list):
-            raise DamagedImage(self.name, f"its {LISTING} is not a list")
+        entries = read_listing(self._files)
         if not self._tag and len(entries) == 1:
             return entries[0]
         offered = []
         for number, entry in enumerate(entries):
             tags = strings(entry, "RepoTags", self.name)
-            if self._tag == f"@{number}" or any(_is_same_name(tag, self._tag) for tag in tags):
+            if self._tag == f"@{number}" or any(is_same_name(tag, self._tag) for tag in tags):
                 return entry
             offered += tags or [f"@{number}"]
         problem = f"has no image {self._tag}" if self._tag else "does not hold exactly one image"
@@ -75,8 +73,15 @@ class DockerArchiveSource(Source):
         return f"sha256:{digest.hexdigest()}"
 
 
-def _is_same_name(stored: str, given: str) -> bool:
+def read_listing(files: Files) -> list[Any]:
+    entries = parse_json(files.small(LISTING), LISTING, files.image)
+    if not isinstance(entries, list):
+        raise DamagedImage(files.image, f"its {LISTING} is not a list")
+    return entries
+
+
+def is_same_name(stored: str, given: str) -> bool:
     """Either may leave out the default host or tag."""
-    if not given or given.startswith("@"):
+    if not stored or not given or given.startswith("@"):
         return False
     return registry_address(stored)._replace(text="") == registry_address(given)._replace(text="")

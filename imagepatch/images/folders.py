@@ -6,7 +6,7 @@ import posixpath
 import tarfile
 import zlib
 from collections.abc import Iterator
-from typing import IO
+from typing import IO, Literal
 
 from imagepatch.core.errors import UsageError
 from imagepatch.images.descriptor import CHUNK_BYTES, DamagedImage, small_document
@@ -36,6 +36,14 @@ class Files:
         return small_document(self.chunks(name), name, self.image)
 
 
+class NoFiles(Files):
+    def __init__(self, image: str) -> None:
+        self.image = image
+
+    def size(self, name: str) -> int | None:
+        return None
+
+
 class FolderFiles(Files):
     """Its names are our own, or are made from checked digests."""
 
@@ -55,34 +63,40 @@ class FolderFiles(Files):
 class ArchiveFiles(Files):
     """Nothing is unpacked, so a name or a link can lead only to another member."""
 
-    def __init__(self, path: str, image: str) -> None:
+    def __init__(self, path: str, image: str, mode: Literal["r", "r:"] = "r") -> None:
+        """`mode` is tarfile's."""
         if not os.path.isfile(path):
             raise UsageError(f"{image}: there is no file {path}", "check the path; for a folder, write oci:")
-        self._path, self.image = path, image
-        self._members: dict[str, tarfile.TarInfo] = {}
+        self._path, self._mode, self.image = path, mode, image
+        self.members: dict[str, tarfile.TarInfo] = {}
         with self._archive() as archive:
             for count, info in enumerate(archive):
                 if count >= _MOST_MEMBERS:
                     raise DamagedImage(image, f"it has more than the limit of {_MOST_MEMBERS:,} files")
-                self._members[from_the_top(info.name)] = info
+                self.members[from_the_top(info.name)] = info
 
     @contextlib.contextmanager
     def _archive(self) -> Iterator[tarfile.TarFile]:
         """Each reader has its own, since they run side by side."""
         try:
-            with tarfile.open(self._path) as archive:
+            with tarfile.open(self._path, self._mode) as archive:
                 yield archive
         except (tarfile.TarError, EOFError, zlib.error):
             raise DamagedImage(self.image, "it is not a tar file, or it is cut short") from None
 
+    def links_from(self, name: str) -> list[str]:
+        """The name, and each that it leads to. `docker save` stores a repeated layer as a link."""
+        names = [name]
+        while len(names) < _MOST_LINKS:
+            info = self.members.get(from_the_top(names[-1]))
+            if info is None or not (info.issym() or info.islnk()):
+                break
+            names.append(posixpath.join(posixpath.dirname(names[-1]), info.linkname) if info.issym() else info.linkname)
+        return names
+
     def _member(self, name: str) -> tarfile.TarInfo | None:
-        """`docker save` stores a repeated layer as a link."""
-        for _ in range(_MOST_LINKS):
-            info = self._members.get(from_the_top(name))
-            if info is None or info.isreg():
-                return info
-            name = posixpath.join(posixpath.dirname(name), info.linkname) if info.issym() else info.linkname
-        return None
+        info = self.members.get(from_the_top(self.links_from(name)[-1]))
+        return info if info and info.isreg() else None
 
     def size(self, name: str) -> int | None:
         info = self._member(name)

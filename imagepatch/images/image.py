@@ -18,6 +18,8 @@ _NO_PLATFORM = "unknown"  # that of an attestation
 
 class Image(NamedTuple):
     source: Source
+    manifest: Document
+    config_file: Document
     digest: str  # of its manifest, or of its config if it has none
     family: media.Family
     platform: Platform
@@ -37,33 +39,48 @@ class Image(NamedTuple):
 
 class Selection(NamedTuple):
     images: list[Image]
-    is_from_index: bool = False
-    left_out: tuple[str, ...] = ()  # what the index has besides, in words
+    source: Source
+    top: Document  # the manifest or the index that the address names
+    entries: list[Descriptor]  # all the manifests that it stands for
 
 
 def select_images(source: Source, platforms: Sequence[Platform] = ()) -> Selection:
     """Those for these platforms. Without any, all that are for Linux."""
     top = source.top()
-    is_index = _is_index(top, source)
-    entries = _entries(top, source) if is_index else [top.descriptor]
+    entries = manifests_of(top, source)
     images = []
-    left_out = []
     offered = []
     for entry in entries:
-        stated = Platform.stated_in(member(entry.others, "platform", dict, source.name), source.name)
-        if stated.os == _NO_PLATFORM or "artifactType" in entry.others:
-            left_out.append("attestations")
+        if is_attestation(entry):
             continue
-        if not stated.os or _is_wanted(stated, platforms):
-            image = _image(source.document(entry) if is_index else top, source, stated)
-            stated = image.platform
-            if _is_wanted(stated, platforms):
+        platform = stated_platform(entry, source.name)
+        if not platform.os or _is_wanted(platform, platforms):
+            image = _image(top if entry is top.descriptor else source.document(entry), source, platform)
+            platform = image.platform
+            if _is_wanted(platform, platforms):
                 images.append(image)
-        if not _is_wanted(stated, platforms):
-            left_out.append(str(stated))
-        offered.append(stated)
+        offered.append(platform)
     _refuse_missing(platforms, offered, images, source)
-    return Selection(images, is_index, tuple(dict.fromkeys(left_out)))
+    return Selection(images, source, top, entries)
+
+
+def manifests_of(top: Document, source: Source) -> list[Descriptor]:
+    return _entries(top, source) if is_index(top, source.name) else [top.descriptor]
+
+
+def stated_platform(entry: Descriptor, image: str) -> Platform:
+    """Its `os` is empty if the index doesn't say."""
+    return Platform.stated_in(member(entry.others, "platform", dict, image), image)
+
+
+def platform_of(entry: Descriptor, source: Source) -> Platform:
+    stated = stated_platform(entry, source.name)
+    return stated if stated.os else _image(source.document(entry), source, stated).platform
+
+
+def is_attestation(entry: Descriptor) -> bool:
+    """Or a signature, or any other artifact that is about an image."""
+    return "artifactType" in entry.others or stated_platform(entry, entry.digest).os == _NO_PLATFORM
 
 
 def _is_wanted(platform: Platform, wanted: Sequence[Platform]) -> bool:
@@ -80,11 +97,11 @@ def _refuse_missing(wanted: Sequence[Platform], offered: list[Platform], images:
         raise UsageError(message, "check the image's name, and --platform")
 
 
-def _is_index(document: Document, source: Source) -> bool:
+def is_index(document: Document, image: str) -> bool:
     """By its content: many are stored without a media type."""
-    fields = parse_json(document.data, "its manifest", source.name)
-    if member(fields, "schemaVersion", int, source.name) == 1:
-        raise UsageError(f"{source.name} has a manifest of the obsolete schema 1", "push it again with a current tool")
+    fields = parse_json(document.data, "its manifest", image)
+    if member(fields, "schemaVersion", int, image) == 1:
+        raise UsageError(f"{image} has a manifest of the obsolete schema 1", "push it again with a current tool")
     return "manifests" in fields
 
 
@@ -108,11 +125,14 @@ def _image(manifest: Document, source: Source, stated: Platform) -> Image:
     if pointer.media_type not in (media.OCI.config, media.DOCKER.config):
         raise UsageError(f"{name} is not a container image: its config is {pointer.media_type}", "check its name")
     layers = tuple(Descriptor.parse(layer, name) for layer in member(fields, "layers", list, name))
-    stored = parse_json(source.document(pointer).data, "its config", name)
+    config_file = source.document(pointer)
+    stored = parse_json(config_file.data, "its config", name)
     if len(strings(member(stored, "rootfs", dict, name), "diff_ids", name)) != len(layers):
         raise DamagedImage(name, "its config and its manifest disagree on the number of layers")
     return Image(
         source=source,
+        manifest=manifest,
+        config_file=config_file,
         digest=manifest.descriptor.digest if source.stores_manifests else pointer.digest,
         family=media.DOCKER if pointer.media_type == media.DOCKER.config else media.OCI,
         platform=stated if stated.os else Platform.stated_in(stored, name),
@@ -135,4 +155,5 @@ def parse_config(fields: Any, image: str) -> ImageConfig:
         command=strings(fields, "Cmd", image),
         workdir=member(fields, "WorkingDir", str, image),
         labels={name: str(value) for name, value in member(fields, "Labels", dict, image).items()},
+        triggers=strings(fields, "OnBuild", image),
     )

@@ -26,6 +26,7 @@ PLAIN_LAYER = "application/vnd.oci.image.layer.v1.tar"
 ZSTD_LAYER = f"{PLAIN_LAYER}+zstd"
 INDEXES = (OCI.listing, DOCKER.listing)
 MANIFESTS = (OCI.manifest, DOCKER.manifest)
+DOCUMENTS = (*INDEXES, *MANIFESTS)
 
 # Each kind of layer that can be read, with its name in OCI's family.
 OCI_LAYER_OF = {
@@ -36,6 +37,11 @@ OCI_LAYER_OF = {
     "application/vnd.docker.image.rootfs.diff.tar": PLAIN_LAYER,
     "application/vnd.docker.image.rootfs.diff.tar.zstd": ZSTD_LAYER,
 }
+
+
+def is_foreign(media_type: str) -> bool:
+    """Such a layer of Windows is not stored with its image."""
+    return ".foreign." in media_type or ".nondistributable." in media_type
 
 
 def layer_type_of(start: bytes) -> str:

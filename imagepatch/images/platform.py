@@ -43,5 +43,10 @@ class Platform(NamedTuple):
             return False
         return not self.variant or self.variant == (other.variant or _USUAL_VARIANTS.get(other.architecture))
 
+    def is_same_as(self, other: "Platform") -> bool:
+        """Either may leave out its usual variant."""
+        usual = _USUAL_VARIANTS.get(self.architecture, "")
+        return self._replace(variant=self.variant or usual) == other._replace(variant=other.variant or usual)
+
     def as_json(self) -> dict[str, str]:
         return {name: value for name, value in self._asdict().items() if value}

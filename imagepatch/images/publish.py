@@ -3,27 +3,37 @@
 from collections.abc import Iterator, Sequence
 
 from imagepatch.core.progress import Progress
+from imagepatch.images import media
 from imagepatch.images.derived import Derived
-from imagepatch.images.descriptor import Descriptor
-from imagepatch.images.storage import Blobs, Document, Held, Sink
+from imagepatch.images.descriptor import Descriptor, parts_of
+from imagepatch.images.platform_index import NewTag
+from imagepatch.images.storage import Blobs, Document, Held, Sink, Source
 
 
-def publish(images: Sequence[Derived], top: Document, sink: Sink, progress: Progress) -> None:
-    """`top` is the one image's manifest, or the index of them all."""
+def publish(new: NewTag, images: Sequence[Derived], base: Source, sink: Sink, progress: Progress) -> None:
+    """Whatever we have not made, and the tag did not have, comes from `base`."""
+    made: dict[str, Blobs] = {}
     for image in images:
-        for descriptor in image.base.layers:
-            _send(descriptor, _Announced(image.base.source, "copying layer", progress), sink)
+        made.update({document.descriptor.digest: Held(document) for document in (image.config, image.manifest)})
         if image.layer:
-            _send(image.layer.descriptor, _Announced(image.layer, "writing layer", progress), sink)
-        _send(image.config.descriptor, Held(image.config), sink)
-        if image.manifest != top:
-            sink.put_manifest(image.manifest)
-    sink.tag(top)
+            made[image.layer.descriptor.digest] = _Announced(image.layer, "writing layer", progress)
+    copied = _Announced(base, "copying layer", progress)
 
+    def send_parts_of(document: Document) -> None:
+        for part in parts_of(document.data, base.name):
+            if part in new.kept or media.is_foreign(part.media_type):
+                continue
+            if part.media_type in media.DOCUMENTS:
+                manifest = made.get(part.digest, base).document(part)
+                send_parts_of(manifest)
+                sink.put_manifest(manifest)
+                continue
+            source = made.get(part.digest, copied)
+            if not sink.has(part) and not sink.mount(part, source):
+                sink.put_blob(part, source)
 
-def _send(descriptor: Descriptor, source: Blobs, sink: Sink) -> None:
-    if not sink.has(descriptor) and not sink.mount(descriptor, source):
-        sink.put_blob(descriptor, source)
+    send_parts_of(new.top)
+    sink.tag(new.top)
 
 
 class _Announced(Blobs):

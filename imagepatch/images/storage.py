@@ -1,5 +1,6 @@
 """What every place that stores images offers. Sources and sinks know nothing of each other."""
 
+import contextlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -16,6 +17,9 @@ class Document(NamedTuple):
     @classmethod
     def of(cls, media_type: str, data: bytes) -> "Document":
         return cls(Descriptor.of(media_type, data), data)
+
+    def in_place_of(self, old: "Document") -> "Document":
+        return self._replace(descriptor=self.descriptor.in_place_of(old.descriptor))
 
 
 class Blobs:
@@ -45,6 +49,14 @@ class Source(Blobs):
 
 class Sink:
     """Takes blobs, then manifests. Only `tag` changes what the address names."""
+
+    def writing(self) -> contextlib.AbstractContextManager[object]:
+        """All other calls are made inside it."""
+        return contextlib.nullcontext()
+
+    def current(self) -> tuple[Source, Document] | None:
+        """What the address names now, if the new image could be put beside it in an index."""
+        return None
 
     def has(self, descriptor: Descriptor) -> bool:
         raise NotImplementedError

@@ -11,6 +11,14 @@ _BYTES_PER_LINE = 1000 * _MB
 
 
 class ShownProgress(Progress):
+    def say(self, news: str) -> None:
+        if not sys.stderr.isatty():
+            sys.stderr.write(f"{news}\n")
+            return
+        from tqdm import tqdm
+
+        tqdm.write(news, file=sys.stderr)
+
     @contextlib.contextmanager
     def transfer(self, what: str, size: int) -> Iterator[Advance]:
         if not sys.stderr.isatty():

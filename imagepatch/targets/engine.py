@@ -1,10 +1,12 @@
 """Talks to Docker. Builds and containers go through its command: the SDK can't build `RUN --mount`."""
 
+import contextlib
 import json
+import os
 import re
 import shutil
 import subprocess
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from imagepatch.changes.config import ImageConfig
@@ -71,10 +73,20 @@ def has_buildkit() -> bool:
     return docker("buildx", "version").returncode == 0
 
 
-def stream(arguments: Sequence[str], variables: dict[str, str], on_line: Callable[[str], None]) -> int:
-    """Run a Docker command, and pass on each line that it prints. Returns its exit code."""
+def build(context: str, tag: str, on_line: Callable[[str], None], *, buildkit: bool) -> bool:
+    """Passes on each line that the builder prints, and says whether it has succeeded."""
+    arguments = ["build", "--network", "none", "--tag", tag]
+    if docker("--version").stdout.startswith("podman"):
+        # SELinux would keep a step from reading its mounts, and OCI's format would drop the base's HEALTHCHECK.
+        arguments += ["--security-opt", "label=disable", "--format", "docker"]
+    elif buildkit:
+        arguments += ["--progress", "plain"]
+    else:
+        arguments.append("--force-rm")
+    variables = {**os.environ, "DOCKER_BUILDKIT": str(int(buildkit))}
+    variables.pop("BUILDX_BUILDER", None)  # another builder neither sees the base nor gives the result to the engine
     with subprocess.Popen(
-        [docker_command(), *arguments],
+        [docker_command(), *arguments, context],
         env=variables,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
@@ -85,7 +97,23 @@ def stream(arguments: Sequence[str], variables: dict[str, str], on_line: Callabl
         assert process.stdout
         for line in process.stdout:
             on_line(line.rstrip("\n"))
-    return process.returncode
+    return process.returncode == 0
+
+
+@contextlib.contextmanager
+def temporary_tag() -> Iterator[str]:
+    """What --iidfile gives depends on the builder and the image store, and is not always a name for the image."""
+    name = f"imagepatch-unverified:{os.urandom(8).hex()}"
+    try:
+        yield name
+    finally:
+        docker("rmi", "--no-prune", name)
+
+
+def tag(image: str, name: str) -> None:
+    done = docker("tag", image, name)
+    if done.returncode:
+        raise MachineError(f"can't tag {image} as {name}: {done.stderr.strip()}")
 
 
 def save(image: str, path: str) -> None:

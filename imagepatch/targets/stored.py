@@ -19,7 +19,7 @@ from imagepatch.targets.reference import Reference
 def select(reference: Reference) -> Selection:
     """The image of each platform that was asked for. No layer is read yet."""
     platforms = [Platform.parse(text) for given in reference.access.platforms for text in given.split(",")]
-    source = open_source(parse_address(reference.name), insecure=reference.access.insecure)
+    source = open_source(parse_address(reference.name), reference.access.progress, insecure=reference.access.insecure)
     return select_images(source, platforms)
 
 

@@ -13,7 +13,7 @@ class Batch:
     """Writes new files beside the old ones, and renames them only when all are there."""
 
     def __init__(self) -> None:
-        self.published: set[str] = set()
+        self._begun: list[str] = []
         self._staged: dict[str, str] = {}
         self._doomed: list[str] = []
 
@@ -35,13 +35,17 @@ class Batch:
     def publish(self) -> None:
         """A rename swaps only the name, so a hard link's other names and a symlink's destination stay as they are."""
         for path, staged in self._staged.items():
+            self._begun.append(path)
             with errors_name(path):
                 os.replace(staged, path)
-            self.published.add(path)
         for path in self._doomed:  # last, so that a renamed file is never in neither place
             if os.path.lexists(path):
+                self._begun.append(path)
                 os.unlink(path)
-                self.published.add(path)
+
+    def published(self) -> set[str]:
+        """The disk is asked, since a signal may come between a rename and any note of it."""
+        return {path for path in self._begun if not os.path.lexists(self._staged.get(path, path))}
 
     def discard(self) -> None:
         """Remove what was staged and not published."""
@@ -55,9 +59,8 @@ def write(path: str, file: File, model: str | None = None) -> None:
     try:
         batch.stage(path, file, model)
         batch.publish()
-    except OSError:
+    finally:
         batch.discard()
-        raise
 
 
 def replace_file(path: str, data: bytes) -> None:

@@ -1,8 +1,8 @@
 """Writes a change set into a folder on this machine.
 
 The record says what is about to happen, then the originals are stored, then every new file is written beside its old
-one, and only then are they renamed. After an error, the old files are put back. A run that is killed on the way leaves
-a record from which the next plan finishes the job.
+one, and only then are they renamed. After an error or a signal, the old files are put back. A run that is killed on the
+way leaves a record from which the next plan finishes the job.
 """
 
 import contextlib
@@ -67,7 +67,7 @@ class FolderDestination(Destination):
             for path in changes.stale_bytecode:
                 files.remove(tree.entry_on_disk(path))
             batch.publish()
-        except OSError:
+        except BaseException:
             with contextlib.suppress(OSError):  # if this fails too, the record still says what was under way
                 self._roll_back(batch, changes, record)
             raise
@@ -78,13 +78,14 @@ class FolderDestination(Destination):
             files.make_private(tree.entry_on_disk(folder), tree.on_disk(folder), seen_as=tree.real(folder))
 
     def _roll_back(self, batch: files.Batch, changes: ChangeSet, record: RecordChange) -> None:
+        published = batch.published()
         batch.discard()
         tree = Folder(self._root)
         undoing = files.Batch()
         try:
             for change in changes.files:
                 place = tree.entry_on_disk(change.path)
-                if place in batch.published:
+                if place in published:
                     undoing.stage(place, change.before, model=tree.on_disk(change.path))
             undoing.publish()
         finally:

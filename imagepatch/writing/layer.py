@@ -2,15 +2,19 @@
 
 import posixpath
 import stat
+from collections.abc import Collection
 
 from imagepatch.changes.changeset import ChangeSet, RecordChange
 from imagepatch.fs.file import LINK, File
 from imagepatch.fs.tree import Details, Tree
 from imagepatch.images.layers.draft import Draft
+from imagepatch.node import layout
 from imagepatch.record.format import dump_record
 from imagepatch.record.store import DAMAGED_RECORD, HASH_LENGTH, IGNORE, ORIGINALS, RECORD, StateFolder
 from imagepatch.writing.destination import Destination, refuse_newer_record
 from imagepatch.writing.offline import files_of_actions
+
+_OUR_OWN_FILES = (f"{layout.HOME}/", layout.LOGIN_HOOK, layout.APPTAINER_HOOK, "/etc/ld.so.conf")
 
 
 class LayerDestination(Destination):
@@ -28,7 +32,8 @@ class LayerDestination(Destination):
             self._make_private(folder)
         for path in changes.stale_bytecode:
             self._draft.remove(path)
-        self._put_all({change.path: change.after for change in changes.files})
+        edited = {change.path: change.after for change in changes.files}
+        self._put_all(edited, sources=set(filter(_may_be_compiled, edited)))
         self._put_all(from_actions)
         for folder in changes.emptied_folders:
             self._draft.remove(folder)
@@ -46,13 +51,13 @@ class LayerDestination(Destination):
         for name in names:
             self._draft.put_link(f"{folder}/{name}", posixpath.join(shared, name), Details())
 
-    def _put_all(self, files: dict[str, File]) -> None:
+    def _put_all(self, files: dict[str, File], sources: Collection[str] = ()) -> None:
         tree = self._draft.tree()
-        places = {tree.entry(path): (file, _details_of_file(tree, path)) for path, file in files.items()}
-        for path, (file, details) in places.items():
-            self._put(path, file, details)
+        places = {path: (tree.entry(path), _details_of_file(tree, path)) for path in files}
+        for path, (place, details) in places.items():
+            self._put(place, files[path], details, is_source=path in sources)
 
-    def _put(self, path: str, file: File, details: Details | None) -> None:
+    def _put(self, path: str, file: File, details: Details | None, *, is_source: bool) -> None:
         """`details` are those of the file that it replaces."""
         if file.data is None:
             self._draft.remove(path)
@@ -61,7 +66,8 @@ class LayerDestination(Destination):
         if file.mode == LINK:
             self._draft.put_link(path, file.destination, Details())
         else:
-            self._draft.put_file(path, file.data, stat.S_IMODE(file.mode), details or Details(folder.uid, folder.gid))
+            details = details or Details(folder.uid, folder.gid)
+            self._draft.put_file(path, file.data, stat.S_IMODE(file.mode), details, is_source=is_source)
 
     def _write_record(self, change: RecordChange) -> None:
         tree, folder = self._draft.tree(), self._state.path
@@ -85,3 +91,8 @@ class LayerDestination(Destination):
 
 def _details_of_file(tree: Tree, path: str) -> Details | None:
     return tree.details(tree.real(path)) if tree.is_file(path) else None
+
+
+def _may_be_compiled(path: str) -> bool:
+    """Into a cache that goes by dates. Python's own bytecode we remove."""
+    return not path.endswith((".py", ".pyi", ".dist-info/RECORD")) and not path.startswith(_OUR_OWN_FILES)

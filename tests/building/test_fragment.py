@@ -68,3 +68,17 @@ def test_a_line_below_the_block_that_undoes_a_patch_is_drift(project, line, undo
         dockerfile.write(f"{line}\n")
     done = cli(*update, "--check", cwd=project.folder, code=int(undoes))
     assert ("accept: [overridden]" in done.stdout + done.stderr) == undoes
+
+
+def test_an_overlays_credentials_are_kept_out_by_the_contexts_ignore_file(project):
+    files = {"co/.env": "", "co/a[1]/.netrc": "", "co/.env.example": "", "co/.git/config": "url = https://me:pw@host"}
+    write_files(project.folder, {**files, "Dockerfile": "FROM base\n", ".dockerignore": "data"})
+    lines, update = ["dockerfile", "--overlay", "co:/app"], ["--update", "Dockerfile"]
+    assert "/co/.env" in cli(*lines, cwd=project.folder, code=2).stderr
+    cli(*lines, *update, cwd=project.folder)
+    ignored = (project.folder / ".dockerignore").read_text()
+    assert ignored == "data\n/co/.env\n/co/.git/config\n/co/a\\[1]/.netrc\n"
+    write_files(project.folder, {".dockerignore": ignored.replace("/co/.env", "!co/.env")})
+    cli(*lines, *update, "--check", cwd=project.folder)
+    write_files(project.folder, {"co/id_rsa": ""})
+    cli(*lines, *update, "--check", cwd=project.folder, code=1)

@@ -1,10 +1,8 @@
-"""What Ray and Modal get from a spec."""
-
-import os
+"""What Ray gets from a spec."""
 
 import pytest
 from support.environment import NASTY, STEPS
-from support.project import contents, patch
+from support.project import patch
 
 import imagepatch
 
@@ -23,51 +21,3 @@ def test_ray_keeps_each_nodes_path_and_the_users_values(project):
     }
     assert imagepatch.ray_runtime_env(project.load(), merged) == merged
     assert given["env_vars"]["LD_LIBRARY_PATH"] == "/mine:${LD_LIBRARY_PATH}"
-
-
-class Recorder:
-    """Passes each call to the real client, which builds nothing until an app runs."""
-
-    def __init__(self, image, calls=()):
-        self.image = image
-        self.calls = calls
-
-    def __getattr__(self, name):
-        def call(*arguments, **options):
-            return Recorder(getattr(self.image, name)(*arguments, **options), [*self.calls, (name, arguments)])
-
-        return call
-
-
-def modal_calls(spec, **options):
-    import modal
-
-    image = imagepatch.modal_image(Recorder(modal.Image.debian_slim()), spec, **options)
-    assert isinstance(image.image, modal.Image)
-    return image.calls
-
-
-def test_modal_gets_the_steps_in_order(project, bundle):
-    calls = modal_calls(imagepatch.load(project.spec_path, "verbs"), overlays={str(project.tree): "/app"})
-    assert [name for name, _ in calls] == ["add_local_dir"] * 2 + [
-        "dockerfile_commands",
-        "run_commands",
-        "add_local_dir",
-        "run_commands",
-        "run_commands",
-        "entrypoint",
-    ]
-    assert calls[5][1][0].endswith("apply /tmp/imagepatch/spec/imagepatch.yaml verbs --in-build --after-overlay")
-    assert sorted(os.listdir(calls[1][1][0])) == ["imagepatch.yaml"]
-
-
-def test_modal_applies_again_to_the_named_pythons_with_a_narrow_bundle(project, bundle):
-    narrow = {"python_versions": ["3.11"], "arch": ["x86_64"]}
-    calls = modal_calls(imagepatch.load("verbs"), pythons=["/opt/venvs/*"], after_overlay=True, **narrow)
-    assert [name for name, _ in calls] == ["add_local_dir", "run_commands", "run_commands"]
-    assert calls[1][1][0].endswith("apply verbs '--python=/opt/venvs/*' --in-build --after-overlay")
-    assert size_of(calls[0][1][0]) < size_of(bundle) / 2
-
-
-def size_of(folder):
-    return sum(map(len, contents(folder).values()))

@@ -92,9 +92,11 @@ def private_registry(tmp_path_factory):
 
 @pytest.fixture
 def layout(tmp_path, monkeypatch):
-    """An empty OCI layout. The test gets an empty cache and Docker config too."""
+    """An empty OCI layout. The test gets an empty cache, and none of the user's logins."""
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.setenv("DOCKER_CONFIG", str(tmp_path / "docker"))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    monkeypatch.setenv("XDG_RUNTIME_DIR", str(tmp_path / "runtime"))
     return Layout(tmp_path / "layout")
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from imagepatch.core import limits
-from imagepatch.core.credentials import holds_credentials
+from imagepatch.core.credentials import may_hold_credentials
 from imagepatch.core.errors import UsageError
 from imagepatch.core.fields import Attachment, Invalid
 from imagepatch.core.results import Origin, PatchResult
@@ -79,7 +79,7 @@ def from_checkout(folder: str, base: str) -> Iterator[Edits]:
                 left_out.append(f"{path[1:]}: left out, since it is a link or a repository of its own")
                 continue
             change = FileChange(path, read_file(then, path), read_file(now, path))
-            if path in untracked and holds_credentials(path, change.after.data or b""):
+            if path in untracked and may_hold_credentials(path, change.after.data or b""):
                 left_out.append(f"{path[1:]}: left out, since it may hold credentials; `git add` it to capture it")
             elif path in untracked and path.endswith(_BACKUPS):
                 left_out.append(f"{path[1:]}: left out, since it is a backup")

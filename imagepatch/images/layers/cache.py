@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO
 
 from imagepatch.core.cache import cache_folder
-from imagepatch.core.errors import MachineError, UsageError
+from imagepatch.core.errors import MachineError, UsageError, is_out_of_files
 from imagepatch.core.limits import MIB
 
 LIMIT_VARIABLE = "IMAGEPATCH_CACHE_MIB"
@@ -50,6 +50,8 @@ class LayerCache:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds files of private images
             handle, name = tempfile.mkstemp(_UNFINISHED, dir=self.folder)
         except OSError as error:
+            if is_out_of_files(error):
+                raise
             raise self.unwritable(error.strerror) from None
         os.close(handle)
         try:

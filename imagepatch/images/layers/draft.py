@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from imagepatch.core.errors import UsageError
+from imagepatch.core.limits import FILE_BYTES
 from imagepatch.fs.folder import parse_mapped
 from imagepatch.fs.tree import Details, Parsed, is_inside
 from imagepatch.images.layers.layer import OPAQUE, WHITEOUT, Entry, Layer
@@ -19,14 +20,31 @@ _MARKER = Entry(stat.S_IFREG)
 class Draft(Layer):
     """It lies on `base`. Paths are absolute, and their folders hold no links."""
 
-    def __init__(self, base: LayerTree, date: int) -> None:
-        """New entries get `date`, never the present time, so that the same changes give the same layer."""
-        self.base, self._date = base, date
+    def __init__(self, base: LayerTree, date: int, now: int) -> None:
+        """New entries get `date`, so that the same changes give the same layer. Only sources to compile get `now`."""
+        self.base, self._date, self._now = base, date, now
         self._folders: dict[str, dict[str, Entry]] = {"/": {}}
         self._contents: list[Content] = [b""]
 
-    def __bool__(self) -> bool:
-        return bool(self._folders["/"])
+    def changes_base(self) -> bool:
+        """Whether anything but dates would differ. An overlay may bring just what the base has."""
+        files = {}
+        for path, entry in self.walk():
+            if not self._is_in_base(path) or self.base.entry_mode(path) != entry.mode:
+                return True
+            if self.base.details(path)._replace(mtime=0) != entry.details._replace(mtime=0):
+                return True
+            if stat.S_ISLNK(entry.mode) and self.base.link(path) != entry.link:
+                return True
+            if stat.S_ISREG(entry.mode):
+                if self.base.size(path) != entry.size:
+                    return True
+                files[path] = entry
+        self.base.prepare(files)
+        return any(
+            entry.size > FILE_BYTES or self.base.read(path) != self.read(entry, entry.size)
+            for path, entry in files.items()
+        )
 
     def tree(self) -> LayerTree:
         """The image as it is now. Trees cache, so ask again after a change."""
@@ -56,10 +74,12 @@ class Draft(Layer):
     def _is_in_base(self, path: str) -> bool:
         return self.base.entry(path) == path and bool(self.base.entry_mode(path))
 
-    def put_file(self, path: str, content: Content, permissions: int, details: Details) -> None:
+    def put_file(self, path: str, content: Content, permissions: int, details: Details, *, is_source: bool) -> None:
+        """A JIT cache goes by dates, and would keep an old kernel if a source looked older than the cache."""
         size = len(content) if isinstance(content, bytes) else content.stat().st_size
         self._contents.append(content)
-        entry = Entry(stat.S_IFREG | permissions, self._dated(path, details), size=size)
+        details = details._replace(mtime=self._now) if is_source else self._dated(path, details)
+        entry = Entry(stat.S_IFREG | permissions, details, size=size)
         self._put(path, entry._replace(content=len(self._contents) - 1))
 
     def put_link(self, path: str, destination: str, details: Details) -> None:

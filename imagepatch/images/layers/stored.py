@@ -2,6 +2,7 @@
 
 import collections
 import contextlib
+import errno
 import mmap
 import os
 import shutil
@@ -107,23 +108,20 @@ class _StoredLayer(Layer):
             try:
                 with contextlib.closing(IndexWriter(path)) as writer, self._walking("reading") as walk:
                     scan(walk, writer, self.descriptor.size)
+                index = Index.open(path)
             except sqlite3.OperationalError as error:
+                if "unable to open" in str(error):  # SQLite gives no cause, but we have only just made the file
+                    raise OSError(errno.EMFILE, os.strerror(errno.EMFILE)) from None
                 raise self._cache.unwritable(error) from None
-            index = Index.open(path)
             self._cache.add(path, name)
         return index
 
     def _walking(self, doing: str) -> contextlib.AbstractContextManager[Walk]:
-        return walking(self._chunks(doing), self._name)
-
-    def _chunks(self, doing: str) -> Iterator[bytes]:
         if self.is_cancelled.is_set():
             raise CancelledError
         what = f"{doing} layer {self.descriptor.short}"
-        for chunk in self._progress.following(what, self.descriptor.size, self._source.chunks(self.descriptor)):
-            if self.is_cancelled.is_set():
-                raise CancelledError
-            yield chunk
+        chunks = self._progress.following(what, self.descriptor.size, self._source.chunks(self.descriptor))
+        return walking(chunks, self._name, self.is_cancelled)
 
     def entries(self, folder: str) -> Mapping[str, Entry]:
         return self._index.entries(folder)
@@ -149,7 +147,7 @@ class _StoredLayer(Layer):
         for _ in range(_FETCHES):
             self.prepare([entry])
             path = self._cache.folder / self._file_name(entry.content)
-            with contextlib.suppress(FileNotFoundError), open(path, "rb") as file:
+            with machine_errors(), contextlib.suppress(FileNotFoundError), open(path, "rb") as file:
                 return mmap.mmap(file.fileno(), entry.size, access=mmap.ACCESS_READ)
         raise self._cache.unwritable("other runs keep removing its files")
 

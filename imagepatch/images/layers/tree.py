@@ -34,6 +34,10 @@ class LayerTree(Tree):
         for layer, entries in wanted.items():
             layer.prepare(entries)
 
+    def size(self, path: str) -> int:
+        """Of a regular file."""
+        return self._file(self.real(path))[1].size
+
     def _find(self, path: str) -> _Found | None:
         if path == "/":
             return self._top

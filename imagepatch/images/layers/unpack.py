@@ -5,6 +5,7 @@ import queue
 import tarfile
 import threading
 from collections.abc import Generator, Iterable, Iterator
+from concurrent.futures import CancelledError
 from typing import IO, cast
 
 from imagepatch.core import limits
@@ -13,6 +14,7 @@ from imagepatch.images.descriptor import DamagedImage
 from imagepatch.images.layers.streams import DAMAGE, Forward, decompressed
 
 _CHUNKS_AHEAD = 4
+_POLL_SECONDS = 0.1
 _UNREADABLE: tuple[type[Exception], ...] = (tarfile.TarError, *DAMAGE, RecursionError, ValueError)
 
 
@@ -58,9 +60,9 @@ class Walk:
 
 
 @contextlib.contextmanager
-def walking(chunks: Iterable[bytes], layer: str) -> Iterator[Walk]:
+def walking(chunks: Iterable[bytes], layer: str, is_cancelled: threading.Event) -> Iterator[Walk]:
     """When the block ends well, all of the chunks have been taken, and so their digest has been checked."""
-    with contextlib.closing(_fetched_ahead(chunks)) as arriving:
+    with contextlib.closing(_fetched_ahead(chunks, is_cancelled)) as arriving:
         try:
             yield Walk(Forward(decompressed(arriving)), layer)
         except _UNREADABLE as error:
@@ -74,8 +76,8 @@ def _drain(chunks: Iterator[bytes]) -> None:
         pass
 
 
-def _fetched_ahead(chunks: Iterable[bytes]) -> Generator[bytes]:
-    """Downloading and hashing get a thread of their own."""
+def _fetched_ahead(chunks: Iterable[bytes], is_cancelled: threading.Event) -> Generator[bytes]:
+    """Downloading and hashing get a thread of their own, which nobody has to wait for if it stalls."""
     waiting: queue.Queue[bytes | BaseException | None] = queue.Queue(_CHUNKS_AHEAD)
     is_abandoned = threading.Event()
 
@@ -91,10 +93,17 @@ def _fetched_ahead(chunks: Iterable[bytes]) -> Generator[bytes]:
 
     threading.Thread(target=fetch, daemon=True).start()
     try:
-        while (item := waiting.get()) is not None:
+        while not is_cancelled.is_set():
+            try:
+                item = waiting.get(timeout=_POLL_SECONDS)
+            except queue.Empty:
+                continue
+            if item is None:
+                return
             if isinstance(item, BaseException):
                 raise item
             yield item
+        raise CancelledError
     finally:
         is_abandoned.set()
         with contextlib.suppress(queue.Empty):

@@ -1,30 +1,30 @@
-"""HTTP as registries need it: redirects that carry no secret away, and patience with passing failures."""
+"""HTTP as registries need it: redirects that carry no secret away, and failures that name their cause."""
 
-import functools
-import ipaddress
+import http.client
+import json
 import ssl
-import time
 import urllib.parse
-import urllib.request
-from collections.abc import Callable, Iterable, Mapping
-from typing import NamedTuple, TypeVar
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 import urllib3
-from urllib3.exceptions import HTTPError, InsecureRequestWarning, InvalidHeader, LocationValueError
+from urllib3.exceptions import HTTPError, InvalidHeader, LocationValueError
 
 from imagepatch import __version__
-from imagepatch.core.errors import MachineError
+from imagepatch.core.errors import MachineError, is_out_of_files, machine_error
+from imagepatch.core.progress import Progress
+from imagepatch.images.registry.connections import Connections, is_loopback
+from imagepatch.images.registry.retry import Busy, TransientFailure
+from imagepatch.images.registry.stalls import StallWatch, Wait
 
 Response = urllib3.BaseHTTPResponse
-_Outcome = TypeVar("_Outcome")
 
-_ATTEMPTS = 5
-_FIRST_PAUSE = 0.25  # seconds; it doubles each time
-_LONGEST_PAUSE = 300
+ANSWER_BYTES = 1 << 20
+CHECK_THE_PROXY = "check that the name is a registry's, and that no proxy or login page stands in between"
 _MOST_REDIRECTS = 10
-_PASSING = (408, 429, 500, 502, 503, 504)
+_RATE_LIMITED = 429
+_TRANSIENT = (408, _RATE_LIMITED, 500, 502, 503, 504)
 _TIMEOUT = urllib3.Timeout(connect=15, read=60)
-_CONNECTIONS = 4
 
 
 class Request(NamedTuple):
@@ -32,49 +32,16 @@ class Request(NamedTuple):
     url: str
     headers: Mapping[str, str] = {}
     body: Callable[[], bytes | Iterable[bytes]] | None = None  # called for each try
-
-
-class PassingFailure(Exception):
-    """Another try may work. `pause` is how long the server asked us to wait."""
-
-    def __init__(self, cause: str, pause: float = 0) -> None:
-        super().__init__(cause)
-        self.pause = pause
-
-
-class Busy(PassingFailure):
-    """The server itself said so."""
+    timeout: urllib3.Timeout = _TIMEOUT
 
 
 class NotHttps(MachineError):
     pass
 
 
-class Patience:
-    """Counts the failures of one piece of work."""
-
-    def __init__(self, work: str) -> None:
-        self._work, self._failures = work, 0
-
-    def wait_after(self, failure: PassingFailure) -> None:
-        """Raises when it is time to give up."""
-        self._failures += 1
-        if failure.pause > _LONGEST_PAUSE:
-            message = f"can't {self._work}: {failure}, and asks us to wait {failure.pause:.0f} seconds"
-            raise MachineError(message, "try again then; a login may raise the limit") from None
-        if self._failures >= _ATTEMPTS:
-            message = f"can't {self._work}: {failure} ({_ATTEMPTS} tries)"
-            raise MachineError(message, "check the registry's name and the network, then try again") from None
-        time.sleep(max(failure.pause, _FIRST_PAUSE * 2 ** (self._failures - 1)))
-
-
-def patiently(work: str, attempt: Callable[[], _Outcome]) -> _Outcome:
-    patience = Patience(work)
-    while True:
-        try:
-            return attempt()
-        except PassingFailure as failure:
-            patience.wait_after(failure)
+class MalformedReply(MachineError):
+    def __init__(self, url: str, problem: str) -> None:
+        super().__init__(f"{origin_of(url)} sent a malformed reply: {problem}", CHECK_THE_PROXY)
 
 
 def origin_of(url: str) -> str:
@@ -84,56 +51,115 @@ def origin_of(url: str) -> str:
     return f"{parts.scheme}://{host.removesuffix(':443' if parts.scheme == 'https' else ':80')}"
 
 
-def is_loopback(url: str) -> bool:
-    host = urllib.parse.urlsplit(url).hostname or ""
+def linked_url(url: str, link: str | None, what: str) -> str:
+    """The address that a reply from `url` gives as `what`."""
     try:
-        return ipaddress.ip_address(host).is_loopback
+        joined = urllib.parse.urljoin(url, link)
+        parts = urllib3.util.parse_url(joined)
     except ValueError:
-        return host == "localhost"
+        parts = None
+    if not link or not parts or not parts.host or parts.scheme not in ("http", "https"):
+        raise MalformedReply(url, f"its {what} is missing, or is not an address")
+    return joined
+
+
+def with_query(url: str, **values: str | list[str]) -> str:
+    return url + ("&" if "?" in url else "?") + urllib.parse.urlencode(values, doseq=True)
 
 
 class Http:
-    def __init__(self, *, insecure: bool) -> None:
+    def __init__(self, host: str, progress: Progress, *, insecure: bool) -> None:
         self.insecure = insecure
-        if insecure:
-            urllib3.disable_warnings(InsecureRequestWarning)
+        self.secrets: set[str] = set()  # which a server's words could quote
+        self._connections = Connections(host, insecure=insecure)
+        self._stalls = StallWatch(progress)
 
-    def send(self, request: Request, *, follow: bool = True) -> tuple[Response, str]:
-        """One try. Gives the answer, with its body unread, and the address that it came from."""
+    def send(self, request: Request, *, follow: bool = True) -> Response:
+        """One try. The answer's body is unread, and its `url` is the address that it came from."""
         for _ in range(_MOST_REDIRECTS):
             response = self._exchange(request)
             location = response.get_redirect_location()
             if not location or not follow:
-                return response, request.url
+                return response
             response.close()
-            request = _redirected(request, urllib.parse.urljoin(request.url, location))
+            request = _redirected(request, linked_url(request.url, location, "Location"))
         raise MachineError(f"{origin_of(request.url)} redirects without end", "ask the registry's owner")
 
     def _exchange(self, request: Request) -> Response:
         origin = origin_of(request.url)
         if not origin.startswith("https:") and not self.insecure and not is_loopback(origin):
-            raise MachineError(
-                f"the registry sends us to {origin}, which is not HTTPS", "if you trust it, add --insecure"
-            )
+            message = f"the registry sends us to {origin}, which is not HTTPS"
+            raise MachineError(message, "if you trust it, add --insecure")
         try:
-            response = _pool(_proxy_for(origin), self.insecure).urlopen(
-                request.method,
-                request.url,
-                headers={"User-Agent": f"imagepatch/{__version__}", **request.headers},
-                body=request.body() if request.body else None,
-                redirect=False,
-                retries=False,
-                preload_content=False,
-                decode_content=False,
-            )
+            with self._stalls.waiting_for(origin) as wait:
+                response = self._connections.pool_for(origin).urlopen(
+                    request.method,
+                    request.url,
+                    headers={"User-Agent": f"imagepatch/{__version__}", **request.headers},
+                    body=_body(request, wait),
+                    timeout=request.timeout,
+                    redirect=False,
+                    retries=False,
+                    preload_content=False,
+                    decode_content=False,
+                )
         except LocationValueError:
             raise MachineError(f"{origin} is not an address that can be reached", "check the image's name") from None
         except HTTPError as error:
             raise _failure(origin, error) from None
-        if response.status in _PASSING:
-            response.close()
-            raise Busy(f"{origin} answers {response.status} {response.reason}", _retry_after(response))
+        response.url = request.url
+        if response.status == _RATE_LIMITED:
+            cause = f"{origin} limits our rate: {self.reason(response)}"
+            raise Busy(cause, pause=_retry_after(response), hint="try again later; a login may raise the limit")
+        if response.status in _TRANSIENT:
+            cause = f"{origin} answers {self.reason(response)}"
+            raise Busy(cause, pause=_retry_after(response), hint="try again later, or ask the registry's owner")
         return response
+
+    def read(self, response: Response, limit: int) -> bytes:
+        """Up to `limit` bytes of the body. It is empty only at the end."""
+        origin = origin_of(response.url or "")
+        try:
+            with self._stalls.waiting_for(origin):
+                return response.read(limit)
+        except HTTPError as error:
+            raise _failure(origin, error) from None
+
+    def reason(self, response: Response) -> str:
+        """The status and the server's own words."""
+        try:
+            said = _words_in(self.read(response, ANSWER_BYTES))
+        except TransientFailure:
+            said = ""
+        response.close()
+        said = said or response.reason or ""
+        for secret in sorted(filter(None, self.secrets), key=len, reverse=True):
+            said = said.replace(secret, "…")
+        printable = "".join(character if character.isprintable() else " " for character in said[:300])
+        return f"{response.status} {printable.strip()}"
+
+
+def _words_in(body: bytes) -> str:
+    """Registries follow the distribution spec's "Error Codes". Token services and gateways have their own ways."""
+    try:
+        fields = json.loads(body)
+        if "errors" in fields:
+            fields = fields["errors"][0]
+        return str(fields.get("message") or fields.get("details") or fields.get("error") or fields.get("code") or "")
+    except (ValueError, LookupError, TypeError, AttributeError):
+        text = body.decode(errors="replace").strip()
+        return "" if text.startswith("<") else text
+
+
+def _body(request: Request, wait: Wait) -> bytes | Iterator[bytes] | None:
+    body = request.body() if request.body else None
+    return body if body is None or isinstance(body, bytes) else _as_signs_of_life(body, wait)
+
+
+def _as_signs_of_life(chunks: Iterable[bytes], wait: Wait) -> Iterator[bytes]:
+    for chunk in chunks:
+        wait.restart()
+        yield chunk
 
 
 def _redirected(request: Request, url: str) -> Request:
@@ -151,40 +177,31 @@ def _retry_after(response: Response) -> float:
 
 
 def _failure(origin: str, error: BaseException) -> Exception:
-    """In the words of the innermost cause, since urllib3's own quote the whole address."""
-    while error.__cause__ or error.__context__:
-        error = error.__cause__ or error.__context__ or error
+    """In the words of its causes, since urllib3's own quote the whole address."""
+    while True:
+        if failure := _known_failure(origin, error):
+            return failure
+        cause = error.__cause__ or error.__context__
+        if cause is None:
+            words = getattr(error, "strerror", None) or type(error).__name__
+            return TransientFailure(f"the connection to {origin} failed: {words}")
+        error = cause
+
+
+def _known_failure(origin: str, error: BaseException) -> Exception | None:
+    if is_out_of_files(error):
+        return machine_error(error)
     if isinstance(error, ssl.SSLCertVerificationError):
-        hint = "name its authority's certificate in SSL_CERT_FILE, or add --insecure"
+        hint = f"put its authority's certificate in ~/.docker/certs.d/{origin.partition('://')[2]}/ca.crt"
         return MachineError(f"the certificate of {origin} is not trusted: {error.verify_message}", hint)
     if isinstance(error, ssl.SSLError) and error.reason in ("WRONG_VERSION_NUMBER", "RECORD_LAYER_FAILURE"):
         return NotHttps(f"{origin} doesn't speak HTTPS", "if you trust the network with plain HTTP, add --insecure")
-    cause = getattr(error, "strerror", None) or type(error).__name__
-    return PassingFailure(f"the connection to {origin} failed: {cause}")
-
-
-def _proxy_for(origin: str) -> str:
-    scheme, _, host = origin.partition("://")
-    if is_loopback(origin) or urllib.request.proxy_bypass(host):
-        return ""
-    return urllib.request.getproxies().get(scheme, "")
-
-
-@functools.cache
-def _pool(proxy: str, insecure: bool) -> urllib3.PoolManager:
-    certificates = "CERT_NONE" if insecure else "CERT_REQUIRED"
-    if not proxy:
-        return urllib3.PoolManager(maxsize=_CONNECTIONS, timeout=_TIMEOUT, cert_reqs=certificates)
-    url = urllib3.util.parse_url(proxy if "://" in proxy else f"http://{proxy}")
-    login = urllib3.make_headers(proxy_basic_auth=urllib.parse.unquote(url.auth)) if url.auth else None
-    return urllib3.ProxyManager(
-        url.url, proxy_headers=login, maxsize=_CONNECTIONS, timeout=_TIMEOUT, cert_reqs=certificates
-    )
-
-
-def read_some(response: Response, limit: int) -> bytes:
-    """Up to `limit` bytes of the body. It is empty only at the end."""
-    try:
-        return response.read(limit)
-    except HTTPError:
-        raise PassingFailure("the connection was cut") from None
+    if isinstance(error, TimeoutError):
+        return TransientFailure(f"the connection to {origin} has stalled, and timed out")
+    # http.client takes a chunk's length that is no number for a cut. Only an empty one is.
+    is_bad_chunk = isinstance(error.__context__, ValueError) and "b''" not in str(error.__context__)
+    if isinstance(error, http.client.IncompleteRead | http.client.RemoteDisconnected) and not is_bad_chunk:
+        return TransientFailure("the connection was cut")
+    if isinstance(error, http.client.HTTPException | InvalidHeader):
+        return TransientFailure(f"{origin} sent a malformed reply, which is not valid HTTP", hint=CHECK_THE_PROXY)
+    return None
