@@ -10,6 +10,7 @@ from support.project import cli, patch, run, write_files
 
 import imagepatch
 
+pytestmark = [pytest.mark.docker, pytest.mark.downloads]
 SPEC = "version: 1\npatches:\n" + patch("- set_value: {name: A, to: 2}\n- env: {set: {MODE: fast}}")
 
 

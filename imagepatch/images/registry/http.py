@@ -198,9 +198,9 @@ def _known_failure(origin: str, error: BaseException) -> Exception | None:
         return NotHttps(f"{origin} doesn't speak HTTPS", "if you trust the network with plain HTTP, add --insecure")
     if isinstance(error, TimeoutError):
         return TransientFailure(f"the connection to {origin} has stalled, and timed out")
-    # http.client takes a chunk's length that is no number for a cut. Only an empty one is.
-    is_bad_chunk = isinstance(error.__context__, ValueError) and "b''" not in str(error.__context__)
-    if isinstance(error, http.client.IncompleteRead | http.client.RemoteDisconnected) and not is_bad_chunk:
+    if isinstance(error, http.client.IncompleteRead) and error.expected is None:
+        return TransientFailure(f"{origin} sent a malformed reply: a chunk of it is cut off, or is not valid HTTP")
+    if isinstance(error, http.client.IncompleteRead | http.client.RemoteDisconnected):
         return TransientFailure("the connection was cut")
     if isinstance(error, http.client.HTTPException | InvalidHeader):
         return TransientFailure(f"{origin} sent a malformed reply, which is not valid HTTP", hint=CHECK_THE_PROXY)
