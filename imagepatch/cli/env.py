@@ -1,13 +1,14 @@
 """`imagepatch env`."""
 
 import json
-import os
 
 import click
 
 import imagepatch
 from imagepatch.building.launchers import shell_lines
 from imagepatch.cli.options import format_option, with_access, with_spec
+from imagepatch.cli.output import print_notes
+from imagepatch.loader.path import VARIABLE
 from imagepatch.spec.config import config_change
 from imagepatch.targets.reference import Access, Reference
 
@@ -15,9 +16,7 @@ from imagepatch.targets.reference import Access, Reference
 @click.command("env")
 @with_spec
 @format_option("shell", "json", "ray", "env-file")
-@click.option(
-    "--from", "image", metavar="IMAGE", help="For json and env-file: start from this image's variables, not ours."
-)
+@click.option("--from", "image", metavar="IMAGE", help="For json and env-file: keep this image's loader path.")
 @with_access
 def command(spec: imagepatch.Spec, format_: str, image: str | None, access: Access) -> None:
     """Print a spec's environment for a launcher.
@@ -40,8 +39,17 @@ def command(spec: imagepatch.Spec, format_: str, image: str | None, access: Acce
 
 
 def _variables(spec: imagepatch.Spec, image: str | None, access: Access) -> dict[str, str]:
-    if not image:
-        return imagepatch.environment(spec, os.environ)
-    from imagepatch.targets.image import image_config
+    """Never from our own environment: these values are for another machine, or for a container."""
+    change = config_change(spec.patches)
+    if image:
+        from imagepatch.targets.image import image_config
 
-    return imagepatch.environment(spec, image_config(Reference("image", image, access=access)).variables)
+        inherited = image_config(Reference("image", image, access=access)).variables or {}
+        return {**change.environment(inherited), **change.variables}
+    variables = change.environment({})
+    if variables.get(VARIABLE):
+        print_notes([f"this {VARIABLE} has only the spec's folders, and replaces the image's; --from keeps those"])
+    elif change.path:
+        del variables[VARIABLE]  # an empty value would remove every folder
+        print_notes([f"{VARIABLE} is left out: to remove folders from it, name the image with --from"])
+    return variables

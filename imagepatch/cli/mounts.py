@@ -1,14 +1,16 @@
 """`imagepatch mounts`."""
 
+from pathlib import Path
+
 import click
 
 import imagepatch
 from imagepatch.api import as_done
 from imagepatch.cli.options import IMAGE_FORMS, format_option, image_python_option, with_access, with_spec
 from imagepatch.cli.output import print_notes
-from imagepatch.mounts.formats import FORMATS, caveats, render
-from imagepatch.mounts.output import Output
-from imagepatch.mounts.plan import plan_mounts
+from imagepatch.mounts.formats import FORMATS, Launch, render
+from imagepatch.mounts.output import ROOT, Output
+from imagepatch.mounts.plan import MountPlan, plan_mounts
 from imagepatch.planning.policy import Policy
 from imagepatch.report import text
 from imagepatch.targets.open import open_view
@@ -22,7 +24,7 @@ from imagepatch.targets.reference import Access, Reference
 @with_access
 @image_python_option
 @click.option("--strict", is_flag=True, help="Warnings fail.")
-@click.option("--check", is_flag=True, help="Write nothing, and fail unless DIR is right for this image and spec.")
+@click.option("--check", is_flag=True, help="Write nothing, and fail unless DIR has the files for this image and spec.")
 @format_option(*FORMATS)
 def command(
     spec: imagepatch.Spec,
@@ -41,17 +43,22 @@ def command(
       imagepatch mounts miles --image miles.sqsh --output ~/miles-mounts --format pyxis
     """
     with open_view(Reference("image", image, pythons=pythons, access=access)) as view:
-        result, mounts, variables = plan_mounts(spec, view, Policy(strict=strict))
-    if mounts is None:
+        result, plan = plan_mounts(spec, view, Policy(strict=strict))
+    if plan is None:
         click.echo(text.render(result, tried_to_write=not check), err=True)
         raise SystemExit(1)
-    folder = Output(output, mounts, variables)
-    arguments = render(folder.launch, format_)
-    if check and (path := folder.first_difference()):
-        click.echo(text.printable(f"{output} is stale for {image}: {path} differs; run this without --check"), err=True)
+    folders = Output(output, plan.content)
+    _arguments(plan, folders.usual_place, format_)  # a name that the launcher can't take fails before we write
+    place = folders.find() if check else folders.write()
+    if place is None:
+        problem = f"{folders.usual_place} is missing or damaged"
+        click.echo(text.printable(f"{output} is stale for {image}: {problem}; run this without --check"), err=True)
         raise SystemExit(1)
-    if not check:
-        folder.write()
     click.echo(text.render(as_done(result, "applied")), err=True)
-    print_notes([*mounts.notes, *caveats(folder.launch, format_)])
-    click.echo(arguments)
+    print_notes(plan.notes)
+    click.echo(_arguments(plan, place, format_))
+
+
+def _arguments(plan: MountPlan, place: Path, format_: str) -> str:
+    sources = {target: f"{place / ROOT}{target}" for target in plan.targets_for(format_)}
+    return render(Launch(sources, plan.variables), format_)

@@ -51,7 +51,7 @@ class Tree:
         raise NotImplementedError
 
     def _details(self, path: str) -> Details:
-        """Only a tree that a layer can be added to needs more than this."""
+        """Only the tree of an image needs more than this."""
         return Details()
 
     def _parse(self, path: str, parser: Callable[[Any], Parsed]) -> Parsed:

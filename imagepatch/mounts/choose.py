@@ -1,7 +1,7 @@
 """Turns a change set into mounts. A mount can replace a file's content, but can't delete a file or be a link."""
 
 import posixpath
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from imagepatch.changes.changeset import ChangeSet
@@ -9,9 +9,10 @@ from imagepatch.core.errors import UsageError
 from imagepatch.core.limits import MIB
 from imagepatch.fs.file import LINK, File, FileChange, read_entry, read_file
 from imagepatch.fs.overlay import Overlay
-from imagepatch.fs.tree import Tree, folders_above, is_inside
+from imagepatch.fs.tree import Tree, folders_above
 from imagepatch.loader.cache import CACHE
 from imagepatch.mounts.content import Content, Size, copy_of_folder, fits
+from imagepatch.mounts.sharing import ImportRoots, other_names
 from imagepatch.node import layout
 from imagepatch.pyenv.bytecode import compiled_copies
 from imagepatch.writing.offline import files_of_actions
@@ -25,17 +26,24 @@ _LAUNCHERS_FOLDERS = ("/", "/etc", "/opt", "/usr", "/run", "/var", "/tmp")
 class Mounts(NamedTuple):
     targets: list[str]  # paths in the image, none inside another
     content: Content
+    tree: Tree  # the image, as it is with them
     notes: list[str]
 
 
-def choose_mounts(tree: Tree, changes: ChangeSet, import_roots: Sequence[str]) -> Mounts:
+def choose_mounts(tree: Tree, changes: ChangeSet, roots: ImportRoots) -> Mounts:
     notes: list[str] = []
     wanted = {change.path: change.after for change in changes.files} | files_of_actions(tree, changes)
-    files = _at_real_paths(tree, _with_command_as_copy(tree, wanted), notes)
-    after = Overlay(tree, [FileChange(path, read_entry(tree, path), file) for path, file in files.items()])
-    targets = {_target(tree, after, path, file, import_roots) for path, file in files.items()}
-    # Python passes over empty bytecode, and reads the source.
-    hidden = {tree.real(compiled) for path in [*wanted, *files] for compiled in compiled_copies(tree, path)}
+    wanted = _with_command_as_copy(tree, wanted)
+    private = _to_keep_private(tree, wanted, roots)
+    files = _at_real_paths(tree, {path: file for path, file in wanted.items() if path not in private}, notes)
+    edits = files | {path: wanted[path] for path in private}
+    after = Overlay(tree, [FileChange(path, read_entry(tree, path), file) for path, file in edits.items()])
+    _refuse_ruled_out(after, wanted, roots)
+    targets = {_target(tree, after, path, file, roots) for path, file in files.items()}
+    targets |= {_folder_of_link(tree, after, path, sharer) for path, sharer in private.items()}
+    # Python passes over empty bytecode, and reads the source. The copy of a folder has no bytecode.
+    sources = {*wanted, *files} - private.keys()
+    hidden = {tree.real(compiled) for path in sources for compiled in compiled_copies(tree, path)}
     outermost = _outermost(targets | set(filter(tree.is_file, hidden)))
     content: Content = {}
     for target in outermost:
@@ -51,7 +59,7 @@ def choose_mounts(tree: Tree, changes: ChangeSet, import_roots: Sequence[str]) -
         notes.append(
             f"a mounted {CACHE} can't take the driver's libraries from NVIDIA's container hook; prefer `build`"
         )
-    return Mounts(outermost, content, notes)
+    return Mounts(outermost, content, after, notes)
 
 
 def _with_command_as_copy(tree: Tree, wanted: dict[str, File]) -> dict[str, File]:
@@ -63,11 +71,52 @@ def _with_command_as_copy(tree: Tree, wanted: dict[str, File]) -> dict[str, File
     return files
 
 
+def _to_keep_private(tree: Tree, wanted: dict[str, File], roots: ImportRoots) -> dict[str, str]:
+    """The linked paths to patch in place of their links, each with a path that following links would change.
+
+    They are all or none, as in a build, since a private folder would miss a file that is added to the shared one.
+    """
+    linked = [path for path in wanted if roots.is_patched_path(path) and _real_path(tree, path, wanted[path]) != path]
+    for path in linked:
+        if sharer := _sharer(tree, path, wanted, {*roots.patched, *roots.ruled_out, *roots.others}):
+            return dict.fromkeys(linked, sharer)
+    return {}
+
+
+def _refuse_ruled_out(after: Tree, wanted: dict[str, File], roots: ImportRoots) -> None:
+    for path in wanted:
+        if sharer := _sharer(after, path, wanted, roots.ruled_out):
+            message = f"{sharer} leads to {path}, so a mount would patch an environment that the spec rules out"
+            raise UsageError(message, "give that environment a copy of its own, or remove its `!` entry in `pythons`")
+
+
+def _sharer(tree: Tree, path: str, wanted: dict[str, File], roots: Collection[str]) -> str | None:
+    """Another name of the file, which should not get the same change."""
+    return next((name for name in other_names(tree, path, roots) if wanted.get(name) != wanted[path]), None)
+
+
+def _folder_of_link(before: Tree, after: Tree, path: str, sharer: str) -> str:
+    """Only a copy of the folder that holds a link can put something else in the link's place."""
+    folder = next(folder for folder in folders_above(path) if before.real(folder) == folder and before.is_dir(folder))
+    if not _can_be_copied(after, folder):
+        message = f"to patch {path} and not {sharer}, all of {folder} would have to be mounted, which is too much"
+        raise UsageError(message, "use `imagepatch build`")
+    return folder
+
+
+def _can_be_copied(tree: Tree, folder: str) -> bool:
+    return folder not in _LAUNCHERS_FOLDERS and fits(tree, folder, _LARGEST)
+
+
+def _real_path(tree: Tree, path: str, file: File) -> str:
+    return tree.real(path) if _is_content(file) and tree.is_file(path) else tree.entry(path)
+
+
 def _at_real_paths(tree: Tree, wanted: dict[str, File], notes: list[str]) -> dict[str, File]:
     """A mount follows links, so it changes the file for all that link to it."""
     files: dict[str, File] = {}
     for path, file in wanted.items():
-        real = tree.real(path) if _is_content(file) and tree.is_file(path) else tree.entry(path)
+        real = _real_path(tree, path, file)
         if files.setdefault(real, file) != file:
             message = f"{path} and another file are both {real}, and are patched differently; one mount can't do that"
             raise UsageError(message, "use `imagepatch build`")
@@ -76,7 +125,7 @@ def _at_real_paths(tree: Tree, wanted: dict[str, File], notes: list[str]) -> dic
     return files
 
 
-def _target(before: Tree, after: Tree, path: str, file: File, import_roots: Sequence[str]) -> str:
+def _target(before: Tree, after: Tree, path: str, file: File, roots: ImportRoots) -> str:
     """What must be mounted for one change."""
     if _is_content(file) and before.is_file(path):
         return path
@@ -88,9 +137,8 @@ def _target(before: Tree, after: Tree, path: str, file: File, import_roots: Sequ
     folder = posixpath.dirname(outermost)
     can_be_mounted_alone = bool(new) and (_is_content(file) or outermost != path)
     if can_be_mounted_alone:
-        is_in_package = any(is_inside(folder, root) and folder != root for root in import_roots)
-        return folder if is_in_package and fits(after, folder, _SMALL) else outermost
-    if folder in _LAUNCHERS_FOLDERS or not fits(after, folder, _LARGEST):
+        return folder if roots.is_in_package(folder) and fits(after, folder, _SMALL) else outermost
+    if not _can_be_copied(after, folder):
         message = f"to delete {path} or make it a link, all of {folder} would have to be mounted, which is too much"
         raise UsageError(message, "use `imagepatch build`")
     return folder

@@ -6,11 +6,13 @@ import json
 import re
 import shlex
 from collections.abc import Mapping
+from pathlib import Path
 from typing import NamedTuple
 
 from imagepatch.core.errors import UsageError
 
 FORMATS = ("json", "pyxis", "apptainer", "docker")
+_SELINUX_MODE = Path("/sys/fs/selinux/enforce")
 
 
 class Launch(NamedTuple):
@@ -27,16 +29,6 @@ def render(launch: Launch, format_: str) -> str:
     return shlex.join(arguments(launch))
 
 
-def caveats(launch: Launch, format_: str) -> list[str]:
-    """What the arguments can't say."""
-    if format_ != "pyxis":
-        return []
-    awkward = {name: value for name, value in launch.variables.items() if not _fits_export(value)}
-    return [
-        f"srun can't take this value; run first: export {name}={shlex.quote(value)}" for name, value in awkward.items()
-    ]
-
-
 def _binds(launch: Launch, forbidden: str) -> list[str]:
     for source in launch.sources.values():  # it ends with the target
         for character in forbidden:
@@ -47,12 +39,21 @@ def _binds(launch: Launch, forbidden: str) -> list[str]:
 
 
 def _docker(launch: Launch) -> list[str]:
+    label = ",z" if _is_selinux_enforcing() else ""  # `Z` would take the files from every other container
     arguments = []
     for bind in _binds(launch, ":"):
-        arguments += ["-v", bind]
+        arguments += ["-v", bind + label]
     for name, value in launch.variables.items():
         arguments += ["--env", f"{name}={value}"]
     return arguments
+
+
+def _is_selinux_enforcing() -> bool:
+    """A container may then read only files that are labelled for it."""
+    try:
+        return _SELINUX_MODE.read_text().strip() == "1"
+    except OSError:
+        return False
 
 
 def _apptainer(launch: Launch) -> list[str]:
@@ -74,16 +75,7 @@ def _as_csv(field: str) -> str:
 
 
 def _pyxis(launch: Launch) -> list[str]:
-    arguments = []
-    if launch.sources:
-        arguments.append(f"--container-mounts={','.join(_binds(launch, ':, '))}")
-    exported = [f"{name}={value}" for name, value in launch.variables.items() if _fits_export(value)]
-    if exported:
-        arguments.append(f"--export=ALL,{','.join(exported)}")
-    if launch.variables:  # or else the image's own values would win
-        arguments.append(f"--container-env={','.join(launch.variables)}")
-    return arguments
-
-
-def _fits_export(value: str) -> bool:
-    return not re.search(r"""[,'"]""", value)
+    """One of the mounts sets the variables."""
+    if not launch.sources:
+        return []
+    return [f"--container-mounts={','.join(_binds(launch, ':, '))}"]

@@ -1,70 +1,86 @@
-"""The folder that holds the mounts' sources. It is replaced as a whole, and only if it differs."""
+"""The folders that hold the mounts' sources.
 
+Each is named by its content, and is never changed or deleted, since a running job may have it mounted.
+"""
+
+import errno
+import hashlib
+import itertools
 import os
 import stat
 import tempfile
-from collections.abc import Mapping
 from pathlib import Path
 
 from imagepatch.core.errors import UsageError
 from imagepatch.fs.file import LINK, File
 from imagepatch.fs.temporary import TEMPORARY
 from imagepatch.fs.tree import folders_above
-from imagepatch.mounts.choose import Mounts
 from imagepatch.mounts.content import FOLDER, Content
-from imagepatch.mounts.formats import Launch, render
 from imagepatch.writing import files
-from imagepatch.writing.locks import locked_folders
 
-_LISTING = "mounts.json"
-_ROOT = "root"
+ROOT = "root"  # in each result's folder; it stands for the image's `/`
+_NAME_LENGTH = 16
+_NAME_IS_TAKEN = (errno.EEXIST, errno.ENOTEMPTY, errno.ENOTDIR)
 
 
 class Output:
-    def __init__(self, folder: str, mounts: Mounts, variables: Mapping[str, str]) -> None:
-        self.folder = Path(os.path.realpath(folder))
-        sources = {target: f"{self.folder}/{_ROOT}{target}" for target in mounts.targets}
-        self.launch = Launch(sources, variables)
-        self._wanted = _with_folders({f"/{_ROOT}{path}": _plain(file) for path, file in mounts.content.items()})
-        self._wanted[f"/{_LISTING}"] = File(f"{render(self.launch, 'json')}\n".encode())
-        self._has_private_files = any(map(_is_private, mounts.content.values()))
+    def __init__(self, folder: str, content: Content) -> None:
+        self._folder = Path(os.path.realpath(folder))
+        if self._folder.exists() and not self._folder.is_dir():
+            raise UsageError(f"--output {folder} is not a folder", "name a folder, which may be new")
+        self._wanted = _with_folders({path: _plain(file) for path, file in content.items()})
+        self._has_private_files = any(map(_is_private, content.values()))
+        self.usual_place = self._folder / _name_for(content)
 
-    def first_difference(self) -> str | None:
-        """A path in the folder that is not as it should be."""
-        found = _read(self.folder)
-        for path in sorted(found.keys() | self._wanted.keys(), key=lambda path: (path == f"/{_LISTING}", path)):
-            if found.get(path) != self._wanted.get(path):
-                return f"{self.folder}{path}"
-        return None
+    def find(self) -> Path | None:
+        """A folder that holds this result, undamaged."""
+        return next(filter(self._is_intact, sorted(self._folder.glob(f"{self.usual_place.name}*"))), None)
 
-    def write(self) -> None:
-        self._refuse_foreign()
-        files.make_folder(str(self.folder))
-        with locked_folders([str(self.folder)], already_held=""):  # each node of a job may run this at once
-            if self.first_difference():
-                self._replace()
-
-    def _refuse_foreign(self) -> None:
-        if not self.folder.exists():
-            return
-        if self.folder.is_dir():
-            names = {name for name in os.listdir(self.folder) if not name.endswith(TEMPORARY)}
-            if not names or (_LISTING in names and names <= {_LISTING, _ROOT}):
-                return
-        raise UsageError(f"--output {self.folder} holds other things than mounts", "name a new or an empty folder")
-
-    def _replace(self) -> None:
-        files.clear_temporaries(str(self.folder))
-        with tempfile.TemporaryDirectory(TEMPORARY, ".", self.folder) as scratch:
+    def write(self) -> Path:
+        """Each node of a job may run this at once. The first to finish gives the folder its name."""
+        if found := self.find():
+            return found
+        files.make_folder(str(self._folder))
+        with tempfile.TemporaryDirectory(TEMPORARY, ".", self._folder) as scratch:
+            staged = f"{scratch}/result"
+            files.make_folder(f"{staged}/{ROOT}")
             for path, file in self._wanted.items():
-                _write(scratch + path, file)
+                _write(f"{staged}/{ROOT}{path}", file)
             if self._has_private_files:  # the job never passes through this folder, but other users would
-                os.chmod(f"{scratch}/{_ROOT}", 0o700)
-            os.replace(f"{scratch}/{_LISTING}", self.folder / _LISTING)
-            if os.path.lexists(self.folder / _ROOT):
-                os.rename(self.folder / _ROOT, f"{scratch}/old")
-            if os.path.exists(f"{scratch}/{_ROOT}"):
-                os.rename(f"{scratch}/{_ROOT}", self.folder / _ROOT)
+                os.chmod(f"{staged}/{ROOT}", 0o700)
+            return self._publish(staged)
+
+    def _publish(self, staged: str) -> Path:
+        """A damaged folder stays, and the new one gets a number after its name."""
+        place = self.usual_place
+        numbers = itertools.count(2)
+        while not (_rename_if_free(staged, place) or self._is_intact(place)):
+            place = Path(f"{self.usual_place}-{next(numbers)}")
+        return place
+
+    def _is_intact(self, place: Path) -> bool:
+        try:
+            return (place / ROOT).is_dir() and _read(place / ROOT) == self._wanted
+        except PermissionError:  # it is another user's
+            return False
+
+
+def _name_for(content: Content) -> str:
+    digest = hashlib.sha256()
+    for path, file in sorted(content.items()):
+        data = file.data or b""
+        digest.update(os.fsencode(f"{path}\0{file.mode} {len(data)}\0") + data)
+    return digest.hexdigest()[:_NAME_LENGTH]
+
+
+def _rename_if_free(folder: str, place: Path) -> bool:
+    try:
+        os.rename(folder, place)
+    except OSError as error:
+        if error.errno in _NAME_IS_TAKEN:
+            return False
+        raise
+    return True
 
 
 def _plain(file: File) -> File:

@@ -123,10 +123,10 @@ class View:
         return replace(self, chosen=(environment,))
 
     def is_ruled_out(self, environment: Environment) -> bool:
-        return environment.roots in self._ruled_out
+        return environment.roots in self.ruled_out_roots
 
     @cached_property
-    def _ruled_out(self) -> set[tuple[str, ...]]:
+    def ruled_out_roots(self) -> set[tuple[str, ...]]:
         roots: set[tuple[str, ...]] = set()
         for python in self.specs_pythons:
             if python.is_ruled_out:

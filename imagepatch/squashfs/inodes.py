@@ -12,7 +12,7 @@ from imagepatch.squashfs.volume import Cursor, Volume
 _TYPES = (stat.S_IFDIR, stat.S_IFREG, stat.S_IFLNK, stat.S_IFBLK, stat.S_IFCHR, stat.S_IFIFO, stat.S_IFSOCK)
 
 # `x` skips a byte that we don't need.
-_HEADER = struct.Struct("<HH8xI")  # type, permissions, number
+_HEADER = struct.Struct("<HH4xII")  # type, permissions, mtime, number
 _FOLDER = struct.Struct("<I4xHH4x")  # block, size, offset
 _EXTENDED_FOLDER = struct.Struct("<4xII6xH4x")  # size, block, offset
 _FILE = struct.Struct("<IIII")  # start, fragment, offset in it, size
@@ -43,7 +43,8 @@ class Address(NamedTuple):
 class Inode:
     def __init__(self, volume: Volume, address: Address) -> None:
         self._volume, self._address = volume, address
-        kind, permissions, self.number = volume.in_inode_table(address.block, address.offset).unpack(_HEADER)
+        header = volume.in_inode_table(address.block, address.offset)
+        kind, permissions, self.mtime, self.number = header.unpack(_HEADER)
         if not 1 <= kind <= 2 * len(_TYPES) or address.number not in (None, self.number):
             raise volume.damaged("a name leads to no inode")
         self._is_extended, index = divmod(kind - 1, len(_TYPES))

@@ -6,7 +6,7 @@ import stat
 from collections.abc import Callable
 from typing import Any
 
-from imagepatch.fs.tree import Parsed, Tree
+from imagepatch.fs.tree import Details, Parsed, Tree
 from imagepatch.squashfs.inodes import Address, Inode
 from imagepatch.squashfs.volume import Volume
 
@@ -49,6 +49,10 @@ class SquashTree(Tree):
 
     def _readlink(self, path: str) -> str:
         return self._existing(path).destination()
+
+    def _details(self, path: str) -> Details:
+        """Without the owner, which the launchers replace."""
+        return Details(mtime=self._existing(path).mtime)
 
     def _read(self, path: str, limit: int) -> bytes:
         content = self._existing(path).content()

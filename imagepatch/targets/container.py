@@ -12,7 +12,7 @@ from subprocess import PIPE
 from typing import Any
 
 from imagepatch.core.errors import MachineError
-from imagepatch.fs.tree import Parsed, Tree
+from imagepatch.fs.tree import Details, Parsed, Tree
 from imagepatch.planning.view import View
 from imagepatch.targets.engine import EngineImage, docker_command, inspect
 from imagepatch.targets.image_view import image_view
@@ -35,6 +35,7 @@ def python():
     return [sys.executable, "%d.%d" % sys.version_info[:2], platform.machine()]
 calls = {"read": read, "lstat": lstat, "readlink": os.readlink, "list": os.listdir, "python": python}
 calls["size"] = os.path.getsize
+calls["mtime"] = lambda path: int(os.lstat(path).st_mtime)
 for line in iter(sys.stdin.readline, ""):
     name, arguments = json.loads(line)
     data = b""
@@ -116,6 +117,9 @@ class ContainerTree(Tree):
 
     def _readlink(self, path: str) -> str:
         return str(self._ask("readlink", path))
+
+    def _details(self, path: str) -> Details:
+        return Details(mtime=int(self._ask("mtime", path)))
 
     def _read(self, path: str, limit: int) -> bytes:
         return bytes(self._ask("read", path, limit))

@@ -4,7 +4,8 @@ import os
 
 import pytest
 from support.environment import NASTY, STEPS
-from support.project import contents, patch
+from support.oci import PYTHON
+from support.project import cli, contents, patch
 
 import imagepatch
 
@@ -23,6 +24,17 @@ def test_ray_keeps_each_nodes_path_and_the_users_values(project):
     }
     assert imagepatch.ray_runtime_env(project.load(), merged) == merged
     assert given["env_vars"]["LD_LIBRARY_PATH"] == "/mine:${LD_LIBRARY_PATH}"
+
+
+def test_a_file_for_the_image_has_the_specs_values_and_none_of_ours(project, layout):
+    arguments = ["env", project.spec_path, "--format", "env-file"]
+    ours = {**os.environ, "LD_LIBRARY_PATH": "/workstation", "MODE": "mine"}
+    alone = cli(*arguments, env=ours)
+    assert alone.stdout == f"LD_LIBRARY_PATH=/a:/b:/z\nMODE=fast\nNASTY={NASTY}\n" and "--from" in alone.stderr
+    image = layout.image(PYTHON, Env=["LD_LIBRARY_PATH=/own", "MODE=old"])
+    assert cli(*arguments, "--from", image, env=ours).stdout == alone.stdout.replace(":/z", ":/own:/z")
+    project.spec(patch("- loader_path: {remove: [/old]}", target=""))
+    assert cli(*arguments, env=ours).stdout == ""
 
 
 class Recorder:

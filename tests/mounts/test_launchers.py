@@ -9,6 +9,7 @@ from support.project import cli, patch, run, write_files
 from support.squashed import apptainer
 
 VALUES = {"PLAIN": "rc,sm", "NASTY": "a\"b\\ $HOME $(id) `id` '", "LIST": "a=1,b=2"}
+STALE = "the mounts were made for another image"
 SHOW = "import json, os; print(json.dumps(dict(os.environ)))"
 
 
@@ -19,12 +20,18 @@ def trainer(base, images):
     return images.build(f"FROM {base}\nCOPY checkout {SITE}\nRUN {compiling}\nENV PLAIN=old", DEMO)
 
 
-def printed(image, format_, tmp_path):
+@pytest.fixture(scope="module")
+def newer(trainer, images):
+    """As after a reinstall: the files that no mount hides have the same content."""
+    return images.build(f"FROM {trainer}\nRUN echo 'NEW = 1' >> {SITE}/trainer/server.py; touch {SITE}/trainer/*", DEMO)
+
+
+def printed(image, format_, tmp_path, output="o ut"):
     variables = patch(f"- env: {{set: {json.dumps(VALUES)}}}", "env", "")
     write_files(tmp_path, {"env.yaml": f"version: 1\npatches:\n{variables}"})
     specs = [DEMO / "imagepatch.yaml", tmp_path / "env.yaml", "verbs"]
     return shlex.split(
-        cli("mounts", *specs, "--image", image, "--output", tmp_path / "o ut", "--format", format_).stdout
+        cli("mounts", *specs, "--image", image, "--output", tmp_path / output, "--format", format_).stdout
     )
 
 
@@ -33,9 +40,25 @@ def assert_patched(launch):
     assert VALUES.items() <= json.loads(launch("python3", "-c", SHOW).stdout).items()
 
 
-def test_docker(trainer, tmp_path):
+def docker(*arguments, **options):
+    return run("docker", "run", "--rm", "--network=none", *arguments, **options)
+
+
+def test_docker(trainer, newer, tmp_path):
     flags = printed(trainer, "docker", tmp_path)
-    assert_patched(lambda *command: run("docker", "run", "--rm", "--network=none", *flags, trainer, *command))
+    assert_patched(lambda *command: docker(*flags, trainer, *command))
+    done = docker(*flags, newer, "python3", "-m", "trainer", code=1)
+    assert STALE in done.stderr and not done.stdout
+    assert docker(*flags, "--env=IMAGEPATCH_ANY_IMAGE=1", newer, "python3", "-m", "trainer").stdout == WORKS
+
+
+def test_the_login_shell_that_pyxis_starts(trainer, newer, tmp_path):
+    (flag,) = printed(trainer, "pyxis", tmp_path, output="out")
+    volumes = [f"--volume={bind}" for bind in flag.removeprefix("--container-mounts=").split(",")]
+    login = ["sh", "-lc", 'exec "$@"', "sh"]
+    assert_patched(lambda *command: docker(*volumes, trainer, *login, *command))
+    done = docker(*volumes, newer, *login, "echo", "started", code=1)
+    assert STALE in done.stderr and f"{SITE}/trainer/__init__.py" in done.stderr and not done.stdout
 
 
 @pytest.mark.root
@@ -47,3 +70,14 @@ def test_apptainer(trainer, tmp_path):
     assert_patched(
         lambda *command: apptainer(tmp_path, "exec", "--cleanenv", "--no-privs", *flags, "trainer.sif", *command)
     )
+    assert (
+        json.loads(
+            apptainer(
+                tmp_path, "exec", *flags, "trainer.sif", "python3", "-c", SHOW, variables={"APPTAINERENV_PLAIN": "mine"}
+            ).stdout
+        )["PLAIN"]
+        == VALUES["PLAIN"]
+    )
+    apptainer(tmp_path, "build", quick, "again.sif", "docker-archive:saved.tar")
+    done = apptainer(tmp_path, "exec", *flags, "again.sif", "echo", "started", code=1)
+    assert STALE in done.stderr and "labels.json" in done.stderr and not done.stdout
