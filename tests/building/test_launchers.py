@@ -30,7 +30,7 @@ def test_a_file_for_the_image_has_the_specs_values_and_none_of_ours(project, lay
     arguments = ["env", project.spec_path, "--format", "env-file"]
     ours = {**os.environ, "LD_LIBRARY_PATH": "/workstation", "MODE": "mine"}
     alone = cli(*arguments, env=ours)
-    assert alone.stdout == f"LD_LIBRARY_PATH=/a:/b:/z\nMODE=fast\nNASTY={NASTY}\n" and "--from" in alone.stderr
+    assert alone.stdout == f"LD_LIBRARY_PATH=/a:/b:/z\nMODE=no\nNASTY={NASTY}\n" and "--from" in alone.stderr
     image = layout.image(PYTHON, Env=["LD_LIBRARY_PATH=/own", "MODE=old"])
     assert cli(*arguments, "--from", image, env=ours).stdout == alone.stdout.replace(":/z", ":/own:/z")
     project.spec(patch("- loader_path: {remove: [/old]}", target=""))

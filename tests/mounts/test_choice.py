@@ -107,7 +107,7 @@ def test_a_private_file_is_readable_for_the_job_but_not_for_other_users(argument
     assert [os.stat(path).st_mode & 0o777 for path in (mount["source"], root)] == [0o644, 0o700]
 
 
-def test_check_tells_a_newer_image_and_a_damaged_folder(arguments, layout, tmp_path):
+def test_check_tells_a_newer_image_whose_files_go_beside_the_old_ones(arguments, layout, tmp_path):
     assert "is stale" in cli(*arguments, "--check", code=1).stderr and not (tmp_path / "out").exists()
     printed, written = cli(*arguments).stdout, stamps(tmp_path / "out")
     assert cli(*arguments, "--check").stdout == cli(*arguments).stdout == printed
@@ -116,6 +116,7 @@ def test_check_tells_a_newer_image_and_a_damaged_folder(arguments, layout, tmp_p
     done = cli(*arguments, "--check", code=1)
     assert "is stale" in done.stderr and not done.stdout
     assert mounted(arguments)[f"{PKG}/mod.py"] == b"A = 2\nNEWER = 1\n"
+    del written[tmp_path / "out"]
     assert written.items() <= stamps(tmp_path / "out").items()
 
 

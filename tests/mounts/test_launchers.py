@@ -67,17 +67,10 @@ def test_apptainer(trainer, tmp_path):
     quick = "--mksquashfs-args=-noD -noF"
     apptainer(tmp_path, "build", quick, "trainer.sif", "docker-archive:saved.tar")
     flags = printed(tmp_path / "trainer.sif", "apptainer", tmp_path)
-    assert_patched(
-        lambda *command: apptainer(tmp_path, "exec", "--cleanenv", "--no-privs", *flags, "trainer.sif", *command)
-    )
-    assert (
-        json.loads(
-            apptainer(
-                tmp_path, "exec", *flags, "trainer.sif", "python3", "-c", SHOW, variables={"APPTAINERENV_PLAIN": "mine"}
-            ).stdout
-        )["PLAIN"]
-        == VALUES["PLAIN"]
-    )
-    apptainer(tmp_path, "build", quick, "again.sif", "docker-archive:saved.tar")
-    done = apptainer(tmp_path, "exec", *flags, "again.sif", "echo", "started", code=1)
+    start = ["exec", "--cleanenv", "--no-privs", *flags]
+    users = {"APPTAINERENV_PLAIN": "mine"}
+    assert_patched(lambda *command: apptainer(tmp_path, *start, "trainer.sif", *command, variables=users))
+    write_files(tmp_path, {"labels.json": "{}"})
+    another_build = "--bind=labels.json:/.singularity.d/labels.json"
+    done = apptainer(tmp_path, *start, another_build, "trainer.sif", "echo", "started", code=1)
     assert STALE in done.stderr and "labels.json" in done.stderr and not done.stdout
