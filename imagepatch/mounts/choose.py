@@ -27,6 +27,7 @@ class Mounts(NamedTuple):
     targets: list[str]  # paths in the image, none inside another
     content: Content
     tree: Tree  # the image, as it is with them
+    originals: list[str]  # of patched files, where no mount hides them
     notes: list[str]
 
 
@@ -59,7 +60,8 @@ def choose_mounts(tree: Tree, changes: ChangeSet, roots: ImportRoots) -> Mounts:
         notes.append(
             f"a mounted {CACHE} can't take the driver's libraries from NVIDIA's container hook; prefer `build`"
         )
-    return Mounts(outermost, content, after, notes)
+    originals = [tree.real(path) for path in private]
+    return Mounts(targets=outermost, content=content, tree=after, originals=originals, notes=notes)
 
 
 def _with_command_as_copy(tree: Tree, wanted: dict[str, File]) -> dict[str, File]:

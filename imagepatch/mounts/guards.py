@@ -19,6 +19,9 @@ _LOGIN_GUARD = "/etc/profile.d/zy-imagepatch-mounts.sh"
 _APPTAINER_GUARD = "/.singularity.d/env/99-zy-imagepatch-mounts.sh"
 _PYTHON_GUARD = "00-imagepatch-mounts.pth"
 _PROFILE = "/etc/profile"
+# In an image that has no folder of scripts, ours makes one, and Apptainer then sets the values of --env only after
+# 99-base.sh (its action_script.sh).
+_APPTAINERS_VARIABLES = "[ -f /.singularity.d/env/99-base.sh ] || . /.inject-apptainer-env.sh\n"
 _MESSAGE = (
     "imagepatch: the mounts were made for another image, in which %s is different. "
     "Run `imagepatch mounts` on this image, or set IMAGEPATCH_ANY_IMAGE=1 in the container to go on."
@@ -38,8 +41,8 @@ def make_guards(
     by_launcher: dict[str, Content] = {"pyxis": {}, "apptainer": {}, "docker": {}}
     if witnesses or variables:
         by_launcher["pyxis"] = {_LOGIN_GUARD: _login_script(check, variables), **_amended_profile(tree)}
+        by_launcher["apptainer"] = {_APPTAINER_GUARD: _script(_APPTAINERS_VARIABLES + check)}
     if witnesses:
-        by_launcher["apptainer"] = {_APPTAINER_GUARD: _script(check)}
         # Docker runs nothing of ours unless we replace the entrypoint, but Python reads each .pth file.
         pth = _script(_python_check(witnesses))
         by_launcher["docker"] = {posixpath.join(folder, _PYTHON_GUARD): pth for folder in site_folders}

@@ -41,7 +41,7 @@ def plan_mounts(spec: Spec, view: View, policy: Policy) -> tuple[Result, MountPl
         return result, None
     environments = _environments(running)
     mounts = choose_mounts(view.tree, changes, _import_roots(running, environments))
-    witnesses = find_witnesses(view.tree, mounts.targets)
+    witnesses = find_witnesses(view.tree, mounts.targets, mounts.originals)
     guards = make_guards(mounts.tree, witnesses, variables, [environment.home for environment in environments])
     notes = list(mounts.notes)
     if change.entrypoint:

@@ -22,13 +22,15 @@ class Witness(NamedTuple):
     mtime: int
 
 
-def find_witnesses(tree: Tree, targets: Sequence[str]) -> list[Witness]:
-    candidates = set(IMPORT_STAMPS)
+def find_witnesses(tree: Tree, targets: Sequence[str], originals: Sequence[str]) -> list[Witness]:
+    candidates = {*IMPORT_STAMPS, *originals}
     for target in targets:
         candidates.update(_near(tree, target))
-    real_paths = {path: tree.real(path) for path in sorted(candidates) if tree.is_file(path)}
-    visible = {path: real for path, real in real_paths.items() if not is_covered(path, targets)}
-    visible = {path: real for path, real in visible.items() if not is_covered(real, targets)}
+    visible = {}
+    for path in filter(tree.is_file, sorted(candidates)):
+        real = tree.real(path)
+        if not is_covered(path, targets) and not is_covered(real, targets):
+            visible[path] = real
     tree.prepare(visible.values())
     return [Witness(path, tree.parse(real, len), tree.details(real).mtime) for path, real in visible.items()]
 

@@ -87,6 +87,7 @@ def test_a_shared_file_is_patched_in_a_private_copy(arguments, project, layout, 
     copy = Path(mount["source"].removesuffix(folder) + MAIN, "pkg")
     assert mount["target"] == folder and sorted(os.listdir(copy)) == ["__init__.py", "mod.py"]
     assert (copy / "mod.py").read_text() == "A = 2\n" and os.readlink(copy / "__init__.py") == "/cache/__init__.py"
+    assert "/cache/mod.py" in (copy.parent / "00-imagepatch-mounts.pth").read_text()
 
 
 def test_a_file_that_only_patched_environments_share_is_mounted_once(arguments, project, layout):

@@ -6,7 +6,7 @@ import shlex
 import pytest
 from support.containers import DEMO, SITE, WORKS
 from support.project import cli, patch, run, write_files
-from support.squashed import apptainer
+from support.squashed import apptainer, squash
 
 VALUES = {"PLAIN": "rc,sm", "NASTY": "a\"b\\ $HOME $(id) `id` '", "LIST": "a=1,b=2"}
 STALE = "the mounts were made for another image"
@@ -74,3 +74,17 @@ def test_apptainer(trainer, tmp_path):
     another_build = "--bind=labels.json:/.singularity.d/labels.json"
     done = apptainer(tmp_path, *start, another_build, "trainer.sif", "echo", "started", code=1)
     assert STALE in done.stderr and "labels.json" in done.stderr and not done.stdout
+
+
+@pytest.mark.root
+@pytest.mark.downloads
+def test_apptainer_sets_the_variables_in_an_image_that_it_did_not_build(tmp_path):
+    write_files(
+        tmp_path,
+        {"root/etc/rc": "", "imagepatch.yaml": "version: 1\npatches:\n" + patch("- env: {set: {A: b}}", "env", "")},
+    )
+    (tmp_path / "show.c").write_text('#include <stdio.h>\n#include <stdlib.h>\nint main() { puts(getenv("A")); }')
+    run("gcc", "-static", "-o", tmp_path / "root/show", tmp_path / "show.c")
+    image = squash(tmp_path / "root", tmp_path / "bare.sqsh")
+    done = cli("mounts", tmp_path / "imagepatch.yaml", "--image", image, "--output", tmp_path, "--format", "apptainer")
+    assert apptainer(tmp_path, "exec", "--no-privs", *shlex.split(done.stdout), image, "/show").stdout == "b\n"
