@@ -28,6 +28,8 @@ settings.register_profile(
 settings.register_profile("exploring", settings.get_profile("seeded"), derandomize=False)
 settings.load_profile("seeded")
 os.environ["IMAGEPATCH_DEBUG"] = "1"  # a crash must show as one
+for name in ("GITHUB_WORKSPACE", "GITHUB_REPOSITORY", "GITHUB_WORKFLOW_REF"):  # they would move the reports' root
+    os.environ.pop(name, None)
 os.environ["PATH"] = f"{os.path.dirname(sys.executable)}:{os.environ['PATH']}"
 
 # Bytecode goes to __pycache__, whatever the caller has set. Without it, each command that a test starts would compile

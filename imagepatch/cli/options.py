@@ -62,6 +62,7 @@ def with_spec(command: Command) -> Command:
     ) -> None:
         from imagepatch.spec.load import load
 
+        click.get_current_context().meta["sources"] = sources  # reports for GitHub find the repository by them
         with machine_errors():
             spec = load(sources, assignments("--set", params), Moved(*moved) if moved else None)
         command(spec=spec, **others)

@@ -3,7 +3,7 @@
 import importlib
 import os
 from collections.abc import Iterable
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 import click
 
@@ -11,11 +11,23 @@ from imagepatch.core.errors import ImagepatchError
 from imagepatch.core.results import Result
 from imagepatch.report import text
 
+if TYPE_CHECKING:
+    from imagepatch.report.repository import Repository
+
 FORMATS = ("text", "json", "github", "markdown", "sarif", "junit")
 
 
 def _render(format_: str, results: tuple[Result, ...]) -> str:
-    return str(importlib.import_module(f"imagepatch.report.{format_}").render(results))
+    render = importlib.import_module(f"imagepatch.report.{format_}").render
+    if format_ in ("github", "sarif"):
+        return str(render(results, _repository()))
+    return str(render(results))
+
+
+def _repository() -> "Repository":
+    from imagepatch.report.repository import Repository
+
+    return Repository(click.get_current_context().meta.get("sources", ()))
 
 
 def finish(*results: Result, format_: str, show_diff: bool = False, tried_to_write: bool = False) -> NoReturn:
@@ -53,7 +65,7 @@ def print_error(error: ImagepatchError, result: Result | None = None) -> None:
     if format_ == "github":  # and nothing else: a raw line could be read as a workflow command
         from imagepatch.report.github import render_error
 
-        click.echo(render_error(error))
+        click.echo(render_error(error, _repository()))
         return
     if format_ == "json":
         from imagepatch.report.json import error_document
@@ -61,8 +73,12 @@ def print_error(error: ImagepatchError, result: Result | None = None) -> None:
         click.echo(error_document(error, result))
     elif result:
         click.echo(text.render(result))
-    click.echo(f"{click.style('error:', fg='red', bold=True)} {text.printable(str(error))}", err=True)
+    print_to_stderr(error)
     _tell_build(error)
+
+
+def print_to_stderr(error: ImagepatchError) -> None:
+    click.echo(f"{click.style('error:', fg='red', bold=True)} {text.printable(str(error))}", err=True)
 
 
 def _tell_build(failure: Result | ImagepatchError) -> None:

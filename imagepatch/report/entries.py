@@ -1,12 +1,13 @@
 """Patches and goals as one flat list, which is what the formats for CI need."""
 
-import os
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from imagepatch.core.results import GoalResult, Origin, PatchResult, Result
+from imagepatch.report.repository import Repository
 from imagepatch.report.text import details, goal_details, place, printable
+from imagepatch.spec.packs import pack_name
 
 
 class Entry(NamedTuple):
@@ -16,7 +17,7 @@ class Entry(NamedTuple):
     code: str  # of the drift, if there is any
     level: str  # error, warning, note, or empty if there is nothing to say
     lines: list[tuple[str, str]]  # each a label and a text
-    origin: Origin | None  # relative to the working directory; None for a spec outside it, such as a pack
+    origin: Origin | None  # None for a leftover
 
     @property
     def title(self) -> str:
@@ -30,11 +31,20 @@ class Entry(NamedTuple):
 
 def entries(results: Sequence[Result]) -> Iterator[Entry]:
     for result in results:
-        target = _clean(result.target)
+        target = clean(result.target)
         for patch in (*result.patches, *result.leftovers):
             yield _patch_entry(patch, target)
         for number, goal in enumerate(result.goals, 1):
             yield _goal_entry(goal, number, target)
+
+
+def text_with_source(entry: Entry, repository: Repository) -> str:
+    """If the entry can't be shown on its own line of a spec, its text says where that line is."""
+    if entry.origin is None or repository.place(entry.origin):
+        return entry.text
+    pack = pack_name(entry.origin.file)
+    source = f"the pack {pack}" if pack else clean(str(entry.origin))
+    return f"{entry.text}\nspec: {source}"
 
 
 def _patch_entry(patch: PatchResult, target: str) -> Entry:
@@ -49,8 +59,8 @@ def _patch_entry(patch: PatchResult, target: str) -> Entry:
         state=patch.state,
         code=patch.code,
         level=_level(patch),
-        lines=[(label, _clean(text)) for label, text in lines],
-        origin=_local(patch.origin),
+        lines=[(label, clean(text)) for label, text in lines],
+        origin=patch.origin,
     )
 
 
@@ -61,8 +71,8 @@ def _level(patch: PatchResult) -> str:
 
 
 def _goal_entry(goal: GoalResult, number: int, target: str) -> Entry:
-    lines = [("found", _clean(goal.message))]
-    lines += [("through", _clean(link)) for link in goal.chain]
+    lines = [("found", clean(goal.message))]
+    lines += [("through", clean(link)) for link in goal.chain]
     lines += goal_details(goal)
     return Entry(
         target=target,
@@ -71,19 +81,10 @@ def _goal_entry(goal: GoalResult, number: int, target: str) -> Entry:
         code=goal.code,
         level="" if goal.ok else goal.severity,
         lines=lines,
-        origin=_local(goal.origin),
+        origin=goal.origin,
     )
 
 
-def _clean(text: str) -> str:
+def clean(text: str) -> str:
     """No format can carry control characters, or a file name that is not Unicode."""
     return re.sub("[\ud800-\udfff\ufffe\uffff]", "?", printable(text))
-
-
-def _local(origin: Origin | None) -> Origin | None:
-    if origin is None:
-        return None
-    relative = os.path.relpath(origin.file)
-    if relative.startswith("..") or "site-packages/" in relative:
-        return None
-    return Origin(relative, origin.line)

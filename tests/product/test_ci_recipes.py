@@ -93,6 +93,16 @@ def test_the_action_refuses_bad_inputs(project, inputs, words):
     assert not (project.folder / "made").exists()
 
 
+def test_the_action_annotates_a_checkout_in_a_subfolder(project, monkeypatch):
+    project.source("wait(timeout=31)\n")
+    project.spec(patch(TIMEOUT))
+    write_files(project.folder, {"main/ci/a, b.yaml": project.spec_path.read_text()})
+    commit_all(project.folder / "main")
+    monkeypatch.setenv("GITHUB_WORKSPACE", str(project.folder))
+    done = run_installed_action(project.folder, {"spec": "main/ci/a, b.yaml", "path": "tree"}, code=1)
+    assert done.stdout.startswith("::error file=ci/a%2C b.yaml,line=7,")
+
+
 def test_the_documented_arguments_of_the_hook_parse():
     (hook,) = yaml.safe_load((REPOSITORY / ".pre-commit-hooks.yaml").read_text())
     blocks = code_blocks((REPOSITORY / "docs/ci.md").read_text())

@@ -35,9 +35,8 @@ def test_junit_and_sarif(hostile):
     suite = ElementTree.fromstring(hostile("junit")).find("testsuite")
     assert suite.get("failures") == "1" and "</x> | [a](b)" in suite.find("testcase/failure").text
     (result,) = json.loads(hostile("sarif"))["runs"][0]["results"]
-    assert result["locations"] == [
-        {"physicalLocation": {"artifactLocation": {"uri": "imagepatch.yaml"}, "region": {"startLine": 8}}}
-    ]
+    place = result["locations"][0]["physicalLocation"]
+    assert (place["artifactLocation"]["uri"], place["region"]["startLine"]) == ("imagepatch.yaml", 8)
     assert (result["ruleId"], result["level"]) == ("mismatch", "error") and r"\[a\](b) {{0}}" in result["message"][
         "text"
     ]
