@@ -1,28 +1,76 @@
 """Writes one file's change as git would."""
 
+import base64
 import os
+import re
+import string
+import zlib
 
 from imagepatch.core.align import Run, differences
 from imagepatch.diffs.blob import blob_hash
 from imagepatch.diffs.hunk import ADDED, KEPT, REMOVED, Hunk
 from imagepatch.diffs.lines import split_lines
 from imagepatch.diffs.scope import heading_above
-from imagepatch.fs.file import File
+from imagepatch.fs.file import LINK, MISSING, File
 
+BINARY_HEADER = b"GIT binary patch\n"
+_LENGTH_LETTERS = string.ascii_uppercase + string.ascii_lowercase
 _HASH_DIGITS = 10
+_ALL_HASH_DIGITS = 40
 _CONTEXT = 3  # lines
 
 
-def git_diff(path: str, old: File, new: File, prefixes: tuple[str, str] = ("a/", "b/")) -> bytes:
-    old_name, new_name = (os.fsencode(prefix + path) for prefix in prefixes)
+def git_diff(
+    path: str, old: File, new: File, prefixes: tuple[str, str] = ("a/", "b/"), *, as_binary: bool = False
+) -> bytes:
+    """The format is that of git-diff(1), "Generating patch text with -p"."""
+    is_on_both_sides = old.data is not None and new.data is not None
+    if is_on_both_sides and (old.mode == LINK) != (new.mode == LINK):  # no entry can change a file's type
+        removal = git_diff(path, old, MISSING, prefixes, as_binary=as_binary)
+        return removal + git_diff(path, MISSING, new, prefixes, as_binary=as_binary)
+    old_name, new_name = (quoted(prefix + path) for prefix in prefixes)
     lines = [b"diff --git %b %b\n" % (old_name, new_name), *_mode_lines(old, new)]
-    if old.data != new.data:
-        lines.append(b"index %b..%b\n" % (_short_hash(old), _short_hash(new)))
-    if hunks := hunks_between(old.data or b"", new.data or b""):
+    if old.data == new.data:
+        return b"".join(lines)
+    # git checks a binary change against whole hashes. Only this line says that a changed file is a link.
+    digits = _ALL_HASH_DIGITS if as_binary else _HASH_DIGITS
+    kind = b" " + _git_mode(new) if is_on_both_sides and new.mode == LINK else b""
+    lines.append(b"index %b..%b%b\n" % (_hash(old, digits), _hash(new, digits), kind))
+    if as_binary:
+        lines += [BINARY_HEADER, _literal(new.data or b""), _literal(old.data or b"")]  # the second is for -R
+    elif hunks := hunks_between(old.data or b"", new.data or b""):
         lines.append(b"--- %b\n" % (b"/dev/null" if old.data is None else old_name))
         lines.append(b"+++ %b\n" % (b"/dev/null" if new.data is None else new_name))
         lines += map(hunk_text, hunks)
     return b"".join(lines)
+
+
+def git_rename(old_path: str, new_path: str) -> bytes:
+    """For a file that has kept its content and its mode."""
+    lines = [
+        b"diff --git %b %b" % (quoted(f"a/{old_path}"), quoted(f"b/{new_path}")),
+        b"similarity index 100%",
+        b"rename from " + quoted(old_path),
+        b"rename to " + quoted(new_path),
+    ]
+    return b"\n".join(lines) + b"\n"
+
+
+def quoted(name: str) -> bytes:
+    """As git-config(1) says under core.quotePath. A space is quoted too, since GNU patch would end the name there."""
+    if name.isprintable() and not re.search(r'[ "\\]', name):
+        return os.fsencode(name)
+    return b'"%b"' % re.sub(rb'[^ -~]|["\\]', lambda byte: b"\\%03o" % ord(byte[0]), os.fsencode(name))
+
+
+def _literal(data: bytes) -> bytes:
+    """A whole file, deflated and in base 85. Each line starts with a letter that counts its bytes."""
+    packed = zlib.compress(data)
+    lines = [b"literal %d" % len(data)]
+    for start in range(0, len(packed), len(_LENGTH_LETTERS)):
+        piece = packed[start : start + len(_LENGTH_LETTERS)]
+        lines.append(_LENGTH_LETTERS[len(piece) - 1].encode() + base64.b85encode(piece, pad=True))
+    return b"\n".join(lines) + b"\n\n"
 
 
 def hunks_between(old: bytes, new: bytes) -> list[Hunk]:
@@ -61,9 +109,9 @@ def _span(start: int, lines: list[bytes]) -> bytes:
     return b"%d,%d" % (start + 1 if lines else start, len(lines))
 
 
-def _short_hash(file: File) -> bytes:
-    digest = "0" * _HASH_DIGITS if file.data is None else blob_hash(file.data)
-    return digest[:_HASH_DIGITS].encode()
+def _hash(file: File, digits: int) -> bytes:
+    digest = "0" * digits if file.data is None else blob_hash(file.data)
+    return digest[:digits].encode()
 
 
 def _mode_lines(old: File, new: File) -> list[bytes]:
@@ -77,4 +125,6 @@ def _mode_lines(old: File, new: File) -> list[bytes]:
 
 
 def _git_mode(file: File) -> bytes:
+    if file.mode == LINK:
+        return b"120000"
     return b"100755" if file.is_executable else b"100644"

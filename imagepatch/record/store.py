@@ -17,6 +17,18 @@ HASH_LENGTH = 64  # of the name of an original
 IGNORE = ".gitignore"  # in a state folder that lies in a checkout
 
 
+class LostCopy(Exception):
+    """Says why the state folder can't give a recorded state of a file."""
+
+
+class MissingCopy(LostCopy):
+    pass
+
+
+class UnreadableCopy(LostCopy):
+    pass
+
+
 class StateFolder(NamedTuple):
     tree: Tree  # the one that holds the folder, which need not be the target
     path: str
@@ -65,15 +77,28 @@ class Store(NamedTuple):
 
     def file(self, version: Version) -> File | None:
         """A recorded state of a file, unless its copy is missing or damaged."""
+        try:
+            return self.read_copy(version)
+        except LostCopy:
+            return None
+
+    def read_copy(self, version: Version) -> File:
+        """Like `file`, but raises LostCopy."""
         if version.sha256 is None:
             return MISSING
         if not self.folder:
-            return None
+            raise LostCopy("there is no state folder")
+        path = f"{self.folder.path}/{ORIGINALS}/{version.sha256}"
+        name = f"its copy {self.folder.tree.shown(path)}"
         try:
-            file = File(self.folder.tree.read(f"{self.folder.path}/{ORIGINALS}/{version.sha256}"), version.mode)
-        except OSError:
-            return None
-        return file if Version.of(file) == version else None
+            file = File(self.folder.tree.read(path), version.mode)
+        except FileNotFoundError:
+            raise MissingCopy(f"{name} is missing") from None
+        except OSError as error:
+            raise UnreadableCopy(f"{name} can't be read ({error.strerror})") from None
+        if Version.of(file) != version:
+            raise LostCopy(f"{name} is damaged")
+        return file
 
 
 def read_store(folder: StateFolder, target: Tree) -> Store:

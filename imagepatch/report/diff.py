@@ -1,4 +1,4 @@
-"""Planned changes as a coloured unified diff."""
+"""Changes as a coloured unified diff, for a terminal."""
 
 import difflib
 from collections.abc import Iterable, Iterator
@@ -6,9 +6,11 @@ from collections.abc import Iterable, Iterator
 import click
 
 from imagepatch.core.results import Change
+from imagepatch.diffs.write import BINARY_HEADER
 from imagepatch.report.text import printable, short_path
 
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+_BINARY = "binary content differs"
 _HEADER_LINES = 2  # difflib's own `---` and `+++`
 
 
@@ -23,9 +25,27 @@ def diff_lines(changes: Iterable[Change]) -> Iterator[str]:
         yield from _hunks(change.before or b"", change.after or b"")
 
 
+def coloured(diff: bytes) -> Iterator[str]:
+    """The lines of a diff in git's format, without its binary data, and with nothing that could steer a terminal."""
+    part = "header"
+    for data in diff.split(b"\n")[:-1]:
+        line = printable(data.decode(errors="backslashreplace"))
+        if line.startswith(("diff --git ", "# ")):  # no line of a hunk or of binary data starts so
+            part = "header"
+        elif part == "header" and line.startswith("@@"):
+            part = "hunks"
+        elif data + b"\n" == BINARY_HEADER:
+            part = "binary"
+            yield _BINARY
+        if part == "header":
+            yield click.style(line, bold=True)
+        elif part == "hunks":
+            yield click.style(line, fg=_COLOURS.get(line[:1]))
+
+
 def _hunks(before: bytes, after: bytes) -> Iterator[str]:
     if b"\0" in before or b"\0" in after:
-        yield "binary content differs"
+        yield _BINARY
         return
     diff = list(difflib.unified_diff(_lines(before), _lines(after)))
     for line in diff[_HEADER_LINES:]:

@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from imagepatch.record.model import PACK
 from imagepatch.record.summary import RecordedPatch
@@ -10,8 +11,11 @@ from imagepatch.report.text import detail, printable, short_path, state_column
 
 
 def as_json(patches: Sequence[RecordedPatch], folder: str, notes: Sequence[str]) -> str:
-    entries = [{**dataclasses.asdict(patch), "state": patch.state} for patch in patches]
-    return document(record=folder, patches=entries, notes=notes)
+    return document(record=folder, patches=[patch_fields(patch) for patch in patches], notes=notes)
+
+
+def patch_fields(patch: RecordedPatch) -> dict[str, Any]:
+    return {**dataclasses.asdict(patch), "state": patch.state}
 
 
 def as_text(patches: Sequence[RecordedPatch], folder: str, notes: Sequence[str]) -> str:
@@ -24,12 +28,12 @@ def as_text(patches: Sequence[RecordedPatch], folder: str, notes: Sequence[str])
 
 def _patch_lines(patch: RecordedPatch) -> Iterator[str]:
     yield f"{state_column(patch.state, 'yellow' if patch.changed else 'green')} {printable(patch.id)}"
-    source = _spec(patch.spec) if patch.spec else "not recorded"
-    yield detail("spec", f"{source}, through {_spec(patch.via)}" if patch.via else source)
+    source = spec_title(patch.spec) if patch.spec else "not recorded"
+    yield detail("spec", f"{source}, through {spec_title(patch.via)}" if patch.via else source)
     for file in dict.fromkeys(patch.files):
         remark = " (changed since; `verify` says whether the patch is still in it)" if file in patch.changed else ""
         yield detail("file", short_path(file) + remark)
 
 
-def _spec(name: str) -> str:
+def spec_title(name: str) -> str:
     return f"the pack {name.removeprefix(PACK)}" if name.startswith(PACK) else short_path(name)

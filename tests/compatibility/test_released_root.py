@@ -106,6 +106,13 @@ def test_it_verifies_applies_again_and_reverts(image):
     assert image.files() == image.original
 
 
+def test_its_diff_leads_back_to_the_original(image):
+    diff = cli("status", "--diff", "--root", image.root).stdout
+    assert "# patch argument" in diff
+    run("git", "apply", "-R", input=diff, cwd=image.root)
+    assert {name: data for name, data in image.files().items() if not name.startswith("var/lib/")} == image.original
+
+
 def test_it_verifies_without_its_record(image):
     (image.root / "var/lib/imagepatch/record.json").unlink()
     assert set(image.states("verify").values()) == {"present"}
