@@ -58,6 +58,7 @@ def command(target: imagepatch.Target, image: str | None, access: Access, show_d
 def _print_diffs(view: View, store: Store, patches: list[RecordedPatch], notes: list[str], format_: str) -> None:
     from imagepatch.record.work import work_of
     from imagepatch.report import status_diff
+    from imagepatch.report.diff import coloured
 
     works = work_of(patches, store, view.tree)
     top = _top_folder(view, store)
@@ -71,11 +72,12 @@ def _print_diffs(view: View, store: Store, patches: list[RecordedPatch], notes: 
             print_to_stderr(error)
             raise SystemExit(error.exit_code)
         return
+    diff = status_diff.as_bytes(works, top)
     if sys.stdout.isatty():
-        for line in status_diff.for_terminal(works, top):
+        for line in coloured(diff):
             click.echo(line)
     else:
-        click.echo(status_diff.as_bytes(works, top), nl=False)
+        click.echo(diff, nl=False)
         notes = [*notes, *status_diff.later_changes(works, top)]  # whoever pipes the diff doesn't see its comments
     print_notes(notes)
     if error:

@@ -1,14 +1,13 @@
 """Each recorded patch as a diff, for `imagepatch status --diff`."""
 
 import posixpath
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from imagepatch.core.errors import MachineError
 from imagepatch.diffs.write import git_diff, git_rename
 from imagepatch.fs.file import LINK, File, FileChange
 from imagepatch.record.work import Work
-from imagepatch.report.diff import coloured
 from imagepatch.report.json import document
 from imagepatch.report.status import patch_fields, spec_title
 from imagepatch.report.text import printable
@@ -25,10 +24,6 @@ def as_bytes(works: Sequence[Work], top: str) -> bytes:
         pieces += [_comment(comment) for comment in comments]
         pieces.append(_diff(work, top, _is_binary))
     return b"".join(pieces)
-
-
-def for_terminal(works: Sequence[Work], top: str) -> Iterator[str]:
-    return coloured(as_bytes(works, top))
 
 
 def as_json(works: Sequence[Work], top: str, error: MachineError | None, **fields: Any) -> str:

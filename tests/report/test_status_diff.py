@@ -158,6 +158,25 @@ def test_a_link(tmp_path, old):
     assert described(tmp_path / "old") == described(tmp_path / "new")
 
 
+def test_a_file_that_one_patch_adds_and_another_edits(project):
+    project.source("A = 1\n")
+    original = applied(
+        project, added("pkg/new", "content: a"), patch("- text: {file: pkg/new, find: a, with: b}", "b", "")
+    )
+    assert_leads(GIT, [diff.encode() for diff in diffs(project).values()], original, project.tree)
+    feed(GIT, piped(project).stdout, original)
+    assert described(original) == described(project.tree)
+
+
+@pytest.mark.parametrize("name", ["a b", 'é "q"', "back\\slash"])
+def test_a_diff_step_reads_the_names_that_we_quote(project, name):
+    """`capture` and `update` write their diffs with the same code."""
+    project.write({"pkg/__init__.py": "", f"pkg/{name}": "old\n"})
+    write_files(project.folder, {"fix.patch": git_diff(f"pkg/{name}", File(b"old\n"), File(b"new\n"))})
+    applied(project, patch("- diff: {path: fix.patch}", "fix", ""))
+    assert (project.tree / "pkg" / name).read_text() == "new\n"
+
+
 def test_an_edit_that_two_patches_need_is_shown_once(project):
     project.source("A = 1\n")
     original = applied(project, value("A", 2, "one"), value("A", 2, "two"))
