@@ -149,8 +149,9 @@ class DockerArchiveSink(ArchiveSink):
 def _short_name(name: str) -> str:
     """`docker load` wants the tag written out."""
     address = registry_address(name)
-    host = "" if address.host == HUB else f"{address.host}/"
-    return f"{host}{address.repository}:{address.tag}"
+    if address.host == HUB:
+        return f"{address.repository.removeprefix('library/')}:{address.tag}"
+    return f"{address.host}/{address.repository}:{address.tag}"
 
 
 def _annotations(name: str) -> dict[str, str]:

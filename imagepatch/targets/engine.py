@@ -107,7 +107,7 @@ def temporary_tag() -> Iterator[str]:
     try:
         yield name
     finally:
-        docker("rmi", "--no-prune", name)
+        docker("rmi", "--force", "--no-prune", name)  # a container of it may still be ending
 
 
 def tag(image: str, name: str) -> None:
