@@ -13,7 +13,8 @@ if TYPE_CHECKING:
 _TASK = "nccl-plugin"
 _DEFAULT_PLUGIN = "libnccl-net.so"
 _RDMA = "/sys/class/infiniband"
-_AMAZON = "0x1d0f"  # as a PCI vendor
+_DRIVER_BY_PCI_VENDOR = {"0x1d0f": "efa", "0x15b3": "mlx5_core"}
+_DRIVER_BY_NAME = {"efa": "efa", "rdmap": "efa", "mlx5": "mlx5_core", "mlx4": "mlx4_core"}
 
 
 def decide_plugin(
@@ -72,7 +73,7 @@ def names_that_nccl_tries(setting: str) -> list[str]:
 
 
 def rdma_drivers(tree: Tree) -> dict[str, str]:
-    """The kernel driver of each RDMA device."""
+    """The kernel driver of each RDMA device. udev may rename one to `ibp…` or `rocep…` (rdma-core, udev.md)."""
     return {device: _driver_of(tree, device) for device in tree.names(_RDMA)}
 
 
@@ -83,7 +84,9 @@ def _driver_of(tree: Tree, device: str) -> str:
     for line in tree.text(f"{_RDMA}/{device}/device/uevent").splitlines():
         if line.startswith("DRIVER="):
             return line.removeprefix("DRIVER=")
-    vendor = tree.text(f"{_RDMA}/{device}/device/vendor").strip()
-    if vendor == _AMAZON or (not vendor and device.startswith(("efa", "rdmap"))):
-        return "efa"
+    if vendor := tree.text(f"{_RDMA}/{device}/device/vendor").strip():
+        return _DRIVER_BY_PCI_VENDOR.get(vendor, "")
+    for start, driver in _DRIVER_BY_NAME.items():
+        if device.startswith(start):
+            return driver
     return ""

@@ -15,6 +15,7 @@ _UNITS = {"": 1, "k": 1 << 10, "m": 1 << 20, "g": _GIB}
 _LEAST_PROCESSES = 4096  # threads count too, and each rank has dozens
 _LEAST_FILES = 4096
 _CAP_IPC_LOCK = 14
+_HOSTS_USER_MAP = [(0, 0, 2**32 - 1)]
 _LIMITS = "/proc/self/limits"
 _IMEX_CHANNELS = "/dev/nvidia-caps-imex-channels"
 _FROM_SLURM = (
@@ -70,15 +71,32 @@ def _status(system: System, field: str) -> str:
     return found[1] if found else ""
 
 
+def _user_map(system: System) -> list[tuple[int, int, int]]:
+    """Each range's first user here, its first user outside, and its length. See user_namespaces(7)."""
+    rows = re.findall(r"^ *(\d+) +(\d+) +(\d+)$", system.tree.text("/proc/self/uid_map"), re.MULTILINE)
+    return [(int(inside), int(outside), int(length)) for inside, outside, length in rows] or _HOSTS_USER_MAP
+
+
+def _is_hosts_root(system: System) -> bool:
+    user = _status(system, "Uid")
+    return any(str(inside) == user and outside == 0 for inside, outside, _ in _user_map(system))
+
+
 def _locked_memory(system: System) -> Iterator[Finding]:
+    """Only a capability in the host's own user namespace lifts the limit (Linux, ib_umem_get)."""
     limit = _limit(system, "locked memory").soft
-    may_lock_any = int(_status(system, "CapEff") or "0", 16) >> _CAP_IPC_LOCK & 1
+    has_capability = int(_status(system, "CapEff") or "0", 16) >> _CAP_IPC_LOCK & 1
+    is_in_namespace = _user_map(system) != _HOSTS_USER_MAP
+    may_lock_any = has_capability and not is_in_namespace
     if limit < _GIB and uses_rdma(system) and not may_lock_any:
+        message = f"locked memory is limited to {int(limit) >> 10:,} KiB, so RDMA can't register its buffers"
+        if is_in_namespace:
+            message += "; in this user namespace, neither root nor IPC_LOCK lifts the limit"
         yield Finding(
             code="low-memlock",
             severity="error",
             file=_LIMITS,
-            message=f"locked memory is limited to {int(limit) >> 10:,} KiB, so RDMA can't register its buffers",
+            message=message,
             fix=(
                 "Docker: --ulimit memlock=-1. Kubernetes: add the capability IPC_LOCK, or set LimitMEMLOCK=infinity "
                 f"for containerd. {_FROM_SLURM}=MEMLOCK"
@@ -87,7 +105,7 @@ def _locked_memory(system: System) -> Iterator[Finding]:
 
 
 def _processes(system: System) -> Iterator[Finding]:
-    limits = {} if _status(system, "Uid") == "0" else {_LIMITS: _limit(system, "processes").soft}  # root has none
+    limits = {} if _is_hosts_root(system) else {_LIMITS: _limit(system, "processes").soft}  # that root has none
     own_group = system.tree.text("/proc/self/cgroup").rpartition("0::")[2].strip()
     for folder in ("/sys/fs/cgroup", "/sys/fs/cgroup/pids", f"/sys/fs/cgroup{own_group}".rstrip("/")):
         value = system.tree.text(f"{folder}/pids.max").strip()

@@ -11,6 +11,7 @@ from imagepatch.node.nccl_plugin import rdma_drivers
 
 _DEVICES = "/dev/infiniband"
 _PEER_MEMORY = ("/sys/module/nvidia_peermem", "/sys/module/nv_peer_mem", "/sys/kernel/mm/memory_peers/nv*")
+_MELLANOX_PROVIDERS = ("mlx4", "mlx5")  # their kernel drivers' names start alike
 _FIRST_KERNEL_WITH_DMABUF = (5, 12)
 _FALLS_BACK = "NCCL then uses TCP, which is many times slower, and says so only at INFO"
 
@@ -77,19 +78,18 @@ def _check_libraries(system: System, devices: list[str]) -> Iterator[Finding]:
             fix=f"add {folder} with a `loader_path` step" if folder else "install libibverbs1 and ibverbs-providers",
         )
         return
-    is_mellanox = any(device.startswith("mlx5") for device in devices)
-    if (
-        is_mellanox
-        and not system.winner("libmlx5.so.1")
-        and not system.tree.glob(f"{posixpath.dirname(core.path)}/libibverbs/*mlx5*")
-    ):
-        yield Finding(
-            code="no-verbs-providers",
-            severity="warning",
-            file=core.path,
-            message=f"it has no provider for {some(devices)}, so it finds no device. {_FALLS_BACK}",
-            fix="install ibverbs-providers",
-        )
+    drivers = rdma_drivers(system.tree)
+    for provider in _MELLANOX_PROVIDERS:
+        served = [device for device in devices if drivers[device].startswith(provider)]
+        plugins = system.tree.glob(f"{posixpath.dirname(core.path)}/libibverbs/*{provider}*")
+        if served and not plugins and not system.winner(f"lib{provider}.so.1"):
+            yield Finding(
+                code="no-verbs-providers",
+                severity="warning",
+                file=core.path,
+                message=f"it has no provider for {some(served)}, so it finds no device. {_FALLS_BACK}",
+                fix="install ibverbs-providers",
+            )
 
 
 def _check_gpudirect(system: System, devices: list[str]) -> Iterator[Finding]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from imagepatch.loader.path import VARIABLE
-from imagepatch.node.cuda import version_in
+from imagepatch.node.cuda import Version, version_in
 from imagepatch.node.doctor.findings import Finding, some
 from imagepatch.node.doctor.loads import Loader
 from imagepatch.node.doctor.system import System
@@ -17,6 +17,8 @@ _GPU_OR_NETWORK = re.compile(
 )
 _MATCHED_CLOSELY = ("libnccl.", "libcudnn")  # a framework needs the very release of these that it was built for
 _OPENED_BY_BOTH_NAMES = ("libibverbs.so.1", "libmlx5.so.1", "libnccl.so.2")
+_NVSHMEM = "libnvshmem_host."
+_OWN_PATH = "RPATH or RUNPATH"
 _KEEP_ONE = "keep the one that your framework was built with; a `loader_path` step can remove the other's folder"
 
 
@@ -26,16 +28,29 @@ class _Rivalry(NamedTuple):
     forced: str | None  # the copy that takes the place of a wheel's own, if that is likely to hurt
 
 
+class _Link(NamedTuple):
+    """A package's file, and the copy of a library that its own RPATH or RUNPATH leads to."""
+
+    user: str
+    name: str
+    copy: str
+
+
 def check_rival_libraries(system: System) -> Iterator[Finding]:
     rivalries: dict[tuple[str, str | None], _Rivalry] = {}
     loaders = system.loaders() if system.pythons else [Loader(system.search)]
     for loader in loaders:
         libraries = loader.python.libraries if loader.python else []
-        names = system.library_names | set(map(posixpath.basename, libraries))
+        links = list(_links(system, libraries))
+        names = system.library_names | set(map(posixpath.basename, libraries)) | {link.name for link in links}
         for name in sorted(filter(_GPU_OR_NETWORK.fullmatch, names)):
             paths = [copy.path for copy in system.search.plain_copies(name)] + list(loader.wheel_copies(name))
-            copies = system.each_file_once(paths)
-            if len(copies) > 1:
+            copies = system.each_file_once(paths + [link.copy for link in links if link.name == name])
+            if len(copies) < 2:
+                continue
+            if name.startswith(_NVSHMEM) and (mismatch := _nvshmem_mismatch(system, loader, links)):
+                yield mismatch
+            else:
                 forced = _forced_copy(system, loader, name)
                 rivalries.setdefault((name, forced), _Rivalry(name, copies, forced))
     by_folder: dict[str, list[_Rivalry]] = {}
@@ -43,6 +58,58 @@ def check_rival_libraries(system: System) -> Iterator[Finding]:
         by_folder.setdefault(posixpath.dirname(rivalry.forced or ""), []).append(rivalry)
     yield from map(_finding, by_folder.values())
     yield from _check_both_names(system)
+
+
+def _links(system: System, libraries: list[str]) -> Iterator[_Link]:
+    """A build from source often leaves its copy in a folder that nothing else names."""
+    search = system.search
+    for user in libraries:
+        elf = search.read(user, "").elf
+        own_path = elf and (elf.runpath or elf.rpath)
+        if not elf or not own_path:
+            continue
+        places = search.places(own_path.split(":"), _OWN_PATH, posixpath.dirname(user), elf.kind)
+        for name in filter(_GPU_OR_NETWORK.fullmatch, elf.needed):
+            copy = search.find(name, places, elf.kind)
+            if copy and copy.reason == _OWN_PATH:
+                yield _Link(user, name, posixpath.normpath(copy.path))
+
+
+def _nvshmem_mismatch(system: System, loader: Loader, links: list[_Link]) -> Finding | None:
+    """Each user has NVSHMEM's device half built in, and an older host half refuses it (NVSHMEM, src/host/init)."""
+    for user, name, own in links:
+        need = loader.graph(user).needs.get(name) if name.startswith(_NVSHMEM) else None
+        if not need or not need.copy or not need.copy.elf:
+            continue
+        winner = posixpath.normpath(need.copy.path)
+        # A known cure is to copy one over the other, after which the wheel's version says nothing.
+        is_same = system.tree.parse(winner, len) == system.tree.parse(own, len)
+        if not is_same and not _is_as_new(system, loader, winner, own):
+            return Finding(
+                code="rival-libraries",
+                severity="warning",
+                file=user,
+                message=(
+                    f"it was linked to {own}, but gets {winner} by {need.copy.reason}; "
+                    "NVSHMEM refuses to start if that is an older release"
+                ),
+                fix="install one release of NVSHMEM, the newer, and build against that",
+            )
+    return None
+
+
+def _is_as_new(system: System, loader: Loader, copy: str, other: str) -> bool:
+    """False if either's release is unknown."""
+    release, others = _release(system, loader, copy), _release(system, loader, other)
+    return bool(release and others and release[:2] >= others[:2])
+
+
+def _release(system: System, loader: Loader, path: str) -> Version | None:
+    """Wheels leave it out of the file's name."""
+    package = loader.python.package_of(path) if loader.python else None
+    if package and package.version:
+        return version_in(package.version)
+    return version_in(system.tree.real(path).rpartition(".so.")[2])
 
 
 def _finding(rivalries: list[_Rivalry]) -> Finding:
@@ -68,12 +135,9 @@ def _forced_copy(system: System, loader: Loader, name: str) -> str | None:
         return None
     if name.startswith(_MATCHED_CLOSELY):
         return winner.path
-    package = loader.python.package_of(own[0]) if loader.python and own else None
-    if not package:
+    if not own or _is_as_new(system, loader, winner.path, own[0]):
         return None
-    theirs, ours = version_in(tree.real(winner.path).rpartition(".so.")[2]), version_in(package.version)
-    is_as_new = theirs and ours and theirs[:2] >= ours[:2]
-    return None if is_as_new else winner.path
+    return winner.path
 
 
 def _check_both_names(system: System) -> Iterator[Finding]:
