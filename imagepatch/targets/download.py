@@ -1,5 +1,6 @@
 """Downloads wheels with pip, so that the user's index, proxy and credentials apply. Nothing is built or run."""
 
+import contextlib
 import glob
 import importlib.util
 import os
@@ -9,14 +10,22 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
+from urllib.parse import unquote
+
+from packaging.utils import canonicalize_name, parse_sdist_filename, parse_wheel_filename
+from packaging.version import Version
 
 from imagepatch.core.cache import cache_folder
 from imagepatch.core.errors import MachineError, UsageError
 
-LATEST = "latest"  # in the place of a version: the newest release that has a wheel
-_GLIBC_MINORS = range(17, 43)
+LATEST = "latest"  # in the place of a version
+_RELEASE_PYTHONS = ("3.12", "3.11", "3.10", "3.13", "3.14", "3.15", "3.9")
+_GLIBC_MINORS = (*range(17, 60), *range(5, 17))
+# In pip's log: a file on the index, whether or not it suits this machine; and an index that gave no list.
+_LISTED_FILE = re.compile(r"(?:Found|Skipping) link(?!: yanked).*?://\S*/([^/\s]+\.(?:whl|tar\.gz|zip))\b")
+_FAILED_INDEX = re.compile(r"Could not fetch URL (\S+): (?!404)(.*) - skipping")
 
 
 def _pip() -> list[str]:
@@ -30,10 +39,6 @@ def _pip() -> list[str]:
     raise MachineError("there is no pip to download wheels with", "install pip")
 
 
-def wheel_version(path: str) -> str:
-    return os.path.basename(path).split("-")[1]
-
-
 class _Wanted(NamedTuple):
     """Which of a release's wheels. `choices` are pip's options for each that will do, the best first."""
 
@@ -42,12 +47,53 @@ class _Wanted(NamedTuple):
     choices: list[list[str]]
 
 
+def download_release(name: str, version: str) -> str:
+    """A Linux wheel of the release, for whichever Python. The newest release counts even if it has none."""
+    if version == LATEST:
+        version = _newest_release(name)
+    return download_wheel(name, version, _RELEASE_PYTHONS)
+
+
+def _newest_release(name: str) -> str:
+    """pip's answer leaves out releases whose wheels are all for other machines, so this reads its log instead."""
+    with tempfile.NamedTemporaryFile("r", errors="replace") as file:
+        said = _run_pip("index", "versions", f"--log={file.name}", name)
+        log = file.read()
+    if failure := _FAILED_INDEX.search(log):
+        raise MachineError(
+            f"can't tell the newest release of {name}, since {failure[1]} failed: {failure[2][:300]}",
+            "check the network and pip's settings, or name a version",
+        )
+    versions = list(_versions_among(map(unquote, _LISTED_FILE.findall(log)), name))
+    if not versions and "No matching distribution" in said:
+        raise UsageError(f"the package index has no release of {name}", "check the name")
+    if not versions:
+        reason = said.strip().rpartition("\n")[2][:300]
+        raise MachineError(f"pip lists no releases of {name}: {reason}", "check pip's settings, or name a version")
+    final = [version for version in versions if not version.is_prerelease]
+    return str(max(final or versions))
+
+
+def _versions_among(files: Iterable[str], name: str) -> Iterator[Version]:
+    for file in files:
+        parse = parse_wheel_filename if file.endswith(".whl") else parse_sdist_filename
+        with contextlib.suppress(ValueError):  # a name from before the standards
+            project, version = parse(file)[:2]
+            if project == canonicalize_name(name):
+                yield version
+
+
 def download_wheel(name: str, version: str, pythons: Sequence[str], machine: str = "x86_64") -> str:
-    """The path of a Linux wheel for the first of the Python versions that has one. It is cached."""
-    platforms = [f"manylinux_2_{minor}_{machine}" for minor in _GLIBC_MINORS] + [f"manylinux2014_{machine}"]
-    on_platforms = [f"--platform={platform}" for platform in platforms]
-    choices = [[f"--python-version={python}", *on_platforms] for python in pythons]
-    return _download(name, version, _Wanted(f"{pythons[0]}-{machine}", f"Python {pythons[0]} on {machine}", choices))
+    """The path of a Linux wheel for the first of the Pythons, such as `3.12` or `3.14t`, that has one. It is cached."""
+    systems = [f"manylinux_2_{minor}" for minor in _GLIBC_MINORS]
+    systems += ["manylinux2014", "manylinux2010", "manylinux1", "linux"]
+    platforms = [f"--platform={system}_{machine}" for system in systems]
+    choices = []
+    for python in pythons:
+        interpreter = [f"--python-version={python.removesuffix('t')}", f"--abi=cp{python.replace('.', '')}"]
+        choices.append(["--implementation=cp", *interpreter, *platforms])
+    words = f"Python {', '.join(pythons)} on {machine} Linux"
+    return _download(name, version, _Wanted(f"{pythons[0]}-{machine}", words, choices))
 
 
 def download_tagged_wheel(name: str, version: str, tags: Sequence[str]) -> str:
@@ -65,17 +111,15 @@ def download_tagged_wheel(name: str, version: str, tags: Sequence[str]) -> str:
 
 
 def _download(name: str, version: str, wanted: _Wanted) -> str:
-    def folder_of(release: str) -> str:
-        return cache_folder("wheels", f"{name}-{release}-{wanted.label}")
-
-    if cached := glob.glob(os.path.join(glob.escape(folder_of(version)), "*.whl")):
+    folder = cache_folder("wheels", f"{name}-{version}-{wanted.label}")
+    if cached := glob.glob(os.path.join(glob.escape(folder), "*.whl")):
         return cached[0]
     os.makedirs(cache_folder("wheels"), exist_ok=True)
     for options in wanted.choices:
         with tempfile.TemporaryDirectory(dir=cache_folder("wheels")) as scratch:
-            said = _pip_download(name if version == LATEST else f"{name}=={version}", options, scratch)
+            only_the_wheel = ["--quiet", "--no-deps", "--only-binary=:all:"]
+            said = _run_pip("download", *only_the_wheel, *options, "--dest", scratch, f"{name}=={version}")
             if wheels := os.listdir(scratch):
-                folder = folder_of(wheel_version(wheels[0]) if version == LATEST else version)
                 os.makedirs(folder, exist_ok=True)
                 wheel = os.path.join(folder, wheels[0])
                 os.replace(os.path.join(scratch, wheels[0]), wheel)
@@ -90,8 +134,8 @@ def _download(name: str, version: str, wanted: _Wanted) -> str:
     )
 
 
-def _pip_download(requirement: str, options: Sequence[str], folder: str) -> str:
-    """Returns what pip said."""
-    only_the_wheel = ["--quiet", "--no-deps", "--only-binary=:all:", "--ignore-requires-python"]
-    command = [*_pip(), "download", *only_the_wheel, *options, "--dest", folder, requirement]
-    return subprocess.run(command, capture_output=True, text=True, errors="replace").stderr
+def _run_pip(*arguments: str) -> str:
+    """Returns pip's errors. Nothing is installed, so neither this machine's Python nor its constraints apply."""
+    command = [*_pip(), *arguments, "--ignore-requires-python", "--disable-pip-version-check", "--no-input"]
+    variables = {**os.environ, "PIP_CONSTRAINT": os.devnull}
+    return subprocess.run(command, env=variables, capture_output=True, text=True, errors="replace").stderr

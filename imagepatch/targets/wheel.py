@@ -69,9 +69,9 @@ def open_release(pin: str) -> contextlib.AbstractContextManager[View]:
 
 def wheel_of_release(pin: str) -> str:
     """The wheel of NAME==VERSION, from the package index."""
-    from imagepatch.targets.download import download_wheel
+    from imagepatch.targets.download import download_release
 
     pinned = re.fullmatch(r"\s*([A-Za-z0-9][\w.-]*)\s*==\s*(\w[\w.!+-]*)\s*", pin)
     if not pinned:
         raise UsageError(f"{pin} doesn't name one release", "write it like sglang==0.5.9, or sglang==latest")
-    return download_wheel(pinned[1], pinned[2], ["3.12", "3.11", "3.10", "3.13"])
+    return download_release(pinned[1], pinned[2])
