@@ -50,6 +50,8 @@ def _variables(tree: Tree) -> tuple[dict[str, str], list[str]]:
     if "PATH" not in shell.values:
         _complete_path(shell)
     shell.export("PATH", shell.values["PATH"])
+    # A container runs as whoever starts it, in their home. The image's USER, and its ~/.local, play no part.
+    shell.export("HOME", shell.values.get("HOME", "$HOME"))
     return shell.exported(), notes
 
 

@@ -1,20 +1,21 @@
-"""Apptainer's SIF file: a header, a list of descriptors, and the objects that they describe."""
+"""Apptainer's SIF file: a header, a list of descriptors, and the objects that they describe.
 
-import json
+The layout is that of pkg/sif in sylabs/sif. Which partitions count is decided as in Apptainer's pkg/image/sif.go.
+"""
+
 import struct
 from typing import NamedTuple
 
 from imagepatch.core.errors import UsageError
-from imagepatch.core.limits import MIB
 from imagepatch.squashfs.region import Region
 
 _MAGIC, _MAGIC_OFFSET = b"SIF_MAGIC\0", 32  # after a `#!` line
-_HEADER = struct.Struct("<88xqq24x")  # the number of descriptors, and where they start
-_DESCRIPTOR = struct.Struct("<i?II4xqq40x128sii376x")  # see _Descriptor
+_HEADER = struct.Struct("<42x3s43xqq24x")  # the format's version, the number of descriptors, and where they start
+_VERSION = b"01\0"
+_DESCRIPTOR = struct.Struct("<i?II4xqq168xii376x")  # see _Descriptor
 _MAX_DESCRIPTORS = 1 << 14
-_MAX_CONFIG_BYTES = 16 * MIB
 
-_PARTITION, _JSON, _OCI_INDEX = 0x4004, 0x4006, 0x400A  # kinds of object
+_PARTITION, _OCI_INDEX = 0x4004, 0x400A  # kinds of object
 _PRIMARY_SYSTEM, _OVERLAY = 2, 4  # roles of a partition
 _SQUASHFS, _EXT3, _ENCRYPTED = 1, 2, (5, 6)  # file systems
 _GROUP_MARK = 0xF0000000
@@ -29,7 +30,6 @@ class _Descriptor(NamedTuple):
     group: int
     offset: int
     size: int
-    name: bytes
     file_system: int  # this and the next mean something only for a partition
     role: int
 
@@ -37,17 +37,12 @@ class _Descriptor(NamedTuple):
         return self.kind == _PARTITION and self.role == role
 
 
-class Sif(NamedTuple):
-    system: Region  # the squashfs partition
-    user: str  # of the OCI image that it was built from, if any
-
-
 def is_sif(file: Region) -> bool:
     return file.has(_MAGIC, _MAGIC_OFFSET)
 
 
-def read_sif(file: Region) -> Sif:
-    """Refuses a file unless its squashfs partition is all that a container would see."""
+def read_sif(file: Region) -> Region:
+    """Its squashfs partition. Refuses a file unless that is all that a container would see."""
     descriptors = _descriptors(file)
     system = _system_partition(file, descriptors)
     for other in descriptors:
@@ -57,11 +52,13 @@ def read_sif(file: Region) -> Sif:
                 f"{file.name} has an overlay partition, which may change any file and can't be read",
                 f"{_RUN_INSIDE}, or take the overlay out of a copy with `apptainer sif del {other.id} COPY`",
             )
-    return Sif(file.part(system.offset, system.size), _user(file, descriptors))
+    return file.part(system.offset, system.size)
 
 
 def _descriptors(file: Region) -> list[_Descriptor]:
-    count, start = file.part(0, _HEADER.size).unpack(_HEADER, 0)
+    version, count, start = file.part(0, _HEADER.size).unpack(_HEADER, 0)
+    if version != _VERSION:
+        raise UsageError(f"{file.name} has a version of the SIF format that can't be read", _RUN_INSIDE)
     if count > _MAX_DESCRIPTORS:
         raise file.damaged("its SIF header counts too many objects")
     table = file.part(start, count * _DESCRIPTOR.size)
@@ -86,14 +83,3 @@ def _system_partition(file: Region, descriptors: list[_Descriptor]) -> _Descript
         hint = f"{_RUN_INSIDE}, or convert it with `apptainer build NEW.sif OLD.sif`"
         raise UsageError(f"the file system in {file.name} is {found}, and only squashfs can be read", hint)
     return system
-
-
-def _user(file: Region, descriptors: list[_Descriptor]) -> str:
-    for descriptor in descriptors:
-        if descriptor.kind == _JSON and descriptor.name.rstrip(b"\0") == b"oci-config.json":
-            stored = file.part(descriptor.offset, descriptor.size)
-            try:
-                return str(json.loads(stored.read(0, min(stored.size, _MAX_CONFIG_BYTES))).get("User") or "")
-            except (ValueError, AttributeError, RecursionError):
-                raise file.damaged("its oci-config.json is not a JSON object") from None
-    return ""

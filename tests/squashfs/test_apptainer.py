@@ -4,12 +4,13 @@ import hashlib
 import io
 import json
 import os
+import pwd
 import re
 import shutil
 import tarfile
 
 import pytest
-from support.project import run
+from support.project import cli_json, patch, run
 from support.squashed import apptainer, fill, squash
 
 from imagepatch.changes.config import ImageConfig
@@ -22,6 +23,7 @@ VARIABLES = {
     "NVIDIA_REQUIRE_CUDA": "cuda>=12.8 brand=tesla,driver>=470",
     "ODD": "it's {x} (y) # é",
     "EMPTY": "",
+    "HOME": "/home/trainer",
 }
 ENTRYPOINT = ("/opt/start here.sh", "--")
 COMMAND = ("sh", "-c", 'echo "it\'s $HOME" `id` \\$x \\')
@@ -36,7 +38,7 @@ From: image.tar
 %runscript
     exec python "$@"
 """
-LAUNCH_VARIABLES = re.compile("APPTAINER_.*|SINGULARITY_.*|HOME|LANG|PROMPT_COMMAND|PS1|PWD|TERM")
+LAUNCH_VARIABLES = re.compile("APPTAINER_.*|SINGULARITY_.*|LANG|PROMPT_COMMAND|PS1|PWD|TERM")
 
 
 def add(archive, name, data):
@@ -85,6 +87,8 @@ def variables_in_container(folder, name):
     printed = apptainer(folder, "exec", "--cleanenv", "--no-privs", name, "/usr/bin/env", "-0").stdout
     found = dict(entry.split("=", 1) for entry in printed.split("\0") if entry)
     found["LD_LIBRARY_PATH"] = found["LD_LIBRARY_PATH"].removesuffix(":/.singularity.d/libs")
+    assert found["HOME"] == pwd.getpwuid(os.getuid()).pw_dir  # whatever the image's USER and HOME
+    found["HOME"] = "$HOME"
     return {name: value for name, value in found.items() if not LAUNCH_VARIABLES.fullmatch(name)}
 
 
@@ -95,7 +99,7 @@ def test_an_image_that_was_pulled(built, tmp_path):
         assert image.tree.read("/opt/hello.py") == b"print('hello')\n"
     variables = {**VARIABLES, "PATH": "/opt/venv/bin:/usr/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/sbin:/bin"}
     config = config_of(path)
-    assert config == ImageConfig(variables, "trainer", ENTRYPOINT, COMMAND)
+    assert config == ImageConfig({**variables, "HOME": "$HOME"}, "", ENTRYPOINT, COMMAND)
 
 
 @pytest.mark.root
@@ -143,6 +147,23 @@ def test_a_file_that_is_cut_short(built, tmp_path, size):
     (tmp_path / "image.sif").write_bytes((built / "pulled.sif").read_bytes()[:size])
     with pytest.raises(MachineError, match=f"image.sif is cut short: it ends at byte {size:,}"):
         config_of(tmp_path / "image.sif")
+
+
+@pytest.mark.downloads
+def test_another_version_of_the_format_is_refused(built, tmp_path):
+    (tmp_path / "image.sif").write_bytes((built / "pulled.sif").read_bytes().replace(b"MAGIC\00001", b"MAGIC\00002", 1))
+    assert "incompatible SIF version" in apptainer(tmp_path, "sif", "list", "image.sif", code=None).stderr
+    with pytest.raises(UsageError, match="version of the SIF format"):
+        config_of(tmp_path / "image.sif")
+
+
+def test_a_package_in_the_images_own_home_is_not_the_one_that_runs(project):
+    sites = ["root/.local/lib/python3.11/site-packages", "usr/lib/python3.11/site-packages"]
+    files = {f"{site}/pkg/{name}": "VALUE = 30\n" for site in sites for name in ("__init__.py", "mod.py")}
+    root = fill(project.folder / "root", {**files, "usr/bin/python3": "", ".singularity.d/env/01-base.sh": ""})
+    project.spec(patch("- set_value: {name: VALUE, to: 600}"))
+    (report,) = cli_json("check", project.spec_path, "--image", squash(root, project.folder / "image.sqsh"))["patches"]
+    assert report["files"] == [f"/{sites[1]}/pkg/mod.py"]
 
 
 def test_code_that_was_not_run_gets_a_note(tmp_path):
