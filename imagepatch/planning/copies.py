@@ -23,6 +23,10 @@ def check_copies(environments: Sequence[Modules], outcome: Outcome) -> None:
                 found = f"that {modules.environment.name} imports {winner} instead"
                 fix = "patch that copy, by its `module` or its path"
                 outcome.object_to(Drift("a file that Python uses", found, path=path, fix=fix, code="hidden-copy"))
+            elif path.endswith(".py") and modules.is_left_out(modules.name_of(path)):
+                found = f"that the editable install in {modules.environment.name} doesn't list it"
+                fix = "list the file in meson.build, and install the package again"
+                outcome.object_to(Drift("a file that Python uses", found, path=path, fix=fix, code="hidden-copy"))
             elif path.endswith(".py"):
                 _warn_of_hidden(modules, path, outcome)
 

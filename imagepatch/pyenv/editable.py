@@ -2,29 +2,76 @@
 
 import ast
 import posixpath
-import re
-from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 from imagepatch.fs.tree import Tree
+from imagepatch.node.meson_editable import meson_install_plan
 
 
-def finder_mappings(tree: Tree, site: str, pth_line: str) -> Iterator[tuple[str, str]]:
-    """Module names with their paths, which carry neither `.py` nor `__init__.py`."""
-    hook = re.match(r"import\s+(\w+)", pth_line)
-    if not hook:
-        return
-    text = tree.text(f"{site}/{hook[1]}.py")
+@dataclass
+class Finders:
+    """What all the hooks of an environment do. The fields are those of `Environment`."""
+
+    mapped: dict[str, str] = field(default_factory=dict)  # the paths carry neither `.py` nor `__init__.py`
+    ahead_of_roots: set[str] = field(default_factory=set)
+    closed: set[str] = field(default_factory=set)
+
+    def read(self, tree: Tree, site: str, module: str) -> None:
+        """Adds the hook in a module that Python imports as it starts."""
+        path = f"{site}/{module}.py"
+        if plan := meson_install_plan(tree, path):
+            self._add_meson(tree, plan)
+            return
+        text = tree.text(path)
+        for name, source in _mappings(text).items():
+            if isinstance(name, str) and isinstance(source, str):
+                self._add(name, posixpath.join(site, source), is_ahead="sys.meta_path.insert(" in text)
+
+    def _add(self, name: str, source: str, *, is_ahead: bool) -> None:
+        """A finder that puts itself first also beats those before it."""
+        stem = source.removesuffix(".py").removesuffix("/__init__")
+        if is_ahead:
+            self.mapped[name] = stem
+            self.ahead_of_roots.add(name)
+        else:
+            self.mapped.setdefault(name, stem)
+
+    def _add_meson(self, tree: Tree, plan: dict[str, str]) -> None:
+        """Its finder serves what meson.build lists, and nothing that merely lies beside it."""
+        folders = {installed: source for installed, source in plan.items() if tree.is_dir(source)}
+        entries = {}
+        for installed, source in folders.items():
+            for name in sorted(tree.names(source) - {"__pycache__"}):
+                entries[posixpath.normpath(f"{installed}/{name}")] = f"{source}/{name}"
+        for installed, source in {**entries, **plan}.items():
+            if installed == "." or not (installed.endswith((".py", ".so")) or tree.is_dir(source)):
+                continue
+            if installed in folders and f"{installed}/__init__.py" in plan:
+                continue  # that file stands for the package
+            name = _without_suffix(installed).removesuffix("/__init__").replace("/", ".")
+            self._add(name, source if tree.is_dir(source) else _without_suffix(source), is_ahead=True)
+            if installed in plan and installed.endswith("/__init__.py") and posixpath.dirname(installed) not in folders:
+                self.closed.add(name)
+
+
+def _without_suffix(path: str) -> str:
+    folder, name = posixpath.split(path)
+    return posixpath.join(folder, name.partition(".")[0])
+
+
+def _mappings(text: str) -> dict[object, object]:
     if "editable" not in text.lower():
-        return
+        return {}
     try:
         statements = ast.parse(text).body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return
+        return {}
+    mappings = {}
     for statement in statements:
-        for name, path in _mapping_in(statement).items():
-            if isinstance(name, str) and isinstance(path, str):
-                stem = path.removesuffix(".py").removesuffix("/__init__")
-                yield name, posixpath.join(site, stem)
+        # For a .start file, the call stands in a function.
+        for inner in statement.body if isinstance(statement, ast.FunctionDef) else [statement]:
+            mappings.update(_mapping_in(inner))
+    return mappings
 
 
 def _mapping_in(statement: ast.stmt) -> dict[object, object]:

@@ -9,9 +9,11 @@ class Environment:
     name: str  # for messages
     roots: tuple[str, ...]  # as in sys.path
     home: str  # the root where a new top-level module belongs
-    # Names that an editable install's finder maps to paths; the interpreter asks it after the roots.
-    mapped: Mapping[str, str] = field(default_factory=dict)
+    mapped: Mapping[str, str] = field(default_factory=dict)  # names that an editable install's finder maps to paths
+    ahead_of_roots: frozenset[str] = frozenset()  # those of them whose finder the interpreter asks first
+    closed: frozenset[str] = frozenset()  # packages that have no modules but the mapped ones
     version: tuple[int, int] | None = None
+    is_free_threaded: bool = False
     executable: str = ""  # with its links followed
     venv: str = ""  # its folder, if it is a virtual environment
     standard_library: tuple[str, ...] = ()

@@ -111,7 +111,7 @@ def _environment(tree: Tree, python: str, variables: Mapping[str, str]) -> Envir
     if not venv or settings.get("include-system-site-packages", "").lower() == "true":
         user_sites = user_site_folders(variables, library_name)
         system_sites = site_folders(tree, base_prefix, library_name)
-    sites = read_sites(tree, venv_sites + user_sites + system_sites)
+    sites = read_sites(tree, venv_sites + user_sites + system_sites, version_in(library_name))
     homes = venv_sites or system_sites or user_sites or [f"{prefix}/lib/{library_name}/site-packages"]
 
     python_path = [entry for entry in variables.get("PYTHONPATH", "").split(":") if entry.startswith("/")]
@@ -124,8 +124,11 @@ def _environment(tree: Tree, python: str, variables: Mapping[str, str]) -> Envir
         name=tree.shown(python),
         roots=tuple(dict.fromkeys(roots)),
         home=tree.real(homes[0]),
-        mapped=sites.mapped,
+        mapped=sites.finders.mapped,
+        ahead_of_roots=frozenset(sites.finders.ahead_of_roots),
+        closed=frozenset(sites.finders.closed),
         version=version_in(library_name),
+        is_free_threaded=library_name.endswith("t"),
         executable=executable if tree.is_file(executable) else "",
         venv=venv or "",
         standard_library=tuple(tree.real(folder) for folder in standard_library),

@@ -34,11 +34,12 @@ class Modules:
         self.tree = tree
         self.environment = environment
         major, minor = environment.version or sys.version_info[:2]
-        compiled = [f".cpython-{major}{minor}-{machine}-linux-gnu.so" for machine in ("x86_64", "aarch64")]
-        self._suffixes = (*compiled, ".abi3.so", ".so", ".py", ".pyc")  # in the interpreter's order
+        abi = f"{major}{minor}t" if environment.is_free_threaded else f"{major}{minor}"
+        compiled = [f".cpython-{abi}-{machine}-linux-gnu.so" for machine in ("x86_64", "aarch64")]
+        self._suffixes = (*compiled, ".abi3.so", ".abi3t.so", ".so", ".py", ".pyc")  # in the interpreter's order
         # A finder's packages have a folder above them too: the checkout.
-        above = [_root_above(name, path) for name, path in environment.mapped.items()]
-        checkouts = [tree.real(folder) for folder in above if not tree.is_locked(folder)]
+        above = dict.fromkeys(_root_above(name, path) for name, path in environment.mapped.items())
+        checkouts = [tree.real(folder) for folder in above if folder and not tree.is_locked(folder)]
         self.roots = tuple(dict.fromkeys([*environment.roots, *checkouts]))
 
     def find(self, name: str) -> Module | None:
@@ -69,6 +70,10 @@ class Modules:
     def copies(self, name: str) -> Iterator[Module]:
         """The module that an import gets, and then any that it hides in the same parent package."""
         stem = name.rpartition(".")[2]
+        from_finder = self._from_finder(name)
+        if from_finder and name in self.environment.ahead_of_roots:
+            yield from_finder
+            return
         is_found = False
         portions = []  # bare folders, which together make a namespace package
         for folder in self._folders_to_search(name):
@@ -77,7 +82,6 @@ class Modules:
                 yield module
             elif stem in self._names(folder) and self.tree.is_dir(posixpath.join(folder, stem)):
                 portions.append(posixpath.join(folder, stem))
-        from_finder = self._from_finder(name)
         if from_finder:
             if portions and not is_found:  # a bare folder on sys.path wins over a finder
                 yield Module(name, None, tuple(portions))
@@ -93,6 +97,8 @@ class Modules:
         parent_name = name.rpartition(".")[0]
         if not parent_name:
             return self.environment.roots
+        if parent_name in self.environment.closed:
+            return ()
         parent = self.find(parent_name)
         return parent.folders if parent else ()
 
@@ -148,7 +154,7 @@ class Modules:
     def _children(self, package: Module, seen_folders: set[str]) -> list[Module]:
         """In name order. It adds to `seen_folders`, and passes over those, since a link may lead back up."""
         children: dict[str, Module] = {}
-        for folder in package.folders:
+        for folder in () if package.name in self.environment.closed else package.folders:
             real = self.tree.real(folder)
             if real in seen_folders:
                 continue
@@ -182,6 +188,10 @@ class Modules:
                 if self.tree.is_file(other) and self.tree.entry(other) != self.tree.entry(path):
                     others.append(other)
         return others
+
+    def is_left_out(self, name: str) -> bool:
+        """Whether an editable install keeps a module of its package from being imported, even if its file exists."""
+        return any(name.startswith(f"{package}.") for package in self.environment.closed) and not self.find(name)
 
     def is_installed(self, name: str) -> bool:
         """Whether the package that would hold a module is there. A namespace alone doesn't count."""
@@ -242,7 +252,10 @@ class Modules:
 
 
 def _root_above(name: str, path: str) -> str:
-    """The folder from which a dotted name leads to this path."""
-    for _ in name.split("."):
-        path = posixpath.dirname(path)
-    return path
+    """The folder from which a dotted name leads to this path. Only the top package's folder may have another name."""
+    _, *inner = name.split(".")
+    for part in reversed(inner):
+        path, last = posixpath.split(path)
+        if last != part:
+            return ""
+    return posixpath.dirname(path)

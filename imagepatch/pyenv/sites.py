@@ -1,18 +1,21 @@
 """The site folders of an installation, and what their .pth files add: what Python's `site` module works out."""
 
 import posixpath
+import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from imagepatch.core.text import decode_leniently
 from imagepatch.fs.tree import Tree
-from imagepatch.pyenv.editable import finder_mappings
+from imagepatch.pyenv.editable import Finders
+
+_FIRST_WITH_START_FILES = (3, 15)  # PEP 829
 
 
 class SitePaths(NamedTuple):
     roots: list[str]  # each site folder, followed by the folders that its .pth files name
-    mapped: dict[str, str]  # see Environment.mapped
-    locked: list[str]  # the .pth files that we may not read
+    finders: Finders
+    locked: list[str]  # the .pth and .start files that we may not read
 
 
 def site_folders(tree: Tree, prefix: str, library_name: str) -> list[str]:
@@ -41,29 +44,38 @@ def user_site_folders(variables: Mapping[str, str], library_name: str) -> list[s
     return [f"{base}/lib/{library_name}/site-packages"]
 
 
-def read_sites(tree: Tree, sites: list[str]) -> SitePaths:
-    found = SitePaths(roots=[], mapped={}, locked=[])
+def read_sites(tree: Tree, sites: list[str], version: tuple[int, int] | None) -> SitePaths:
+    found = SitePaths(roots=[], finders=Finders(), locked=[])
+    has_start_files = version is not None and version >= _FIRST_WITH_START_FILES
     for site in sites:
         found.roots.append(site)
-        for line in _pth_lines(tree, site, found.locked):
-            if line.startswith(("import ", "import\t")):
-                for module, path in finder_mappings(tree, site, line):
-                    found.mapped.setdefault(module, path)
-            elif line.strip() and not line.startswith("#"):
-                found.roots.append(posixpath.join(site, line.rstrip()))
+        starts = _lines_by_stem(tree, site, ".start", found.locked) if has_start_files else {}
+        hooks = []
+        for stem, lines in _lines_by_stem(tree, site, ".pth", found.locked).items():
+            for line in lines:
+                if not line.startswith(("import ", "import\t")):
+                    found.roots.append(posixpath.join(site, line.rstrip()))
+                elif stem not in starts:
+                    hooks.append(line.removeprefix("import"))
+        hooks += [line for lines in starts.values() for line in lines]
+        for hook in hooks:
+            if module := re.match(r"\s*(\w+)", hook):
+                found.finders.read(tree, site, module[1])
     return found
 
 
-def _pth_lines(tree: Tree, site: str, locked: list[str]) -> list[str]:
-    """It adds the files that we may not read to `locked`."""
-    names = [name for name in tree.names(site) if name.endswith(".pth") and not name.startswith(".")]
-    lines = []
+def _lines_by_stem(tree: Tree, site: str, suffix: str, locked: list[str]) -> dict[str, list[str]]:
+    """Without blank lines and comments. It adds the files that we may not read to `locked`."""
+    names = [name for name in tree.names(site) if name.endswith(suffix) and not name.startswith(".")]
+    by_stem = {}
     for name in sorted(names):
         path = f"{site}/{name}"
         try:
-            lines += decode_leniently(tree.read(path)).splitlines()
+            lines = decode_leniently(tree.read(path)).splitlines()
         except PermissionError:
             locked.append(path)
         except OSError:  # a broken link, which Python passes over too
             continue
-    return lines
+        else:
+            by_stem[name.removesuffix(suffix)] = [line for line in lines if line.strip() and not line.startswith("#")]
+    return by_stem

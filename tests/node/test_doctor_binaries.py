@@ -1,9 +1,12 @@
 """Native code that doesn't fit together, and the causes that doctor names."""
 
+import json
+import shutil
 import struct
+import sys
 
 import pytest
-from support.project import cli, cli_json, patch
+from support.project import cli, cli_json, patch, run
 from support.roots import LIB, MODULE, SITE, real_error
 
 TOOLKIT = "/usr/local/cuda-12.4/lib64"
@@ -149,6 +152,46 @@ def test_a_rival_on_the_path_is_a_fault_if_it_is_older_than_the_wheels(gpu_root,
     gpu_root.wheel("nvidia_cublas_cu12", "12.8.4", gpu_root.library(f"{SITE}/nvidia/cublas/lib/libcublas.so.12"))
     (finding,) = gpu_root.findings(f"LD_LIBRARY_PATH={TOOLKIT}")
     assert (finding["code"], finding["severity"]) == ("rival-libraries", "warning" if is_fault else "info")
+
+
+@pytest.mark.parametrize(("built_for", "is_fault"), [("3.7.0", True), ("3.4.1", False)])
+def test_torch_opens_its_nvshmem_ahead_of_the_one_that_an_extension_was_built_with(gpu_root, built_for, is_fault):
+    name = "libnvshmem_host.so.3"
+    in_wheel = gpu_root.library(f"{SITE}/nvidia/nvshmem/lib/{name}", "int release() { return 0; }")
+    c10 = gpu_root.library(
+        f"{SITE}/torch/lib/libc10.so", needs=[in_wheel], flags=runpath("$ORIGIN/../../nvidia/nvshmem/lib")
+    )
+    torch = gpu_root.library(f"{SITE}/torch/_C.{MODULE}", needs=[c10], flags=runpath("$ORIGIN/lib"))
+    code = "int only_here; int release() { return 1; }"
+    own = gpu_root.library(f"/workspace/nvshmem/lib/libnvshmem_host.so.{built_for}", code, soname=name)
+    flags = runpath("$ORIGIN/../../../../../workspace/nvshmem/lib:$ORIGIN/torch/lib")
+    user = gpu_root.library(f"{SITE}/deep_ep_cpp.{MODULE}", needs=[own, c10], flags=flags)
+    gpu_root.wheel("nvidia_nvshmem_cu12", "3.4.5", in_wheel)
+    gpu_root.wheel("torch", "2.9.0", c10, torch)
+    gpu_root.wheel("deep_ep", "1.2", user)
+
+    release = "import ctypes, sys; print([ctypes.CDLL(path) for path in sys.argv[1:]][-1].release())"
+    assert run(sys.executable, "-c", release, gpu_root.path(user)).stdout == "1\n"
+    assert run(sys.executable, "-c", release, gpu_root.path(torch), gpu_root.path(user)).stdout == "0\n"
+    (finding,) = gpu_root.findings()
+    assert (finding["code"], finding["severity"]) == ("rival-libraries", "warning" if is_fault else "info")
+    assert in_wheel in finding["message"] and "/workspace/nvshmem/lib" in finding["message"]
+
+    assert gpu_root.faults(f"LD_PRELOAD={own}") == {}
+    shutil.copyfile(gpu_root.path(own), gpu_root.path(in_wheel))
+    assert gpu_root.faults() == {}
+
+
+def test_the_native_code_of_a_meson_editable_install_is_examined(gpu_root):
+    module = gpu_root.library(f"/src/build/_C.{MODULE}", "int PyInit__C() { gone(); }")
+    plan = {"targets": {module: {"destination": f"{{py_platlib}}/ext/_C.{MODULE}"}}}
+    gpu_root.write(
+        {
+            f"{SITE}/_ext_editable_loader.py": "MesonpyMetaFinder('ext', {'ext'}, '/src/build', ['ninja'], False)",
+            "/src/build/meson-info/intro-install_plan.json": json.dumps(plan),
+        }
+    )
+    assert module in gpu_root.faults()["undefined-symbol"]
 
 
 def with_kernels(root, *kinds):

@@ -1,6 +1,7 @@
 """We patch the file that the interpreter imports. The interpreter itself is the judge."""
 
 import os
+import shutil
 import sys
 
 import pytest
@@ -58,6 +59,54 @@ def test_editable_installs(project, venv, installer, folder, settings, hook):
         fetch("uv", "pip", "install", "--python", venv / "bin/python", "-e", checkout, "editables", probe=UV_PROBE)
     assert bool(list((venv / SITE).glob("_*editable*.py"))) == hook
     assert apply_and_import(project, venv)["files"] == [str(checkout / folder / "mod.py")]
+
+
+MESON = "[build-system]\nrequires = ['meson-python']\nbuild-backend = 'mesonpy'\n"
+MESON_BUILD = """project('pkg')
+py = import('python').find_installation()
+py.install_sources('src/pkg/__init__.py', 'src/pkg/mod.py', 'elsewhere/moved.py', subdir: 'pkg')
+install_subdir('whole', install_dir: py.get_install_dir() / 'pkg')
+"""
+
+
+@pytest.mark.downloads
+def test_a_meson_editable_install(project, venv):
+    checkout = project.folder / "checkout"
+    modules = {"pkg.mod": "src/pkg/mod.py", "pkg.moved": "elsewhere/moved.py", "pkg.whole.mod": "whole/mod.py"}
+    write_files(checkout, dict.fromkeys([*modules.values(), "src/pkg/unlisted.py"], SOURCE))
+    write_files(checkout, {"pyproject.toml": MESON + PROJECT, "meson.build": MESON_BUILD})
+    write_files(checkout, {"src/pkg/__init__.py": "", "whole/__init__.py": ""})
+    install = ["uv", "pip", "install", "--python", venv / "bin/python"]
+    fetch(*install, "meson-python", "ninja", probe=UV_PROBE)
+    run(*install, "--no-build-isolation", "-e", checkout)
+
+    project.source(SOURCE)  # the finder comes before PYTHONPATH
+    for module, path in modules.items():
+        report = apply_and_import(project, venv, module, PYTHONPATH=str(project.tree))
+        assert report["files"] == [str(checkout / path)]
+        shutil.rmtree(project.state)
+
+    run(venv / "bin/python", "-c", "import pkg.unlisted", cwd="/", code=1)
+    for target, words in [("module: pkg.unlisted", "none"), ("file: pkg/unlisted.py", "list the file in meson.build")]:
+        project.spec(patch(STEP, target=target))
+        assert words in cli("check", project.spec_path, "--python", venv, "--state", project.state, code=1).stdout
+
+
+@pytest.mark.parametrize(("version", "checkout"), [("3.14", "old"), ("3.15", "new")])
+def test_a_start_file_takes_the_place_of_a_pth_files_imports(project, version, checkout):
+    root = project.folder / "root"
+    hooks = {
+        "pkg.pth": "import _editable_old\n",
+        "_editable_old.py": "# editable\ninstall({'pkg': '/old/pkg/__init__.py'})\n",
+        "pkg.start": "\ufeff_editable_new:entrypoint",
+        "_editable_new.py": "# editable\ndef entrypoint():\n    install({'pkg': '/new/pkg/__init__.py'})\n",
+    }
+    write_files(root / f"env/lib/python{version}/site-packages", hooks)
+    write_files(root, {"env/pyvenv.cfg": f"home = /usr/bin\nversion = {version}.0\n"})
+    write_files(root, {f"{top}/pkg/{name}": SOURCE for top in ("old", "new") for name in ("__init__.py", "mod.py")})
+    project.spec(patch(STEP))
+    (report,) = cli_json("check", project.spec_path, "--root", root, "--python", "/env")["patches"]
+    assert report["files"] == [f"{root}/{checkout}/pkg/mod.py"]
 
 
 def test_a_namespace_package_in_two_places(project, venv):

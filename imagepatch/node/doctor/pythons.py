@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from imagepatch.fs.tree import Tree
+from imagepatch.node.meson_editable import meson_install_plan
 from imagepatch.node.packages import USUAL_PREFIXES, python_on_path
 from imagepatch.node.wheel_record import record_rows
 
@@ -101,6 +102,8 @@ class Python:
         for finder in tree.glob(f"{site}/__editable__*finder.py"):
             mapping = next((line for line in tree.text(finder).splitlines() if line.startswith("MAPPING")), "")
             folders += _MAPPED_FOLDER.findall(mapping)
+        for finder in tree.glob(f"{site}/_*_editable_loader.py"):
+            folders += meson_install_plan(tree, finder).values()
         return [path for path in folders if IS_LIBRARY.fullmatch(path) or tree.is_file(f"{path}/__init__.py")]
 
     def _libraries_under(self, top: str) -> Iterator[str]:
