@@ -2,7 +2,8 @@
 # Runs this bundle on the first Python that it covers. -I -S keep that Python's packages out, and -B writes no bytecode.
 case $0 in */*) bundle=${0%/*} ;; *) bundle=. ;; esac
 first=
-for python in ${IMAGEPATCH_PYTHON:-python3 python /usr/bin/python3 python3.14 python3.13 python3.12 python3.11 python3.10}; do
+versioned="python3.15 python3.14 python3.13 python3.12 python3.11 python3.10 python3.15t python3.14t"
+for python in ${IMAGEPATCH_PYTHON:-python3 python /usr/bin/python3 $versioned}; do
     command -v "$python" >/dev/null || continue
     first=${first:-$python}
     if "$python" -I -S -B "$bundle" --is-covered 2>/dev/null; then

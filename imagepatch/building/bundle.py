@@ -21,7 +21,8 @@ from imagepatch.core.resources import PACKAGE, shipped
 from imagepatch.planning.checks.ty.program import bundled_name, find_ty
 from imagepatch.targets.download import download_wheel
 
-PYTHONS = ("3.10", "3.11", "3.12", "3.13", "3.14")
+# `t` marks a free-threaded build. libcst has no wheels for 3.13t, which was an experiment.
+PYTHONS = ("3.10", "3.11", "3.12", "3.13", "3.14", "3.14t", "3.15", "3.15t")
 MACHINES = ("x86_64", "aarch64")
 # Copied from this installation without their compiled parts, which all but libcst can do without.
 _LIBRARIES = {
@@ -35,6 +36,17 @@ _LIBRARIES = {
     "yaml": "PyYAML",
 }
 _LEFT_OUT = shutil.ignore_patterns("__pycache__", "*.so", "*.c", "*.pyi", "tests", "codemod", "codegen")
+
+
+def pythons_for(image_python: str) -> Sequence[str]:
+    """What a bundle must cover for an image whose first Python is, say, `3.12` or `3.14t`."""
+    if image_python in PYTHONS or _numbers(image_python) > _numbers(PYTHONS[-1]):
+        return [image_python]
+    return PYTHONS  # that one can't run the tool, so the launcher will look for another
+
+
+def _numbers(python: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", python)]
 
 
 def write_bundle(folder: str, pythons: Sequence[str] = (), machines: Sequence[str] = ()) -> None:
@@ -66,8 +78,8 @@ def write_bundle(folder: str, pythons: Sequence[str] = (), machines: Sequence[st
 
 def _check_choices(pythons: Sequence[str], machines: Sequence[str]) -> None:
     for python in pythons:
-        if not re.fullmatch(r"3\.[1-9]\d", python):
-            raise UsageError(f"the Python version {python} is not 3.10 or newer", 'write it like "3.12"')
+        if not re.fullmatch(r"3\.[1-9]\dt?", python):
+            raise UsageError(f"the Python version {python} is not 3.10 or newer", 'write it like "3.12" or "3.14t"')
     for machine in machines:
         if machine not in MACHINES:
             raise UsageError(f"a bundle can't cover {machine}", choose_from(machine, MACHINES))
@@ -97,7 +109,12 @@ def _native_module(python: str, machine: str) -> tuple[str, bytes]:
     installed = Path(_location("libcst"), name)
     if name == f"native{sysconfig.get_config_var('EXT_SUFFIX')}" and installed.exists():
         return name, installed.read_bytes()
-    with zipfile.ZipFile(download_wheel("libcst", importlib.metadata.version("libcst"), [python], machine)) as wheel:
+    try:
+        path = download_wheel("libcst", importlib.metadata.version("libcst"), [python], machine)
+    except UsageError as error:
+        hint = f"run the bundle on another Python in the image, one of {', '.join(PYTHONS)}"
+        raise UsageError(f"a bundle can't cover Python {python}: {error.message}", hint) from None
+    with zipfile.ZipFile(path) as wheel:
         return name, wheel.read(f"libcst/{name}")
 
 

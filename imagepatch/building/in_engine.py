@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from imagepatch.building import report
-from imagepatch.building.bundle import MACHINES, PYTHONS, write_bundle
+from imagepatch.building.bundle import MACHINES, pythons_for, write_bundle
 from imagepatch.building.context import copy_overlay, copy_spec, spec_root
 from imagepatch.building.dockerfile import render_fragment
 from imagepatch.building.label import with_label
@@ -22,8 +22,6 @@ from imagepatch.core.results import Result
 from imagepatch.targets import engine
 from imagepatch.targets.container import ContainerTree
 from imagepatch.targets.open import open_view
-
-_OLDEST_MINOR = 10  # of the Pythons that can run the tool
 
 
 class _Base(NamedTuple):
@@ -72,9 +70,7 @@ def _engine_base(order: Order) -> _Base:
 
 
 def _write_context(context: Path, order: Order, base: _Base, *, mounts: bool) -> Recipe:
-    # If the image's first Python is too old, the launcher looks for another.
-    can_run_tool = int(base.python.partition(".")[2]) >= _OLDEST_MINOR
-    write_bundle(str(context / "tool"), [base.python] if can_run_tool else PYTHONS, [base.machine])
+    write_bundle(str(context / "tool"), pythons_for(base.python), [base.machine])
     copy_spec(order.spec, str(context / "spec"))
     overlays = []
     for number, overlay in enumerate(order.overlays):

@@ -13,7 +13,7 @@ from imagepatch.building.recipe import DEFAULT_BUNDLE
     "pythons",
     metavar="3.X",
     multiple=True,
-    help=f"Cover only these; the default is {PYTHONS[0]} to {PYTHONS[-1]}.",
+    help=f"Cover only these; the default is {', '.join(PYTHONS)}.",
 )
 @click.option("--arch", "machines", type=click.Choice(MACHINES), multiple=True, help="Cover only these.")
 def command(folder: str, pythons: tuple[str, ...], machines: tuple[str, ...]) -> None:

@@ -32,7 +32,8 @@ def read(path, limit, start=0):
 def lstat(path):
     return os.lstat(path).st_mode if os.path.lexists(path) else 0
 def python():
-    return [sys.executable, "%d.%d" % sys.version_info[:2], platform.machine()]
+    free_threaded = "t" if "t" in getattr(sys, "abiflags", "") else ""
+    return [sys.executable, "%d.%d" % sys.version_info[:2] + free_threaded, platform.machine()]
 calls = {"read": read, "lstat": lstat, "readlink": os.readlink, "list": os.listdir, "python": python}
 calls["size"] = os.path.getsize
 for line in iter(sys.stdin.readline, ""):
