@@ -68,9 +68,10 @@ def _mappings(text: str) -> dict[object, object]:
         return {}
     mappings = {}
     for statement in statements:
-        # For a .start file, the call stands in a function.
-        for inner in statement.body if isinstance(statement, ast.FunctionDef) else [statement]:
-            mappings.update(_mapping_in(inner))
+        mappings.update(_mapping_in(statement))
+        if isinstance(statement, ast.FunctionDef):  # the entry point of a .start file
+            for inner in statement.body:
+                mappings.update(_mapping_in(inner))
     return mappings
 
 

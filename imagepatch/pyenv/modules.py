@@ -154,7 +154,8 @@ class Modules:
     def _children(self, package: Module, seen_folders: set[str]) -> list[Module]:
         """In name order. It adds to `seen_folders`, and passes over those, since a link may lead back up."""
         children: dict[str, Module] = {}
-        for folder in () if package.name in self.environment.closed else package.folders:
+        open_folders = () if package.name in self.environment.closed else package.folders
+        for folder in open_folders:
             real = self.tree.real(folder)
             if real in seen_folders:
                 continue
