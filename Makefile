@@ -31,7 +31,7 @@ replay-update: $(VENV)/.has-lint
 SECONDS_EACH ?= 60
 EXAMPLES ?= 1000
 fuzz: $(VENV)/.has-fuzz $(VENV)/.has-test
-	EXAMPLES=$(EXAMPLES) $(VENV)/bin/pytest -n auto --hypothesis-profile exploring tests/merging/test_laws.py
+	EXAMPLES=$(EXAMPLES) $(VENV)/bin/pytest -n auto --hypothesis-profile exploring tests/code/merge/test_laws.py
 	for parser in pattern diff elf cache; do $(VENV)/bin/python tests/fuzz/run.py $$parser $(SECONDS_EACH) || exit; done
 
 $(VENV)/bin/pip:

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from imagepatch.api import Target, apply, load, plan, revert, verify
-    from imagepatch.building.launchers import environment, ray_runtime_env
-    from imagepatch.building.modal import modal_image
     from imagepatch.core.errors import ImagepatchError, MachineError, UsageError
     from imagepatch.core.results import Change, GoalResult, PatchResult, Result
+    from imagepatch.delivery.launchers import environment, ray_runtime_env
+    from imagepatch.delivery.modal import modal_image
     from imagepatch.spec.model import Spec
 
 __version__ = "0.2.0"
@@ -34,7 +34,7 @@ __all__ = [
     "revert",
     "verify",
 ]
-_HOMES = ("core.errors", "core.results", "api", "building.launchers", "building.modal")
+_HOMES = ("core.errors", "core.results", "api", "delivery.launchers", "delivery.modal")
 
 
 def __getattr__(name: str) -> object:

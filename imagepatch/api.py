@@ -9,18 +9,18 @@ from typing import TYPE_CHECKING
 
 from imagepatch.core.errors import MachineError, UsageError, machine_errors
 from imagepatch.core.results import PatchResult, Result, State
-from imagepatch.planning.plan import Plan
-from imagepatch.planning.policy import Policy
-from imagepatch.planning.run import plan_run
-from imagepatch.planning.view import View
+from imagepatch.plan.policy import Policy
+from imagepatch.plan.result import Plan
+from imagepatch.plan.run import plan_run
 from imagepatch.spec import load as spec_loader
 from imagepatch.spec.model import Spec
 from imagepatch.targets.folder import state_folder
 from imagepatch.targets.open import each_view, open_view
 from imagepatch.targets.reference import Access, Reference
+from imagepatch.targets.view import View
 
 if TYPE_CHECKING:
-    from imagepatch.writing.state import StateWriter
+    from imagepatch.delivery.folder.state import StateWriter
 
 StrPath = str | os.PathLike[str]
 _Planner = Callable[[View], Plan]
@@ -89,7 +89,7 @@ def revert(*ids: str, target: Target | None = None, keep_changed: bool = False, 
 
     A file that has changed since stops the run, unless `keep_changed` says to leave it and forget it.
     """
-    from imagepatch.planning.revert import plan_revert
+    from imagepatch.plan.revert import plan_revert
 
     def planner(view: View) -> Plan:
         return plan_revert(ids, view, keep_changed=keep_changed)
@@ -141,7 +141,7 @@ def _plan(reference: Reference, planner: _Planner) -> Plan:
 
 def _carry_out(reference: Reference, planner: _Planner) -> Result:
     """A run with another state folder may write to the same files first. Then we plan again."""
-    from imagepatch.writing.destination import Outdated
+    from imagepatch.delivery.destination import Outdated
 
     if reference.kind == "image":
         message = f"{reference.name} is an image, which can't be changed in place"
@@ -155,7 +155,7 @@ def _carry_out(reference: Reference, planner: _Planner) -> Result:
 
 def _plan_and_write(reference: Reference, planner: _Planner) -> Result:
     """Under the state folder's lock. That folder is made only if there is something to write."""
-    from imagepatch.writing.state import StateWriter
+    from imagepatch.delivery.folder.state import StateWriter
 
     state = StateWriter(state_folder(reference))
     planned = _plan_without_lock(reference, planner, state)
@@ -165,7 +165,7 @@ def _plan_and_write(reference: Reference, planner: _Planner) -> Result:
         if not planned or not state.is_empty():
             planned = _plan(reference, planner)
         if planned.changes.record:
-            from imagepatch.writing.folder import FolderDestination
+            from imagepatch.delivery.folder.destination import FolderDestination
 
             try:
                 FolderDestination(reference.name, state).write(planned.changes)

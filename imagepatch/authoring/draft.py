@@ -8,19 +8,19 @@ from pathlib import Path
 
 from imagepatch.core.errors import UsageError
 from imagepatch.core.fields import names_of
+from imagepatch.core.record import PACK
 from imagepatch.core.results import Change
 from imagepatch.core.text import decode, encode_like
-from imagepatch.fs.file import File
-from imagepatch.fs.tree import is_inside
-from imagepatch.planning.outcome import Advice
-from imagepatch.record.model import PACK
+from imagepatch.core.trees.file import File
+from imagepatch.core.trees.tree import is_inside
+from imagepatch.delivery.folder.atomic_files import Batch, clear_temporaries
+from imagepatch.delivery.folder.locks import locked_folders
+from imagepatch.plan.outcome import Advice
 from imagepatch.spec.editing import NotEditable, Span, SpecText
 from imagepatch.spec.load import load
 from imagepatch.spec.model import Patch, Spec
 from imagepatch.spec.patch import ONE_OF
-from imagepatch.steps.mending import KeyEdit, renamed
-from imagepatch.writing.files import Batch, clear_temporaries
-from imagepatch.writing.locks import locked_folders
+from imagepatch.spec.steps.mends import KeyEdit, renamed
 
 Editor = Callable[[SpecText, Span], str]  # from a spec's text and a patch's span in it, to the new text
 

@@ -4,7 +4,6 @@ import click
 
 import imagepatch
 from imagepatch.api import apply_to, reference_to, review
-from imagepatch.changes.config import ImageConfig
 from imagepatch.cli.options import (
     build_report_option,
     format_option,
@@ -14,7 +13,8 @@ from imagepatch.cli.options import (
     with_target,
 )
 from imagepatch.cli.output import FORMATS, finish
-from imagepatch.planning.policy import Policy
+from imagepatch.plan.policy import Policy
+from imagepatch.spec.image_config import ImageConfig
 
 
 @click.command("apply")
@@ -50,7 +50,7 @@ def command(
     if dry_run:
         result = review(spec, reference, policy)[0]
     elif building:
-        from imagepatch.building.in_run import remove_stale_bytecode, verified
+        from imagepatch.delivery.dockerfile.run_step import remove_stale_bytecode, verified
 
         remove_stale_bytecode(overlaid)
         result = apply_to(spec, reference, policy)

@@ -3,11 +3,11 @@
 import click
 
 import imagepatch
-from imagepatch.building.build import build
-from imagepatch.building.order import Order
-from imagepatch.building.overlay import parse_overlay, read_overlay
 from imagepatch.cli.options import build_options, format_option, with_access, with_spec
 from imagepatch.cli.output import finish, print_error
+from imagepatch.delivery.build import build
+from imagepatch.delivery.build_request import Order
+from imagepatch.delivery.overlay import parse_overlay, read_overlay
 from imagepatch.report import json
 from imagepatch.targets.reference import Access
 

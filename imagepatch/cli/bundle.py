@@ -2,8 +2,8 @@
 
 import click
 
-from imagepatch.building.bundle import MACHINES, PYTHONS, write_bundle
-from imagepatch.building.recipe import DEFAULT_BUNDLE
+from imagepatch.delivery.bundle import MACHINES, PYTHONS, write_bundle
+from imagepatch.delivery.dockerfile.recipe import DEFAULT_BUNDLE
 
 
 @click.command("bundle")

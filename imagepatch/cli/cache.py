@@ -14,7 +14,7 @@ def command(action: str | None) -> None:
     Example:
       imagepatch cache clear
     """
-    from imagepatch.images.layers.cache import LayerCache
+    from imagepatch.targets.oci.layers.cache import LayerCache
 
     cache = LayerCache()
     if action:

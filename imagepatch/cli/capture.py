@@ -4,10 +4,10 @@ import dataclasses
 
 import click
 
-from imagepatch.authoring.capturing.destination import Destination
-from imagepatch.authoring.capturing.edits import from_checkout, from_diff
-from imagepatch.authoring.capturing.installed import from_package
-from imagepatch.authoring.capturing.run import write_captured
+from imagepatch.authoring.capture.destination import Destination
+from imagepatch.authoring.capture.edits import from_checkout, from_diff
+from imagepatch.authoring.capture.installed import from_package
+from imagepatch.authoring.capture.run import write_captured
 from imagepatch.authoring.draft import locked_specs
 from imagepatch.cli.options import root_option
 from imagepatch.core.codes import ACCEPTABLE

@@ -15,7 +15,7 @@ from imagepatch.cli.options import (
 )
 from imagepatch.cli.output import FORMATS, finish
 from imagepatch.cli.targets import references_to, results_for
-from imagepatch.planning.policy import Policy
+from imagepatch.plan.policy import Policy
 from imagepatch.targets.reference import Access
 
 

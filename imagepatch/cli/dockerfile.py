@@ -8,24 +8,24 @@ import os
 import click
 
 import imagepatch
-from imagepatch.building.block import Block
-from imagepatch.building.caveats import caveats, refuse_blind_entrypoint, refuse_folder_over_link
-from imagepatch.building.context_credentials import MissingLines, missing_lines
-from imagepatch.building.dockerfile import render_fragment
-from imagepatch.building.label import Inherited, is_sure_to_apply, with_label
-from imagepatch.building.operations import operations
-from imagepatch.building.overlay import Overlay, parse_overlay
-from imagepatch.building.overriding_lines import undone_patches
-from imagepatch.building.recipe import DEFAULT_BUNDLE, Copy, Recipe, inside
-from imagepatch.building.start import Start
-from imagepatch.building.survey import Survey, survey
-from imagepatch.changes.config import ConfigChange
 from imagepatch.cli.options import build_options, with_access, with_spec
 from imagepatch.cli.output import print_notes
 from imagepatch.core.errors import UsageError
 from imagepatch.core.results import PatchResult
+from imagepatch.delivery.dockerfile.base_image import Survey, survey
+from imagepatch.delivery.dockerfile.block import Block
+from imagepatch.delivery.dockerfile.caveats import caveats, refuse_blind_entrypoint, refuse_folder_over_link
+from imagepatch.delivery.dockerfile.context_credentials import MissingLines, missing_lines
+from imagepatch.delivery.dockerfile.fragment import render_fragment
+from imagepatch.delivery.dockerfile.overriding_lines import undone_patches
+from imagepatch.delivery.dockerfile.recipe import DEFAULT_BUNDLE, Copy, Recipe, inside
+from imagepatch.delivery.dockerfile.stage_state import Start
+from imagepatch.delivery.label import Inherited, is_sure_to_apply, with_label
+from imagepatch.delivery.operations import operations
+from imagepatch.delivery.overlay import Overlay, parse_overlay
 from imagepatch.report.text import patch_lines
 from imagepatch.spec.config import config_change
+from imagepatch.spec.image_config import ConfigChange
 from imagepatch.targets.open import open_view
 from imagepatch.targets.reference import Access, Reference
 

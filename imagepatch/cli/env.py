@@ -5,10 +5,10 @@ import json
 import click
 
 import imagepatch
-from imagepatch.building.launchers import shell_lines
 from imagepatch.cli.options import format_option, with_access, with_spec
 from imagepatch.cli.output import print_notes
-from imagepatch.loader.path import VARIABLE
+from imagepatch.delivery.launchers import shell_lines
+from imagepatch.node.loader.path import VARIABLE
 from imagepatch.spec.config import config_change
 from imagepatch.targets.reference import Access, Reference
 

@@ -9,9 +9,9 @@ import click
 from imagepatch.cli.options import System, format_option, one_image_option, with_access, with_system
 from imagepatch.cli.output import print_notes
 from imagepatch.core.errors import UsageError
-from imagepatch.fs.tree import Tree
-from imagepatch.loader.search import Search
+from imagepatch.core.trees.tree import Tree
 from imagepatch.node.doctor.loads import Loaders
+from imagepatch.node.loader.search import Search
 from imagepatch.report.json import document
 from imagepatch.report.libraries import library_fields, library_lines, loads
 from imagepatch.report.text import printable

@@ -9,8 +9,8 @@ from imagepatch.cli.options import format_option
 from imagepatch.report.json import document
 from imagepatch.report.text import detail, printable
 from imagepatch.spec.load import read_document
-from imagepatch.spec.nodes import Scalar, Table
 from imagepatch.spec.packs import pack_paths
+from imagepatch.spec.yaml_nodes import Scalar, Table
 
 
 @click.command("list")

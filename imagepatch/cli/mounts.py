@@ -8,10 +8,10 @@ import imagepatch
 from imagepatch.api import as_done
 from imagepatch.cli.options import IMAGE_FORMS, format_option, image_python_option, with_access, with_spec
 from imagepatch.cli.output import print_notes
-from imagepatch.mounts.formats import FORMATS, Launch, render
-from imagepatch.mounts.output import ROOT, Output
-from imagepatch.mounts.plan import MountPlan, plan_mounts
-from imagepatch.planning.policy import Policy
+from imagepatch.delivery.mounts.formats import FORMATS, Launch, render
+from imagepatch.delivery.mounts.output import ROOT, Output
+from imagepatch.delivery.mounts.plan import MountPlan, plan_mounts
+from imagepatch.plan.policy import Policy
 from imagepatch.report import text
 from imagepatch.targets.open import open_view
 from imagepatch.targets.reference import Access, Reference

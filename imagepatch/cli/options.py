@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import click
 
 import imagepatch
-from imagepatch.changes.config import ImageConfig
 from imagepatch.core.errors import UsageError, machine_errors
-from imagepatch.fs.folder import Folder
+from imagepatch.core.trees.folder import Folder
 from imagepatch.report.progress import ShownProgress
 from imagepatch.spec.files import MOVED_FLAG, Moved
+from imagepatch.spec.image_config import ImageConfig
 from imagepatch.targets.reference import Access
 
 Command = Callable[..., None]

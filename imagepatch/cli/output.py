@@ -83,6 +83,6 @@ def print_to_stderr(error: ImagepatchError) -> None:
 
 def _tell_build(failure: Result | ImagepatchError) -> None:
     if click.get_current_context().meta.get("report_to_build"):
-        from imagepatch.building.report import report_line
+        from imagepatch.delivery.dockerfile.failure_report import report_line
 
         click.echo(report_line(failure))

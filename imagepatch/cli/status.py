@@ -10,13 +10,13 @@ from imagepatch.api import reference_to
 from imagepatch.cli.options import format_option, one_image_option, with_access, with_target
 from imagepatch.cli.output import print_notes, print_to_stderr
 from imagepatch.core.errors import MachineError, UsageError
-from imagepatch.fs.tree import folders_above
-from imagepatch.planning.view import View
-from imagepatch.record.store import Store
-from imagepatch.record.summary import RecordedPatch, recorded_patches
+from imagepatch.core.trees.tree import folders_above
 from imagepatch.report import status
 from imagepatch.targets.open import open_view
+from imagepatch.targets.record.store import Store
+from imagepatch.targets.record.summary import RecordedPatch, recorded_patches
 from imagepatch.targets.reference import Access
+from imagepatch.targets.view import View
 
 
 @click.command("status")
@@ -56,9 +56,9 @@ def command(target: imagepatch.Target, image: str | None, access: Access, show_d
 
 
 def _print_diffs(view: View, store: Store, patches: list[RecordedPatch], notes: list[str], format_: str) -> None:
-    from imagepatch.record.work import work_of
     from imagepatch.report import status_diff
     from imagepatch.report.diff import coloured
+    from imagepatch.targets.record.patch_changes import work_of
 
     works = work_of(patches, store, view.tree)
     top = _top_folder(view, store)

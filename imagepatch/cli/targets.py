@@ -6,7 +6,7 @@ from typing import Any
 import imagepatch
 from imagepatch.api import reference_to, review
 from imagepatch.core.errors import UsageError
-from imagepatch.planning.policy import Policy
+from imagepatch.plan.policy import Policy
 from imagepatch.targets.reference import Access, Reference
 
 

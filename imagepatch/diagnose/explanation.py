@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from imagepatch.code.syntax.text import brief
 from imagepatch.diagnose.catalogue import Cause
 from imagepatch.diagnose.scan import MOST_RANKS, Sighting
 from imagepatch.node.doctor.findings import Diagnosis, Finding
-from imagepatch.source.text import brief
 
 _LONGEST_QUOTE = 260
 

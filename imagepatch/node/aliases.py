@@ -3,8 +3,8 @@
 import contextlib
 import os
 
-from imagepatch.fs.folder import Folder
-from imagepatch.fs.tree import is_inside
+from imagepatch.core.trees.folder import Folder
+from imagepatch.core.trees.tree import is_inside
 
 # How the types of file systems start that several nodes may have mounted at once.
 _SHARED_TYPES = ("nfs", "lustre", "gpfs", "ceph", "beegfs", "wekafs", "panfs", "cifs", "smb", "dvs", "fuse.gluster")

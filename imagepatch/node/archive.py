@@ -8,10 +8,9 @@ from pathlib import Path
 _SOURCES = (
     "core/__init__.py",
     "core/text.py",
-    "fs/__init__.py",
-    "fs/folder.py",
-    "fs/tree.py",
-    "loader/**/*.py",
+    "core/trees/__init__.py",
+    "core/trees/folder.py",
+    "core/trees/tree.py",
     "node/**/*.py",
 )
 _MAIN = """\

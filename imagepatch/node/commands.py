@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Mapping
 
-from imagepatch.fs.folder import Folder
+from imagepatch.core.trees.folder import Folder
 from imagepatch.node.prepare import Log, prepare, settle
 from imagepatch.node.stamp import assignments
 

@@ -2,10 +2,10 @@
 
 import posixpath
 
-from imagepatch.fs.tree import Tree
-from imagepatch.loader.path import matches
+from imagepatch.core.trees.tree import Tree
 from imagepatch.node import layout
 from imagepatch.node.cuda import LIBCUDA, host_driver
+from imagepatch.node.loader.path import matches
 
 _TOOLKIT_CONF = "/etc/ld.so.conf.d/00-compat-*.conf"
 
@@ -34,7 +34,7 @@ def _is_chosen_in_legacy_mode(tree: Tree) -> bool:
     """It names the folder on ldconfig's command line. So does many a Dockerfile, but where there is no driver."""
     if "/compat/" not in tree.text("/etc/ld.so.cache"):  # far quicker than to parse it
         return False
-    from imagepatch.loader.cache import CacheError, read_cache, read_conf
+    from imagepatch.node.loader.cache import CacheError, read_cache, read_conf
 
     try:
         cached = [entry.path for entry in read_cache(tree) if entry.name == LIBCUDA]

@@ -6,8 +6,8 @@ import sys
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from imagepatch.fs.folder import Folder
-from imagepatch.fs.tree import Tree
+from imagepatch.core.trees.folder import Folder
+from imagepatch.core.trees.tree import Tree
 from imagepatch.node import layout
 
 Version = tuple[int, ...]
@@ -140,7 +140,7 @@ def compat_in(tree: Tree, folder: str) -> Compat | None:
 
 def supported_branches(tree: Tree, compat: Compat) -> list[int] | None:
     """From the library's own note, whose list has gaps. None if it has no note."""
-    from imagepatch.loader.elf import parse_notes
+    from imagepatch.node.loader.elf import parse_notes
 
     for note in tree.parse(compat.library, parse_notes):
         if note.startswith(b"{"):

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Mapping
 
-from imagepatch.fs.folder import Folder
-from imagepatch.fs.tree import Tree
-from imagepatch.loader.path import VARIABLE, entries
+from imagepatch.core.trees.folder import Folder
+from imagepatch.core.trees.tree import Tree
 from imagepatch.node import cuda
 from imagepatch.node.compat_routes import has_toolkit_chosen, is_compat_folder, is_ngc_route
 from imagepatch.node.cuda import Compat, Version, shown
+from imagepatch.node.loader.path import VARIABLE, entries
 from imagepatch.node.tasks import Decision
 
 _TASK = "cuda-compat"

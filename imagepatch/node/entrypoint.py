@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from imagepatch.fs.tree import Tree
+from imagepatch.core.trees.tree import Tree
 from imagepatch.node import layout
 
 _COMPAT_ON_PATH = r"\bLD_LIBRARY_PATH=\S*(?i:compat)"

@@ -8,7 +8,7 @@ import signal
 import time
 from collections.abc import Mapping
 
-from imagepatch.fs.tree import Tree
+from imagepatch.core.trees.tree import Tree
 from imagepatch.node.decide import decide
 from imagepatch.node.tasks import Decision, Task
 

@@ -6,7 +6,7 @@ import signal
 import sys
 from collections.abc import Mapping
 
-from imagepatch.fs.folder import Folder
+from imagepatch.core.trees.folder import Folder
 from imagepatch.node import layout
 from imagepatch.node.prepare import settle
 

@@ -5,7 +5,7 @@ import json
 import posixpath
 from collections.abc import Iterator
 
-from imagepatch.fs.tree import Tree
+from imagepatch.core.trees.tree import Tree
 
 _IN_SITE = ("{py_purelib}", "{py_platlib}")
 

@@ -4,11 +4,11 @@ import posixpath
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from imagepatch.fs.tree import Tree
+from imagepatch.core.trees.tree import Tree
 from imagepatch.node.tasks import NCCL_PLUGIN, Decision
 
 if TYPE_CHECKING:
-    from imagepatch.loader.search import Search
+    from imagepatch.node.loader.search import Search
 
 _TASK = "nccl-plugin"
 _DEFAULT_PLUGIN = "libnccl-net.so"
@@ -24,7 +24,7 @@ def decide_plugin(
     files = [path for pattern in patterns for path in tree.glob(pattern)]
     if not files:
         return Decision(_TASK, f"{NCCL_PLUGIN} not set: this node has no {posixpath.basename(patterns[0])}")
-    from imagepatch.loader.search import Search
+    from imagepatch.node.loader.search import Search
 
     devices = rdma_drivers(tree)
     given = variables.get(NCCL_PLUGIN)

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from imagepatch.fs.folder import Folder
-from imagepatch.fs.tree import Tree
-from imagepatch.loader.path import matches
+from imagepatch.core.trees.folder import Folder
+from imagepatch.core.trees.tree import Tree
+from imagepatch.node.loader.path import matches
 from imagepatch.node.tasks import UCX_DEVICES, Decision
 
 _TASK = "net-devices"

@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Mapping
 
-from imagepatch.fs.tree import Tree
+from imagepatch.core.trees.tree import Tree
 
 USUAL_PREFIXES = ("/opt/venv", "/opt/conda", "/usr/local", "/usr")
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Collection, Mapping
 
-from imagepatch.fs.folder import Folder
-from imagepatch.loader.path import VARIABLE, entries
+from imagepatch.core.trees.folder import Folder
 from imagepatch.node import layout, stamp
 from imagepatch.node.aliases import point
 from imagepatch.node.guard import decide_all
+from imagepatch.node.loader.path import VARIABLE, entries
 from imagepatch.node.marks import set_marked
 from imagepatch.node.tasks import ALIAS_OF, Decision, own_variables, read_tasks, variables_of
 

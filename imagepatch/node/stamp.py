@@ -8,8 +8,8 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from imagepatch.fs.tree import Tree
-from imagepatch.loader.path import VARIABLE
+from imagepatch.core.trees.tree import Tree
+from imagepatch.node.loader.path import VARIABLE
 from imagepatch.node.marks import SET, WAS
 
 NODE = "IMAGEPATCH_NODE"  # the place, and the value of each watched variable

@@ -4,9 +4,9 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from imagepatch.fs.tree import Tree
-from imagepatch.loader.path import VARIABLE, PathRule
+from imagepatch.core.trees.tree import Tree
 from imagepatch.node import layout, stamp
+from imagepatch.node.loader.path import VARIABLE, PathRule
 from imagepatch.node.marks import unmarked
 
 Task = dict[str, Any]  # "do" is its kind; the other keys depend on that

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from imagepatch.fs.tree import Tree
-from imagepatch.loader.path import VARIABLE, entries
-from imagepatch.loader.search import Search
+from imagepatch.core.trees.tree import Tree
 from imagepatch.node import layout
+from imagepatch.node.loader.path import VARIABLE, entries
+from imagepatch.node.loader.search import Search
 from imagepatch.node.tasks import Decision
 
 LIBRARIES = ("libibverbs.so.1", "libmlx5.so.1", "libmlx4.so.1", "libefa.so.1", "libmana.so.1")

@@ -3,8 +3,8 @@
 import posixpath
 from collections.abc import Sequence
 
-from imagepatch.loader.graph import Graph, MissingVersion
-from imagepatch.loader.search import Search
+from imagepatch.node.loader.graph import Graph, MissingVersion
+from imagepatch.node.loader.search import Search
 
 
 def is_verbs_version(version: str) -> bool:

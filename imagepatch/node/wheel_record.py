@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from imagepatch.fs.tree import Tree
+from imagepatch.core.trees.tree import Tree
 
 _LONGEST_LINE = 8192  # more than a path and its hash can take
 

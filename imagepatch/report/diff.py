@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 
 import click
 
+from imagepatch.code.diffs.write import BINARY_HEADER
 from imagepatch.core.results import Change
-from imagepatch.diffs.write import BINARY_HEADER
 from imagepatch.report.text import printable, short_path
 
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}

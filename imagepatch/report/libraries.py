@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from imagepatch.loader.graph import Graph, MissingVersion
 from imagepatch.node.doctor.loads import Load
+from imagepatch.node.loader.graph import Graph, MissingVersion
 
 _MOST_SYMBOLS = 20
 

@@ -13,8 +13,8 @@ from collections.abc import Sequence
 
 from imagepatch.core.errors import ImagepatchError
 from imagepatch.core.results import Origin
-from imagepatch.fs.folder import Folder
-from imagepatch.fs.tree import folders_above, is_inside
+from imagepatch.core.trees.folder import Folder
+from imagepatch.core.trees.tree import folders_above, is_inside
 from imagepatch.spec.find import DEFAULT_SPEC, find_specs
 from imagepatch.spec.packs import pack_name
 

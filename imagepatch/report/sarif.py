@@ -11,7 +11,7 @@ from urllib.parse import quote
 from imagepatch import __version__
 from imagepatch.core import limits
 from imagepatch.core.results import Origin, Result
-from imagepatch.fs.folder import Folder
+from imagepatch.core.trees.folder import Folder
 from imagepatch.report.entries import Entry, entries, text_with_source
 from imagepatch.report.line_hash import line_hashes, lines_of
 from imagepatch.report.repository import Repository

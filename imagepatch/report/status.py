@@ -4,10 +4,10 @@ import dataclasses
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from imagepatch.record.model import PACK
-from imagepatch.record.summary import RecordedPatch
+from imagepatch.core.record import PACK
 from imagepatch.report.json import document
 from imagepatch.report.text import detail, printable, short_path, state_column
+from imagepatch.targets.record.summary import RecordedPatch
 
 
 def as_json(patches: Sequence[RecordedPatch], folder: str, notes: Sequence[str]) -> str:

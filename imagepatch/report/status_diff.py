@@ -4,13 +4,13 @@ import posixpath
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from imagepatch.code.diffs.write import git_diff, git_rename
 from imagepatch.core.errors import MachineError
-from imagepatch.diffs.write import git_diff, git_rename
-from imagepatch.fs.file import LINK, File, FileChange
-from imagepatch.record.work import Work
+from imagepatch.core.trees.file import LINK, File, FileChange
 from imagepatch.report.json import document
 from imagepatch.report.status import patch_fields, spec_title
 from imagepatch.report.text import printable
+from imagepatch.targets.record.patch_changes import Work
 
 _MODES_OF_GIT = (0o644, 0o755, LINK)
 _CHANGED = "has changed since it was patched; the diff shows only what the patches wrote"

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from imagepatch.changes.config import ConfigChange
+from imagepatch.spec.image_config import ConfigChange
 from imagepatch.spec.model import Patch
 
 

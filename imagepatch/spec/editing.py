@@ -8,9 +8,9 @@ from typing import Any
 
 import yaml
 
-from imagepatch.source.text import Edit, Source
+from imagepatch.code.syntax.text import Edit, Source
 from imagepatch.spec.dump import as_inline_yaml, as_yaml
-from imagepatch.spec.nodes import LOADER
+from imagepatch.spec.yaml_nodes import LOADER
 
 _COMMENT = re.compile(r"#[^\r\n]*")
 

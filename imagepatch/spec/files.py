@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from imagepatch.core import limits
-from imagepatch.fs.tree import is_inside
+from imagepatch.core.trees.tree import is_inside
 
 MOVED_FLAG = "--spec-files-moved"
 

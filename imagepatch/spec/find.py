@@ -4,8 +4,8 @@ import os
 
 from imagepatch.core.errors import UsageError, nearest
 from imagepatch.core.results import Origin
-from imagepatch.spec.nodes import spec_error
 from imagepatch.spec.packs import pack_paths
+from imagepatch.spec.yaml_nodes import spec_error
 
 DEFAULT_SPEC = "imagepatch.yaml"
 

@@ -9,9 +9,9 @@ import hashlib
 from collections.abc import Iterable
 from typing import Any
 
+from imagepatch.code.diffs.hunk import Hunk
+from imagepatch.code.match.pattern import Pattern
 from imagepatch.core.fields import Attachment
-from imagepatch.diffs.hunk import Hunk
-from imagepatch.source.pattern import Pattern
 
 # A step that is not listed goes by its name in a spec.
 _STORED_NAMES = {

@@ -5,9 +5,9 @@ import re
 from collections.abc import Collection
 from typing import Literal
 
-from imagepatch.fs.folder import Folder
-from imagepatch.fs.tree import is_inside
-from imagepatch.record.model import PACK
+from imagepatch.core.record import PACK
+from imagepatch.core.trees.folder import Folder
+from imagepatch.core.trees.tree import is_inside
 from imagepatch.spec.packs import pack_name
 
 Kinship = Literal["same", "perhaps", "other"]

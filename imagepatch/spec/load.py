@@ -13,10 +13,10 @@ from imagepatch.spec.files import Moved, SpecFiles
 from imagepatch.spec.find import DEFAULT_SPEC, find_specs
 from imagepatch.spec.identity import spec_name
 from imagepatch.spec.model import Goal, NamedPython, NativeCodeLoads, NotImported, Patch, Pythons, Spec
-from imagepatch.spec.nodes import Items, Node, Scalar, Table, compose, spec_error, spec_text
 from imagepatch.spec.packs import pack_name
 from imagepatch.spec.patch import read_patch
 from imagepatch.spec.reader import Reader, check_keys
+from imagepatch.spec.yaml_nodes import Items, Node, Scalar, Table, compose, spec_error, spec_text
 
 GOALS: dict[str, type[Goal]] = {"not_imported": NotImported, "native_code_loads": NativeCodeLoads}
 SECTIONS = ("use", "params", "pythons", "patches", "expect")

@@ -4,8 +4,8 @@ import posixpath
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from imagepatch.code.match.pattern import Pattern, PatternError
 from imagepatch.core.fields import DOTTED_NAME, MODULES, PATHS, TEXT, Invalid, key
-from imagepatch.source.pattern import Pattern, PatternError
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 from imagepatch.core.codes import ACCEPTABLE, FIRM
 from imagepatch.core.errors import choose_from
 from imagepatch.core.fields import DOTTED_NAME, FLAG, MODULES, WORDS, Invalid, Kind, key, matching, one_of, record
+from imagepatch.core.record import Author, Stage, Version
 from imagepatch.core.results import Origin
-from imagepatch.record.model import Author, Stage, Version
 from imagepatch.spec.fingerprint import fingerprint
 from imagepatch.spec.location import Condition, Location
-from imagepatch.steps.base import FileStep, Step
+from imagepatch.spec.steps.base import FileStep, Step
 
 if TYPE_CHECKING:
     from packaging.requirements import Requirement
 
-    from imagepatch.steps.image.base import ImageStep
+    from imagepatch.spec.steps.image.base import ImageStep
 
 _Step = TypeVar("_Step", bound=Step, covariant=True)
 

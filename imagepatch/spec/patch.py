@@ -8,10 +8,10 @@ from imagepatch.core.fields import Invalid, names_of
 from imagepatch.core.results import Origin
 from imagepatch.spec.location import Condition, Location
 from imagepatch.spec.model import Patch, PlacedStep
-from imagepatch.spec.nodes import Node, Table, spec_error
 from imagepatch.spec.reader import Reader, check_keys
-from imagepatch.steps.base import FileStep, Part
-from imagepatch.steps.registry import STEPS, step_class
+from imagepatch.spec.steps.base import FileStep, Part
+from imagepatch.spec.steps.registry import STEPS, step_class
+from imagepatch.spec.yaml_nodes import Node, Table, spec_error
 
 ONE_OF = "one_of"
 _MOST_BESIDE = 20  # fingerprints hold these paths, so this never changes

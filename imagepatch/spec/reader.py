@@ -11,7 +11,7 @@ from imagepatch.core.errors import choose_from
 from imagepatch.core.fields import TEXT, Attachment, Invalid, Kind, keys_of, names_of
 from imagepatch.core.results import Origin
 from imagepatch.spec.files import SpecFiles
-from imagepatch.spec.nodes import Items, Node, Scalar, Table, is_blank, spec_error
+from imagepatch.spec.yaml_nodes import Items, Node, Scalar, Table, is_blank, spec_error
 
 _Declared = TypeVar("_Declared")
 _SHAPES = {Scalar: "text", Items: "a list", Table: "a mapping"}
@@ -206,7 +206,7 @@ class Reader:
 
 
 def _refuse_swallowed_code(node: Scalar, name: str) -> None:
-    from imagepatch.spec.folding import swallowed_line
+    from imagepatch.spec.folded_comments import swallowed_line
 
     if line := swallowed_line(node):
         message = f"`{name}`: YAML joins these lines, so `{line}` becomes part of the comment above it"

@@ -10,8 +10,8 @@ from imagepatch.spec.location import Location
 from imagepatch.spec.model import Patch, Pythons
 from imagepatch.spec.packs import pack_paths
 from imagepatch.spec.patch import ONE_OF
-from imagepatch.steps.base import FileStep
-from imagepatch.steps.registry import STEPS, step_class
+from imagepatch.spec.steps.base import FileStep
+from imagepatch.spec.steps.registry import STEPS, step_class
 
 Schema = dict[str, Any]
 _PARAM = {"$ref": "#/definitions/param"}

@@ -4,8 +4,8 @@ import ast
 import re
 from collections.abc import Callable
 
+from imagepatch.code.syntax.text import INERT, parse, string_literal
 from imagepatch.core.fields import Invalid
-from imagepatch.source.text import INERT, parse, string_literal
 
 _PLACE = re.compile(r"(?P<escaped>\$\$\{)|\$\{(?P<name>[^{}]*)\}")
 _INERT = re.compile(rf"(?P<prefix>\b[A-Za-z]{{1,2}})?(?P<text>{INERT})", re.DOTALL)

@@ -12,11 +12,11 @@ from subprocess import PIPE
 from typing import Any
 
 from imagepatch.core.errors import MachineError
-from imagepatch.fs.tree import Details, Parsed, Tree
-from imagepatch.planning.view import View
+from imagepatch.core.trees.tree import Details, Parsed, Tree
 from imagepatch.targets.engine import EngineImage, docker_command, inspect
 from imagepatch.targets.image_view import image_view
 from imagepatch.targets.reference import Reference
+from imagepatch.targets.view import View
 
 _PIECE_BYTES = 1 << 16
 _PIECES_KEPT = 16

@@ -9,9 +9,9 @@ import subprocess
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from imagepatch.changes.config import ImageConfig
 from imagepatch.core.errors import MachineError, UsageError
-from imagepatch.images.image import parse_config
+from imagepatch.spec.image_config import ImageConfig
+from imagepatch.targets.oci.image import parse_config
 
 _CLIENTS_WITH_BUILDKIT = range(19, 23)  # later ones need buildx
 

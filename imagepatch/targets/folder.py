@@ -4,14 +4,14 @@ import glob
 import os
 from collections.abc import Sequence
 
-from imagepatch.changes.config import ImageConfig
+from imagepatch.code.environments.accounts import home_of
 from imagepatch.core.errors import UsageError
-from imagepatch.fs.folder import Folder
-from imagepatch.fs.tree import is_inside
-from imagepatch.planning.view import View
-from imagepatch.pyenv.accounts import home_of
-from imagepatch.record.store import CHECKOUT_STATE, RECORD, SYSTEM_STATE, StateFolder, read_store
+from imagepatch.core.trees.folder import Folder
+from imagepatch.core.trees.tree import is_inside
+from imagepatch.spec.image_config import ImageConfig
+from imagepatch.targets.record.store import CHECKOUT_STATE, RECORD, SYSTEM_STATE, StateFolder, read_store
 from imagepatch.targets.reference import Reference
+from imagepatch.targets.view import View
 
 
 class _SteadyFolder(Folder):

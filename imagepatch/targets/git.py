@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from subprocess import PIPE
 
 from imagepatch.core.errors import MachineError, UsageError
-from imagepatch.fs.listed import ListedTree
-from imagepatch.fs.tree import Tree
-from imagepatch.planning.view import View
+from imagepatch.core.trees.listed import ListedTree
+from imagepatch.core.trees.tree import Tree
 from imagepatch.targets.reference import Reference
+from imagepatch.targets.view import View
 
 _SOURCE_FOLDERS = ("src", "python", "lib")
 _RUN_NOTHING = ("--no-optional-locks", "-c", "protocol.ext.allow=never", "-c", "core.fsmonitor=")

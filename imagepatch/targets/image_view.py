@@ -3,12 +3,12 @@
 import posixpath
 from collections.abc import Sequence
 
-from imagepatch.changes.config import ImageConfig
 from imagepatch.core.errors import UsageError
-from imagepatch.fs.tree import Tree, is_inside
-from imagepatch.planning.view import View
-from imagepatch.record.store import CHECKOUT_STATE, SYSTEM_STATE, StateFolder, read_store
+from imagepatch.core.trees.tree import Tree, is_inside
+from imagepatch.spec.image_config import ImageConfig
+from imagepatch.targets.record.store import CHECKOUT_STATE, SYSTEM_STATE, StateFolder, read_store
 from imagepatch.targets.reference import Reference
+from imagepatch.targets.view import View
 
 
 def image_view(tree: Tree, config: ImageConfig, reference: Reference, notes: Sequence[str] = ()) -> View:

@@ -4,8 +4,8 @@ import contextlib
 import dataclasses
 from collections.abc import Iterator
 
-from imagepatch.planning.view import View
 from imagepatch.targets.reference import Reference
+from imagepatch.targets.view import View
 
 
 @contextlib.contextmanager
@@ -21,10 +21,10 @@ def open_view(reference: Reference) -> Iterator[View]:
 def each_view(reference: Reference) -> Iterator[View]:
     """One for each platform of the target. A view can be read until the next is asked for."""
     if reference.kind == "image":
-        from imagepatch.images.address import has_transport
+        from imagepatch.targets.oci.address import has_transport
 
         if has_transport(reference.name):
-            from imagepatch.targets.stored import each_platform
+            from imagepatch.targets.oci_image import each_platform
 
             yield from each_platform(reference)
             return

@@ -2,8 +2,8 @@
 
 from typing import Literal, NamedTuple
 
-from imagepatch.changes.config import ImageConfig
 from imagepatch.core.progress import SILENT, Progress
+from imagepatch.spec.image_config import ImageConfig
 
 Kind = Literal["folder", "wheel", "pypi", "git", "image"]
 

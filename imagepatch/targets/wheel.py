@@ -10,8 +10,8 @@ from collections.abc import Iterator
 
 from imagepatch.core import limits
 from imagepatch.core.errors import UsageError
-from imagepatch.fs.listed import ListedTree
-from imagepatch.planning.view import View
+from imagepatch.core.trees.listed import ListedTree
+from imagepatch.targets.view import View
 
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError)
 

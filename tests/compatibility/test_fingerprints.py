@@ -3,7 +3,7 @@
 import pytest
 from support.project import patch, write_files
 
-from imagepatch.steps.registry import STEPS
+from imagepatch.spec.steps.registry import STEPS
 
 EDIT = (
     "--- a/pkg/mod.py\n+++ b/pkg/mod.py\n@@ -3,2 +3,2 @@ def f():\n-é = 1\n+é = 2\n b\n\\ No newline at end of file\n"

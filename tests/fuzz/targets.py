@@ -4,19 +4,19 @@ import contextlib
 from functools import partial
 from pathlib import Path
 
+from imagepatch.code.index.index import Index
+from imagepatch.code.match.pattern import Pattern, PatternError
 from imagepatch.core.drift import Drift
 from imagepatch.core.errors import UsageError
 from imagepatch.core.fields import Attachment, Invalid
-from imagepatch.fs.file import MISSING, File
-from imagepatch.loader.cache import CacheError, parse_cache
-from imagepatch.loader.elf import ElfError, parse_elf, parse_notes
-from imagepatch.loader.gpu_code import parse_gpu_code
-from imagepatch.loader.symbols import Definitions, parse_relocated, parse_tables, references_in
-from imagepatch.source.index.index import Index
-from imagepatch.source.pattern import Pattern, PatternError
-from imagepatch.steps.base import Context
-from imagepatch.steps.files.diff import Diff
-from imagepatch.steps.files.replace import Replace
+from imagepatch.core.trees.file import MISSING, File
+from imagepatch.node.loader.cache import CacheError, parse_cache
+from imagepatch.node.loader.elf import ElfError, parse_elf, parse_notes
+from imagepatch.node.loader.gpu_code import parse_gpu_code
+from imagepatch.node.loader.symbols import Definitions, parse_relocated, parse_tables, references_in
+from imagepatch.spec.steps.base import Context
+from imagepatch.spec.steps.files.diff import Diff
+from imagepatch.spec.steps.files.replace import Replace
 
 CONTEXT = Context("fuzz", 1, "/x.py", "x", lambda _: None, lambda _: None, lambda _: MISSING, Index.empty())
 

@@ -8,7 +8,7 @@ from support.downloads import conda
 from support.native import library
 from support.project import cli, cli_json, write_files
 
-from imagepatch.fs.folder import Folder
+from imagepatch.core.trees.folder import Folder
 from imagepatch.node.cuda_compat import decide_compat
 
 COMPAT = "/usr/local/cuda/compat"

@@ -5,7 +5,7 @@ from support.native import library
 from support.project import cli_json, run, write_files
 
 import imagepatch
-from imagepatch.fs.folder import Folder
+from imagepatch.core.trees.folder import Folder
 from imagepatch.node.prepare import prepare
 
 LIB, SITE = "usr/lib/x86_64-linux-gnu", "usr/lib/python3/dist-packages"

@@ -9,8 +9,8 @@ from support.downloads import cached, conda, fetch
 from support.project import cli_json, run
 from support.roots import real_error
 
-from imagepatch.fs.folder import parse_mapped
-from imagepatch.loader.gpu_code import parse_gpu_code
+from imagepatch.core.trees.folder import parse_mapped
+from imagepatch.node.loader.gpu_code import parse_gpu_code
 
 pytestmark = pytest.mark.downloads
 

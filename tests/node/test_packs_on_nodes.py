@@ -6,7 +6,7 @@ from support.nodes import NEW_DRIVER, OLD_DRIVER, add_rdma_device, cuda_files
 from support.project import cli_json, write_files
 
 import imagepatch
-from imagepatch.fs.folder import Folder
+from imagepatch.core.trees.folder import Folder
 from imagepatch.node.prepare import prepare
 
 PLUGIN_FOLDER = PLUGIN.rpartition("/")[0]

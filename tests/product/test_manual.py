@@ -12,8 +12,8 @@ from support.workshop import readme_spec
 from imagepatch.cli.main import COMMANDS
 from imagepatch.core import codes
 from imagepatch.node.commands import USAGE as NODE_USAGE
-from imagepatch.steps.base import FileStep
-from imagepatch.steps.registry import STEPS, step_class
+from imagepatch.spec.steps.base import FileStep
+from imagepatch.spec.steps.registry import STEPS, step_class
 
 STEP_AND_DIFF = re.compile(r"```yaml\n(- [^`]*)```\n```diff\n([^`]*)```")
 EXAMPLES = [pair for page in PAGES for pair in STEP_AND_DIFF.findall(page.read_text())]

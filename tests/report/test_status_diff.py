@@ -13,8 +13,8 @@ from support.markers import need_programs
 from support.oci import PYTHON, SITE, described, package
 from support.project import cli, git, patch, run, write_files
 
-from imagepatch.diffs.write import git_diff
-from imagepatch.fs.file import MISSING, File
+from imagepatch.code.diffs.write import git_diff
+from imagepatch.core.trees.file import MISSING, File
 
 GIT = ["git", "apply", "--whitespace=nowarn"]
 PATCH = ["patch", "-p1", "--binary", "--force", "--fuzz=0"]

@@ -6,9 +6,9 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from imagepatch.fs.file import MISSING, File
-from imagepatch.fs.folder import Folder
-from imagepatch.ldconfig.rebuild import run_ldconfig
+from imagepatch.core.trees.file import MISSING, File
+from imagepatch.core.trees.folder import Folder
+from imagepatch.targets.ldconfig.rebuild import run_ldconfig
 from support.downloads import cached, install_conda
 from support.native import SYSTEM, library
 from support.project import run

@@ -5,19 +5,19 @@ import posixpath
 from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
-from imagepatch.authoring.update.side import Bench, Side
-from imagepatch.authoring.update.units import DiffEntry, entries_of, groups_of, is_diff, step_key
+from imagepatch.authoring.update.patched_version import Bench, Side
+from imagepatch.authoring.update.step_groups import DiffEntry, entries_of, groups_of, is_diff, step_key
+from imagepatch.code.diffs.apply import switched
+from imagepatch.code.diffs.hunk import Hunk
+from imagepatch.code.diffs.place import Placement, place
 from imagepatch.core.drift import Drift
-from imagepatch.diffs.apply import switched
-from imagepatch.diffs.hunk import Hunk
-from imagepatch.diffs.place import Placement, place
-from imagepatch.fs.file import MISSING, File, read_file
-from imagepatch.fs.overlay import Overlay
-from imagepatch.planning.file_steps import Placed
-from imagepatch.planning.view import View
-from imagepatch.record.survival import is_untouched
+from imagepatch.core.trees.file import MISSING, File, read_file
+from imagepatch.core.trees.overlay import Overlay
+from imagepatch.plan.edit.file_steps import Placed
 from imagepatch.spec.model import Patch
-from imagepatch.steps.files.delete import without_markers
+from imagepatch.spec.steps.files.delete import without_markers
+from imagepatch.targets.record.edit_fate import is_untouched
+from imagepatch.targets.view import View
 
 
 class Effect(NamedTuple):

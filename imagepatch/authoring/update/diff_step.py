@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 
 from imagepatch.authoring.update.baseline import placed_in
 from imagepatch.authoring.update.entries import EntryCarrier, Fate
-from imagepatch.authoring.update.holds import Hold
-from imagepatch.authoring.update.units import DiffEntry, entries_of
-from imagepatch.authoring.update.work import Work
-from imagepatch.diffs.apply import switched
-from imagepatch.diffs.rewrite import DiffText
-from imagepatch.fs.file import MISSING, FileChange, read_file
-from imagepatch.planning.file_steps import Placed
+from imagepatch.authoring.update.held_back import Hold
+from imagepatch.authoring.update.patch_state import Work
+from imagepatch.authoring.update.step_groups import DiffEntry, entries_of
+from imagepatch.code.diffs.apply import switched
+from imagepatch.code.diffs.rewrite import DiffText
+from imagepatch.core.trees.file import MISSING, FileChange, read_file
+from imagepatch.plan.edit.file_steps import Placed
 
 
 def carry_diff(work: Work, parts: list[Placed]) -> None:

@@ -6,17 +6,17 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from imagepatch.authoring.update.baseline import Effect
-from imagepatch.authoring.update.holds import keys_of_all
+from imagepatch.authoring.update.conflict_copies import copies_of
+from imagepatch.authoring.update.held_back import keys_of_all
 from imagepatch.authoring.update.hunks import TAKEN, HunkCarrier
-from imagepatch.authoring.update.offers import copies_of
+from imagepatch.authoring.update.patch_state import Work
 from imagepatch.authoring.update.result import Finding
-from imagepatch.authoring.update.units import DiffEntry
-from imagepatch.authoring.update.work import Work
+from imagepatch.authoring.update.step_groups import DiffEntry
+from imagepatch.code.align.outline import Text
+from imagepatch.code.diffs.hunk import Hunk
+from imagepatch.code.merge.markers import for_review
 from imagepatch.core.drift import Drift
-from imagepatch.diffs.hunk import Hunk
-from imagepatch.fs.file import MISSING, read_file
-from imagepatch.merging.markers import for_review
-from imagepatch.source.outline import Text
+from imagepatch.core.trees.file import MISSING, read_file
 
 
 class Fate(NamedTuple):

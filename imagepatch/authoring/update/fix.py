@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from imagepatch.authoring.draft import Draft, locked_specs
-from imagepatch.planning.outcome import Advice
-from imagepatch.planning.plan import Plan
-from imagepatch.planning.policy import Policy
-from imagepatch.planning.run import plan_run
+from imagepatch.plan.outcome import Advice
+from imagepatch.plan.policy import Policy
+from imagepatch.plan.result import Plan
+from imagepatch.plan.run import plan_run
 from imagepatch.spec.editing import NotEditable
 from imagepatch.spec.model import Spec
 from imagepatch.targets.open import each_view

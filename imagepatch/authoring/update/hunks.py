@@ -5,20 +5,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from imagepatch.authoring.update.baseline import Effect, placed_in
-from imagepatch.authoring.update.holds import Copy
-from imagepatch.authoring.update.offers import copies_for, copies_of
+from imagepatch.authoring.update.conflict_copies import copies_for, copies_of
+from imagepatch.authoring.update.held_back import Copy
+from imagepatch.authoring.update.patch_state import Work
 from imagepatch.authoring.update.result import Certainty, Finding
-from imagepatch.authoring.update.units import DiffEntry
-from imagepatch.authoring.update.work import Work
-from imagepatch.diffs.apply import switched
-from imagepatch.diffs.hunk import Hunk, Site
-from imagepatch.diffs.lines import Lines
-from imagepatch.diffs.near_miss import likeliest_start
-from imagepatch.fs.file import read_file
-from imagepatch.merging.markers import Stray, beside
-from imagepatch.merging.merge import Merge
-from imagepatch.merging.pieces import Piece
-from imagepatch.merging.regions import region_of
+from imagepatch.authoring.update.step_groups import DiffEntry
+from imagepatch.code.diffs.apply import switched
+from imagepatch.code.diffs.hunk import Hunk, Site
+from imagepatch.code.diffs.lines import Lines
+from imagepatch.code.diffs.near_miss import likeliest_start
+from imagepatch.code.merge.conflict_regions import region_of
+from imagepatch.code.merge.markers import Stray, beside
+from imagepatch.code.merge.pieces import Piece
+from imagepatch.code.merge.three_way import Merge
+from imagepatch.core.trees.file import read_file
 
 TAKEN = "taken upstream"
 HunksOf = dict[Piece, list[Hunk]]

@@ -7,13 +7,13 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from imagepatch.authoring.deriving.inside import positional_arguments
-from imagepatch.authoring.deriving.structural import Deriver
-from imagepatch.authoring.update.work import Work
+from imagepatch.authoring.derive.statement_edits import positional_arguments
+from imagepatch.authoring.derive.structural import Deriver
+from imagepatch.authoring.update.patch_state import Work
+from imagepatch.code.diffs.write import git_diff
+from imagepatch.code.syntax.text import read_source
 from imagepatch.core.drift import Drift
-from imagepatch.diffs.write import git_diff
-from imagepatch.fs.file import FileChange
-from imagepatch.source.text import read_source
+from imagepatch.core.trees.file import FileChange
 from imagepatch.spec.editing import NotEditable
 from imagepatch.spec.location import Location
 

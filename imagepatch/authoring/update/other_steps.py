@@ -8,21 +8,21 @@ import re
 from collections.abc import Sequence
 
 from imagepatch.authoring.update.baseline import Effect
-from imagepatch.authoring.update.holds import Copy, Hold
+from imagepatch.authoring.update.conflict_copies import copies_for, plain_copy
+from imagepatch.authoring.update.held_back import Copy, Hold
 from imagepatch.authoring.update.new_steps import steps_for
-from imagepatch.authoring.update.offers import copies_for, plain_copy
+from imagepatch.authoring.update.patch_state import Work
 from imagepatch.authoring.update.result import Finding
-from imagepatch.authoring.update.shown_fix import shown_fix
-from imagepatch.authoring.update.units import step_key
-from imagepatch.authoring.update.work import Work
+from imagepatch.authoring.update.step_edits import shown_fix
+from imagepatch.authoring.update.step_groups import step_key
+from imagepatch.code.align.outline import Text
+from imagepatch.code.merge.pieces import Piece
+from imagepatch.code.merge.three_way import Merge
+from imagepatch.code.merge.verdicts import Clash, Lost, Overlap
 from imagepatch.core.drift import Drift
-from imagepatch.fs.file import FileChange
-from imagepatch.merging.merge import Merge
-from imagepatch.merging.pieces import Piece
-from imagepatch.merging.verdicts import Clash, Lost, Overlap
-from imagepatch.planning.file_steps import Placed
-from imagepatch.planning.outcome import Advice
-from imagepatch.source.outline import Text
+from imagepatch.core.trees.file import FileChange
+from imagepatch.plan.edit.file_steps import Placed
+from imagepatch.plan.outcome import Advice
 
 _GUARDS = ("from", "count", "at_least", "position")  # keys whose drift says that upstream has changed its mind
 _PLACES_ITS_OWN_CODE = ("lazy_import",)  # by what the file has now, so what it did before is no guide

@@ -3,15 +3,15 @@
 import posixpath
 from collections.abc import Iterator, Sequence
 
-from imagepatch.authoring.update.work import Contribution, Fault, Work, is_resolution
+from imagepatch.authoring.update.patch_state import Contribution, Fault, Work, is_resolution
+from imagepatch.code.align.outline import Text
+from imagepatch.code.merge.calls import Calls
+from imagepatch.code.merge.unused_edits import unused_now
 from imagepatch.core.drift import Drift
 from imagepatch.core.results import Result
-from imagepatch.fs.file import FileChange
-from imagepatch.merging.calls import Calls
-from imagepatch.merging.users import unused_now
-from imagepatch.planning.checks.gate import findings
-from imagepatch.planning.checks.syntax import check_syntax
-from imagepatch.source.outline import Text
+from imagepatch.core.trees.file import FileChange
+from imagepatch.plan.gate.run import findings
+from imagepatch.plan.gate.syntax import check_syntax
 
 Faults = dict[str, Fault]
 

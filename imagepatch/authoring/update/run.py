@@ -4,23 +4,23 @@ import contextlib
 from collections.abc import Sequence
 
 from imagepatch.authoring.draft import Draft, locked_specs
-from imagepatch.authoring.update import scratch
-from imagepatch.authoring.update.carry import Carried, carry_spec
-from imagepatch.authoring.update.holds import Hold, keys_of_all
+from imagepatch.authoring.update import conflict_folder
+from imagepatch.authoring.update.conflict_folder import Session
+from imagepatch.authoring.update.held_back import Hold, keys_of_all
+from imagepatch.authoring.update.rebase import Carried, carry_spec
 from imagepatch.authoring.update.result import Update
-from imagepatch.authoring.update.scratch import Session
 from imagepatch.authoring.update.verdict import patch_updates
 from imagepatch.authoring.update.versions import open_unpatched
+from imagepatch.code.merge.markers import count_blocks
 from imagepatch.core.errors import UsageError
-from imagepatch.merging.markers import count_blocks
 from imagepatch.spec.load import load
 from imagepatch.spec.model import Spec
 from imagepatch.targets.reference import Reference
 
 
 def start(spec: Spec, old: Reference, new: Reference, *, dry_run: bool) -> Update:
-    draft, folder = Draft.of(spec), scratch.folder_for(spec.sources)
-    earlier = scratch.read_session(folder)
+    draft, folder = Draft.of(spec), conflict_folder.folder_for(spec.sources)
+    earlier = conflict_folder.read_session(folder)
     holds = earlier.holds if earlier else []
     edited = [copy.file for hold in holds for copy in hold.copies if copy.is_edited]
     if edited and not dry_run:
@@ -35,8 +35,8 @@ def start(spec: Spec, old: Reference, new: Reference, *, dry_run: bool) -> Updat
 
 def resume(sources: Sequence[str], new: Reference | None = None, *, dry_run: bool) -> Update:
     """The spec is for the new version by now, but for what was held back. So it is carried from there to there."""
-    folder = scratch.folder_for(sources) if sources else scratch.last_folder()
-    session = scratch.read_session(folder)
+    folder = conflict_folder.folder_for(sources) if sources else conflict_folder.last_folder()
+    session = conflict_folder.read_session(folder)
     if not session:
         raise UsageError(
             f"there is no update to continue in {folder}", "name its SPEC, or start one with --from and --to"
@@ -45,7 +45,7 @@ def resume(sources: Sequence[str], new: Reference | None = None, *, dry_run: boo
         raise UsageError(f"the update in {folder} is to another version", "leave out --to when you use --continue")
     draft = Draft.of(load(session.sources, session.params))
     with open_unpatched(session.new, draft.spec) as view:
-        scratch.adopt_added_files(session.holds, view.tree)
+        conflict_folder.adopt_added_files(session.holds, view.tree)
         carried = carry_spec(draft, view, view, session.holds)
     return _finish(carried, session._replace(holds=carried.holds), folder, session.holds, dry_run=dry_run)
 
@@ -57,10 +57,10 @@ def _finish(carried: Carried, session: Session, folder: str, earlier: Sequence[H
     notes = [f"{hold.copies[0].file} was not used, since its part of the spec has changed" for hold in unused]
     changes = carried.draft.changes()
     if not dry_run:
-        scratch.name_copies(folder, session.holds, ended)
+        conflict_folder.name_copies(folder, session.holds, ended)
         with locked_specs(carried.draft.spec.files):
             carried.draft.write()
-            scratch.save(folder, session, done=[hold for hold in ended if hold not in unused])
+            conflict_folder.save(folder, session, done=[hold for hold in ended if hold not in unused])
     return Update(
         old=session.old,
         new=carried.proof.target,

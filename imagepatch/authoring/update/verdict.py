@@ -4,8 +4,8 @@ import dataclasses
 import itertools
 from collections.abc import Iterator
 
-from imagepatch.authoring.update.carry import Carried
-from imagepatch.authoring.update.holds import Hold
+from imagepatch.authoring.update.held_back import Hold
+from imagepatch.authoring.update.rebase import Carried
 from imagepatch.authoring.update.result import Finding, PatchUpdate, State
 from imagepatch.core.results import PatchResult
 from imagepatch.spec.model import Patch

@@ -8,18 +8,18 @@ from collections.abc import Iterator
 
 from imagepatch.core.drift import Drift
 from imagepatch.core.errors import UsageError
-from imagepatch.fs.folder import Folder
-from imagepatch.fs.overlay import Overlay
-from imagepatch.images.address import has_transport, is_squashed
-from imagepatch.planning.lineage import Lineage
-from imagepatch.planning.view import View
-from imagepatch.record.ledger import Ledger
-from imagepatch.record.store import Store
-from imagepatch.record.survival import fate
+from imagepatch.core.trees.folder import Folder
+from imagepatch.core.trees.overlay import Overlay
+from imagepatch.plan.select.lineage import Lineage
 from imagepatch.spec.model import Spec
 from imagepatch.targets.git import import_roots
+from imagepatch.targets.oci.address import has_transport, is_squashed
 from imagepatch.targets.open import open_view
+from imagepatch.targets.record.edit_fate import fate
+from imagepatch.targets.record.ledger import Ledger
+from imagepatch.targets.record.store import Store
 from imagepatch.targets.reference import Reference
+from imagepatch.targets.view import View
 from imagepatch.targets.wheel import wheel_of_release
 
 FORMS = "an import root, a wheel, NAME==VERSION, REPO@REF or an image"

@@ -5,16 +5,16 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from imagepatch.loader.binding import Undefined
-from imagepatch.loader.graph import Graph
-from imagepatch.loader.path import VARIABLE
-from imagepatch.loader.search import Copy
-from imagepatch.loader.symbols import Reference
 from imagepatch.node.doctor.findings import some
 from imagepatch.node.doctor.loads import IS_TORCHS, Loader
 from imagepatch.node.doctor.packs import for_efa_path
 from imagepatch.node.doctor.pythons import Package
 from imagepatch.node.doctor.system import System
+from imagepatch.node.loader.binding import Undefined
+from imagepatch.node.loader.graph import Graph
+from imagepatch.node.loader.path import VARIABLE
+from imagepatch.node.loader.search import Copy
+from imagepatch.node.loader.symbols import Reference
 
 # The number in these sonames changes with CUDA's major version.
 BY_CUDA_MAJOR = re.compile(

@@ -3,10 +3,7 @@
 import posixpath
 from collections.abc import Iterator
 
-from imagepatch.fs.tree import is_inside
-from imagepatch.loader.cache import read_conf
-from imagepatch.loader.path import VARIABLE
-from imagepatch.loader.search import Copy
+from imagepatch.core.trees.tree import is_inside
 from imagepatch.node import cuda, layout
 from imagepatch.node.compat_routes import is_ngc_link
 from imagepatch.node.cuda import LIBCUDA, Version, shown
@@ -14,6 +11,9 @@ from imagepatch.node.cuda_compat import compat_obstacle
 from imagepatch.node.doctor.findings import Finding
 from imagepatch.node.doctor.packs import for_compat
 from imagepatch.node.doctor.system import System
+from imagepatch.node.loader.cache import read_conf
+from imagepatch.node.loader.path import VARIABLE
+from imagepatch.node.loader.search import Copy
 
 _UPGRADE = "upgrade the host's driver, or use an image with an older CUDA"
 _GIVE_GPUS = (

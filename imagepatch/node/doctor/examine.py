@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from imagepatch.fs.tree import Tree
+from imagepatch.core.trees.tree import Tree
 from imagepatch.node import cuda, layout
 from imagepatch.node.doctor import (
     container,

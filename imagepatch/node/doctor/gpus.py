@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from imagepatch.loader.elf import ElfError
-from imagepatch.loader.gpu_code import GpuCode, parse_gpu_code
 from imagepatch.node import cuda
 from imagepatch.node.doctor.findings import Finding
 from imagepatch.node.doctor.pythons import Package
 from imagepatch.node.doctor.system import System
+from imagepatch.node.loader.elf import ElfError
+from imagepatch.node.loader.gpu_code import GpuCode, parse_gpu_code
 
 # The driver's files give only a GPU's name. The first that fits counts.
 _ARCHITECTURES = (

@@ -4,11 +4,11 @@ import posixpath
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from imagepatch.loader.graph import Graph, MissingVersion
-from imagepatch.loader.search import Copy
 from imagepatch.node.doctor.findings import Finding, some
 from imagepatch.node.doctor.packs import for_efa_path, for_verbs
 from imagepatch.node.doctor.system import ESSENTIAL, System, severity_of_losing
+from imagepatch.node.loader.graph import Graph, MissingVersion
+from imagepatch.node.loader.search import Copy
 from imagepatch.node.verbs_trial import is_verbs_version
 
 

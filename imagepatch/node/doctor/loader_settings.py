@@ -3,11 +3,11 @@
 import posixpath
 from collections.abc import Iterator
 
-from imagepatch.loader.cache import CACHE, read_conf
-from imagepatch.loader.path import VARIABLE
 from imagepatch.node.compat_routes import is_compat_folder
 from imagepatch.node.doctor.findings import Finding, some
 from imagepatch.node.doctor.system import System
+from imagepatch.node.loader.cache import CACHE, read_conf
+from imagepatch.node.loader.path import VARIABLE
 
 # ldconfig scans these without being told to.
 _BUILT_IN_FOLDERS = ("/lib", "/lib32", "/lib64", "/libx32", "/usr/lib", "/usr/lib32", "/usr/lib64", "/usr/libx32")

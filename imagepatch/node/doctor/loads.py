@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from imagepatch.loader.binding import Binder, Undefined
-from imagepatch.loader.graph import Graph, Process
-from imagepatch.loader.search import Copy, Search
-from imagepatch.loader.symbols import Reference
 from imagepatch.node.doctor.pythons import Package, Python, python_of
+from imagepatch.node.loader.binding import Binder, Undefined
+from imagepatch.node.loader.graph import Graph, Process
+from imagepatch.node.loader.search import Copy, Search
+from imagepatch.node.loader.symbols import Reference
 
 IS_DRIVERS = re.compile(r"lib(cuda|nvcuvid|nvoptix|nvidia-[\w-]+)\.so(\.\d+)*")  # a node brings these
 IS_TORCHS = re.compile(r"lib(c10|torch)\w*\.so")

@@ -5,14 +5,14 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from imagepatch.loader.binding import Undefined
-from imagepatch.loader.graph import Graph
 from imagepatch.node.doctor.causes import TORCHS_SYMBOL, Cause, Causes
 from imagepatch.node.doctor.findings import SEVERITIES, Finding, some
 from imagepatch.node.doctor.loads import Load, Loader
 from imagepatch.node.doctor.parts import Parts
 from imagepatch.node.doctor.pythons import Package
 from imagepatch.node.doctor.system import System
+from imagepatch.node.loader.binding import Undefined
+from imagepatch.node.loader.graph import Graph
 
 # What NCCL, UCX and their like open by name. They go on without one that fails, and seldom say so.
 _OPENED_BY_NAME = re.compile(

@@ -1,9 +1,9 @@
 """Advice to use a pack, or where that is installed already, the reason that it didn't help."""
 
-from imagepatch.loader.path import VARIABLE
-from imagepatch.loader.search import Copy
 from imagepatch.node import layout
 from imagepatch.node.doctor.system import System
+from imagepatch.node.loader.path import VARIABLE
+from imagepatch.node.loader.search import Copy
 from imagepatch.node.tasks import NCCL_PLUGIN, UCX_DEVICES
 
 START_AGAIN = "start the process with bash, or with `imagepatch-node exec --`"

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from imagepatch.fs.tree import Tree
+from imagepatch.core.trees.tree import Tree
 from imagepatch.node.meson_editable import meson_install_plan
 from imagepatch.node.packages import USUAL_PREFIXES, python_on_path
 from imagepatch.node.wheel_record import record_rows

@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from imagepatch.loader.path import VARIABLE
 from imagepatch.node.cuda import Version, version_in
 from imagepatch.node.doctor.findings import Finding, some
 from imagepatch.node.doctor.loads import Loader
 from imagepatch.node.doctor.system import System
+from imagepatch.node.loader.path import VARIABLE
 
 _GPU_OR_NETWORK = re.compile(
     r"lib(nccl[\w-]*|cudnn\w*|cudart|cublas\w*|cufft|curand|cusolver|cusparse\w*|cufile|cupti|cutensor|nvrtc|nvJitLink"

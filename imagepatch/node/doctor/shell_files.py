@@ -3,8 +3,8 @@
 import re
 from collections.abc import Mapping
 
-from imagepatch.fs.tree import Tree
-from imagepatch.loader.path import VARIABLE
+from imagepatch.core.trees.tree import Tree
+from imagepatch.node.loader.path import VARIABLE
 
 _IN_A_HOME = (".bashrc", ".bash_profile", ".profile", ".zshrc")
 _FOR_ALL = ("/etc/bash.bashrc", "/etc/bashrc", "/etc/profile", "/etc/profile.d/*.sh")

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 
-from imagepatch.fs.tree import Tree
-from imagepatch.loader.path import VARIABLE, entries
-from imagepatch.loader.search import Copy, Search
+from imagepatch.core.trees.tree import Tree
 from imagepatch.node import cuda
 from imagepatch.node.doctor.loads import Loader
 from imagepatch.node.doctor.pythons import IS_LIBRARY, Python, find_pythons
 from imagepatch.node.doctor.shell_files import shell_only_folders
 from imagepatch.node.guard import decide_all
+from imagepatch.node.loader.path import VARIABLE, entries
+from imagepatch.node.loader.search import Copy, Search
 from imagepatch.node.tasks import Decision, own_variables, read_tasks
 from imagepatch.node.verbs import OFI_PLUGINS
 

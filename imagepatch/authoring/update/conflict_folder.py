@@ -1,0 +1,180 @@
+"""The folder beside a spec in which conflicts wait: a copy of each file with markers, and what `--continue` needs."""
+
+import contextlib
+import hashlib
+import itertools
+import json
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from imagepatch.authoring.update.held_back import Copy, Hold
+from imagepatch.authoring.update.result import Finding
+from imagepatch.core.cache import cache_folder
+from imagepatch.core.errors import UsageError
+from imagepatch.core.record import PACK
+from imagepatch.core.trees.file import File, read_file
+from imagepatch.core.trees.tree import Tree
+from imagepatch.delivery.folder.atomic_files import clear_temporaries, write
+from imagepatch.spec.find import DEFAULT_SPEC, find_specs
+from imagepatch.spec.packs import pack_name
+from imagepatch.targets.reference import Access, Reference
+
+_SESSION, _IGNORE = "update.json", ".gitignore"
+_FORMAT = 1
+
+
+class Session(NamedTuple):
+    sources: Sequence[str]
+    params: dict[str, str]
+    old: str  # for the report
+    new: Reference
+    holds: list[Hold]
+
+
+def folder_for(sources: Sequence[str]) -> str:
+    paths = [path for source in sources or [DEFAULT_SPEC] for path in find_specs(source) if not pack_name(path)]
+    return f"{os.path.splitext(os.path.abspath(paths[0] if paths else DEFAULT_SPEC))[0]}.update"
+
+
+def last_folder() -> str:
+    """That of the last update from this working directory, so that `--continue` needs no SPEC."""
+    with contextlib.suppress(OSError):
+        folder = _pointer().read_text(errors="surrogateescape")
+        if Path(folder, _SESSION).exists():
+            return folder
+    return os.path.abspath(f"{os.path.splitext(DEFAULT_SPEC)[0]}.update")
+
+
+def _pointer() -> Path:
+    return Path(cache_folder("updates", hashlib.sha256(os.getcwdb()).hexdigest()[:16]))
+
+
+def read_session(folder: str) -> Session | None:
+    """With each copy as the user has left it."""
+    path = Path(folder, _SESSION)
+    if not path.exists():
+        return None
+    try:
+        stored = json.loads(path.read_bytes())
+        kind, name, pythons, paths = stored["new"]
+        new = Reference(kind, name, tuple(pythons), tuple(paths), access=_access(stored["access"]))
+        holds = [_read_hold(hold, folder) for hold in stored["holds"]]
+        sources = [_read_source(source, folder) for source in stored["sources"]]
+        return Session(sources, dict(stored["params"]), str(stored["old"]), new, holds)
+    except (ValueError, TypeError, KeyError, AttributeError):
+        hint = f"move {folder} away, with any edits in it, and run the update again"
+        raise UsageError(f"{path} is damaged", hint) from None
+
+
+def _read_source(stored: str, folder: str) -> str:
+    return stored.removeprefix(PACK) if stored.startswith(PACK) else os.path.relpath(os.path.join(folder, stored))
+
+
+def _access(stored: Any) -> Access:
+    return Access(tuple(stored["platforms"]), bool(stored["insecure"]))
+
+
+def _read_hold(stored: Any, folder: str) -> Hold:
+    copies = []
+    for copy in stored["copies"]:
+        if os.path.isabs(copy["file"]) or ".." in copy["file"].split("/"):
+            raise ValueError
+        file = Path(folder, copy["file"])
+        start = None if copy["start"] is None else os.fsencode(copy["start"])
+        edited = file.read_bytes() if file.is_file() else None
+        offered = os.fsencode(copy["offered"])
+        copies.append(Copy(copy["root"], copy["path"], start, offered, file=str(file), saved=edited, edited=edited))
+    return Hold(stored["patch"], list(stored["keys"]), [Finding(*each) for each in stored["findings"]], copies)
+
+
+def adopt_added_files(holds: Sequence[Hold], upstream: Tree) -> None:
+    """A user may put a file beside the copies, such as the one that some code has moved to. It is a copy too."""
+    known = {copy.file for hold in holds for copy in hold.copies}
+    for hold in sorted(holds, key=lambda hold: not hold.is_resolved):
+        for model in hold.copies[:1]:
+            top = Path(model.file.removesuffix(model.path))
+            for file in sorted(top.rglob("*")):
+                copy = Copy(model.root, file.relative_to(top).as_posix(), None, b"", file=str(file))
+                is_source = upstream.is_file(copy.whole_path) or (file.suffix == ".py" and file.name[0] not in ".#")
+                if copy.file not in known and file.is_file() and is_source:
+                    start, content = read_file(upstream, copy.whole_path).data, file.read_bytes()
+                    hold.copies.append(replace(copy, start=start, offered=start or b"", saved=content, edited=content))
+                    known.add(copy.file)
+
+
+def name_copies(folder: str, holds: Sequence[Hold], ended: Sequence[Hold]) -> None:
+    """A name is never that of a file which holds someone's work."""
+    free = {copy.file for hold in ended for copy in hold.copies if not copy.is_edited}
+    given = {copy.file for hold in holds for copy in hold.copies}
+    for hold in holds:
+        for copy in hold.copies:
+            stem = os.path.join(folder, hold.patch.replace("/", "-"))
+            names = (os.path.join(f"{stem}.{count}" if count > 1 else stem, copy.path) for count in itertools.count(1))
+            while not copy.file:
+                name = next(names)
+                if name not in given and (name in free or not os.path.lexists(name)):
+                    copy.file = name
+            given.add(copy.file)
+
+
+def save(folder: str, session: Session, done: Sequence[Hold]) -> None:
+    """`done` are earlier holds whose copies can go. Without any holds, so does the folder."""
+    copies = [copy for hold in session.holds for copy in hold.copies]
+    if copies:
+        write(os.path.join(folder, _IGNORE), File(b"*\n"))
+        for copy in copies:
+            if copy.content != copy.saved and (copy.saved is None or _is_as_read(copy)):
+                write(copy.file, File(copy.content))
+        write(os.path.join(folder, _SESSION), File(_dumped(session, folder)))
+        with contextlib.suppress(OSError):  # `--continue SPEC` works without it
+            write(str(_pointer()), File(os.fsencode(folder)))
+    spare = {copy.file for hold in done for copy in hold.copies if _is_as_read(copy)} - {copy.file for copy in copies}
+    if not copies and Path(folder, _SESSION).exists():
+        spare.update(os.path.join(folder, name) for name in (_SESSION, _IGNORE))
+    for file in spare:
+        Path(file).unlink(missing_ok=True)
+    for inner, _, _ in os.walk(folder, topdown=False):
+        clear_temporaries(inner)
+        with contextlib.suppress(OSError):  # it is not empty
+            os.rmdir(inner)
+
+
+def _is_as_read(copy: Copy) -> bool:
+    """The user may have saved it again during the run."""
+    return not os.path.isfile(copy.file) or Path(copy.file).read_bytes() == copy.saved
+
+
+def _dumped(session: Session, folder: str) -> bytes:
+    new = session.new
+    stored = {
+        "version": _FORMAT,
+        "sources": [_dumped_source(source, folder) for source in session.sources],
+        "params": session.params,
+        "old": session.old,
+        "new": [new.kind, new.name, new.pythons, new.paths],
+        "access": {"platforms": new.access.platforms, "insecure": new.access.insecure},
+        "holds": [_dumped_hold(hold, folder) for hold in session.holds],
+    }
+    return json.dumps(stored).replace("<", "\\u003c").encode()  # a search for markers should find only the copies
+
+
+def _dumped_source(source: str, folder: str) -> str:
+    is_pack = pack_name(find_specs(source)[0])
+    return PACK + source if is_pack else os.path.relpath(source, folder)
+
+
+def _dumped_hold(hold: Hold, folder: str) -> dict[str, object]:
+    copies = [
+        {
+            "root": copy.root,
+            "path": copy.path,
+            "start": None if copy.start is None else os.fsdecode(copy.start),
+            "offered": os.fsdecode(copy.offered),
+            "file": os.path.relpath(copy.file, folder),
+        }
+        for copy in hold.copies
+    ]
+    return {"patch": hold.patch, "keys": hold.keys, "findings": hold.findings, "copies": copies}

@@ -1,0 +1,118 @@
+"""A part of a patch that stays as it was, until a person has merged it."""
+
+import posixpath
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from imagepatch.authoring.update.result import Finding
+from imagepatch.code.align.outline import Text
+from imagepatch.code.merge.lines import merge_lines
+from imagepatch.code.merge.markers import count_markers, one_side, with_conflicts
+from imagepatch.code.merge.package_versions import Upstream
+from imagepatch.code.merge.three_way import Merge
+from imagepatch.core.trees.file import MISSING, File, FileChange, read_file
+from imagepatch.core.trees.overlay import Overlay
+
+
+@dataclass
+class Copy:
+    """A file of the new version, for the user to edit. `path` starts at `root`."""
+
+    root: str
+    path: str
+    start: bytes | None  # the file with all that was carried, and none of what is held back
+    offered: bytes
+    file: str = ""  # in the scratch folder, once it is there
+    saved: bytes | None = None  # what that file holds
+    edited: bytes | None = None
+
+    @property
+    def whole_path(self) -> str:
+        return posixpath.join(self.root, self.path)
+
+    @property
+    def content(self) -> bytes:
+        return self.offered if self.edited is None else self.edited
+
+    @property
+    def has_markers(self) -> bool:
+        return count_markers(self.content) > count_markers(self.start or b"")
+
+    @property
+    def is_edited(self) -> bool:
+        return self.content != self.offered
+
+    def on(self, now: bytes | None) -> "Copy":
+        """The same copy, for a file that other parts of the spec have changed meanwhile."""
+        if now == self.start:
+            return self
+        start, content = self.start or b"", self.content
+        merged = merge_lines(start, content, now or b"", "apart") if self.has_markers else None
+        if merged is None:
+            merged = self._merged(start, one_side(content, "theirs"), now or b"")
+            if self.has_markers and count_markers(merged) > count_markers(now or b""):
+                return self  # it can move on once its own conflicts are settled
+            if self.has_markers:
+                merged = self._merged(one_side(content, "base"), one_side(content, "ours"), merged)
+        is_untouched = not self.is_edited and (count_markers(merged) or merged == now)
+        return replace(self, start=now, offered=merged if is_untouched else self.offered, edited=merged)
+
+    def _merged(self, base: bytes, ours: bytes, theirs: bytes) -> bytes:
+        """With markers where they conflict."""
+        before = Text(self.path, base)
+        merge = Merge(before, Text(self.path, ours), Upstream.of_one_file(before, Text(self.path, theirs)))
+        return with_conflicts(merge).get(self.path, theirs)
+
+
+@dataclass(eq=False)
+class Hold:
+    patch: str
+    keys: list[str]  # of its hunks or steps
+    findings: list[Finding]
+    copies: list[Copy] = field(default_factory=list)
+
+    @property
+    def is_edited(self) -> bool:
+        return any(copy.is_edited for copy in self.copies)
+
+    @property
+    def is_resolved(self) -> bool:
+        return self.is_edited and not any(copy.has_markers for copy in self.copies)
+
+    def mentions(self, word: str) -> bool:
+        """Whether the code that is held back adds or removes this word."""
+        return any(
+            copy.offered.count(word.encode()) != (copy.start or b"").count(word.encode()) for copy in self.copies
+        )
+
+    def on(self, overlay: Overlay) -> "Hold":
+        """For the files as they are now."""
+        return replace(self, copies=[copy.on(read_file(overlay, copy.whole_path).data) for copy in self.copies])
+
+    def resolution(self, overlay: Overlay) -> list[FileChange]:
+        """An emptied copy stands for no file."""
+        changes = []
+        for copy in self.copies:
+            now = read_file(overlay, copy.whole_path)
+            if copy.content != (now.data or b""):
+                changes.append(
+                    FileChange(copy.whole_path, now, File(copy.content, now.mode) if copy.content else MISSING)
+                )
+        return changes
+
+    def joined(self, later: "Hold") -> "Hold | None":
+        """One hold for both, so that a file has one copy. None if they share no file, or their markers don't fit."""
+        copies = {copy.whole_path: copy for copy in self.copies}
+        if copies.keys().isdisjoint(copy.whole_path for copy in later.copies):
+            return None
+        for copy in later.copies:
+            own = copies.get(copy.whole_path)
+            offered = merge_lines(own.start or b"", copy.offered, own.offered, "prose") if own else copy.offered
+            if offered is None:
+                return None
+            copies[copy.whole_path] = replace(copy, offered=offered)
+        return Hold(self.patch, [*self.keys, *later.keys], [*self.findings, *later.findings], list(copies.values()))
+
+
+def keys_of_all(holds: Iterable[Hold]) -> set[str]:
+    return {key for hold in holds for key in hold.keys}

@@ -1,0 +1,99 @@
+"""One version of the code, on which a spec's steps are put one by one."""
+
+import posixpath
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from imagepatch.code.merge.package_versions import Release
+from imagepatch.code.merge.three_way import Merge
+from imagepatch.core.drift import Drift
+from imagepatch.core.trees.file import FileChange
+from imagepatch.core.trees.overlay import Overlay
+from imagepatch.plan.edit.alternatives import Chooser
+from imagepatch.plan.edit.editor import PatchPlanner
+from imagepatch.plan.edit.file_steps import FilePlanner, Placed
+from imagepatch.plan.locate.locator import alternatives
+from imagepatch.plan.outcome import Outcome
+from imagepatch.spec.model import Patch
+from imagepatch.targets.record.ledger import Ledger
+from imagepatch.targets.record.store import Store
+from imagepatch.targets.view import View
+
+
+class Placing(NamedTuple):
+    changes: list[FileChange]
+    outcome: Outcome
+
+
+class Side:
+    def __init__(self, view: View, patches: Sequence[Patch]) -> None:
+        self.view, self.overlay = view, Overlay(view.tree)
+        applicable = PatchPlanner(view, patches, overlay=self.overlay, ledger=Ledger(Store())).applicable
+        self.applicable = {patch.id for patch in applicable if patch.file_steps}
+        # A spec is carried again after each round of faults, and most of the work is the same.
+        self.merges: dict[object, Merge] = {}
+        self.proven: set[FileChange] = set()
+        self._releases: dict[str, Release] = {}
+        self._pristine: dict[str, Release] = {}
+        self._edits_seen: dict[str, set[tuple[str, bytes | None]]] = {}  # by each release
+
+    def restart(self) -> None:
+        self.overlay.roll_back(0)
+
+    def release(self, root: str) -> Release:
+        release = self._releases.setdefault(root, Release(self.overlay, root))
+        edits = {(change.path, change.after.data) for change in self.overlay.changes()}
+        for path, _ in edits ^ self._edits_seen.get(root, set()):
+            release.refresh(posixpath.relpath(path, root))
+        self._edits_seen[root] = edits
+        return release
+
+    def pristine(self, root: str) -> Release:
+        """Without any patch."""
+        return self._pristine.setdefault(root, Release(self.view.tree, root))
+
+    def bench(self, patch: Patch, overlay: Overlay | None = None) -> "Bench":
+        return Bench(self.view, overlay or self.overlay, patch)
+
+
+class Bench:
+    """For one patch, in the first environment that has its package."""
+
+    def __init__(self, view: View, overlay: Overlay, patch: Patch) -> None:
+        self.overlay, self._patch = overlay, patch
+        planner = PatchPlanner(view, [patch], overlay=overlay, ledger=Ledger(Store()))
+        self._files: FilePlanner = planner.planners_for(patch)[0]
+        self.modules = self._files.modules
+        self.planner = PatchPlanner(
+            view.only(self._files.modules.environment), [patch], overlay=overlay, ledger=Ledger(Store())
+        )
+
+    def put(self, steps: Sequence[Placed]) -> Placing:
+        """All or none. Raises Drift."""
+        mark, outcome = self.overlay.mark(), Outcome(self._patch)
+        try:
+            for placed in steps:
+                self._files.plan(placed, outcome)
+        except Drift:
+            self.overlay.roll_back(mark)
+            raise
+        return Placing(self.overlay.changes(since=mark), outcome)
+
+    def route(self, steps: Sequence[Placed]) -> list[Placed]:
+        """Without the alternatives that don't fit. If none of a `one_of` does, with its first."""
+        if not any(placed.is_in_alternative for placed in steps):
+            return list(steps)
+        return Chooser(self.planner.view, self._files, self._patch).route(steps).steps
+
+    def root_of_part(self, placed: Placed) -> str:
+        """Where the paths of a diff start."""
+        ((candidate,),) = alternatives(self._files.modules, placed.location)
+        return candidate.path.removesuffix(placed.location.file[0]).rstrip("/") or "/"
+
+    def split(self, path: str) -> tuple[str, str]:
+        """Into the import root and the rest. A file outside every root has only its own folder to move in."""
+        root = self._files.modules.root_of(path) or posixpath.dirname(path)
+        return root, posixpath.relpath(path, root)
+
+    def root_for(self, relative: str, otherwise: str) -> str:
+        return self._files.modules.root_for([relative]) or otherwise

@@ -1,1 +1,0 @@
-"""What a plan decided, as data that any destination can take."""

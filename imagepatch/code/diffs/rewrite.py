@@ -1,0 +1,95 @@
+"""Changes some entries of a diff. All else keeps its bytes: the other files, the messages, the style of the headers."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from imagepatch.code.diffs.blob import blob_hash
+from imagepatch.code.diffs.hunk import Hunk
+from imagepatch.code.diffs.mail import is_saved_with_crlf
+from imagepatch.code.diffs.parse import Entry, parse_diff
+from imagepatch.code.diffs.write import git_diff, hunk_text, hunks_between
+from imagepatch.core.text import decode_leniently, encode_like
+from imagepatch.core.trees.file import FileChange
+
+_INDEX = re.compile(rb"index ([0-9a-f]+)\.\.([0-9a-f]+)")
+_ABOUT_CONTENT = re.compile(rb"index |--- |\+\+\+ |\w*similarity ")
+
+
+class DiffText:
+    def __init__(self, data: bytes) -> None:
+        self._data, self._parsed = data, parse_diff(data)
+        self.entries = {entry.line: entry for entry in self._parsed.entries}
+        self._replaced: dict[int, bytes] = {}
+        self._added: dict[int, bytes] = {}
+
+    def remove(self, entry: Entry) -> None:
+        self._replaced[entry.line] = b""
+
+    def rewrite(self, entry: Entry, change: FileChange, kept: Sequence[Hunk]) -> None:
+        """Makes the entry do `change`, and keeps some of its own hunks among the new ones."""
+        before, after = change.before.data or b"", change.after.data or b""
+        hunks = sorted([*hunks_between(before, after), *kept], key=lambda hunk: hunk.old_start)
+        header = self._header(entry)
+        if not hunks:
+            header = [line for line in header if not _ABOUT_CONTENT.match(line)]
+        elif not kept:
+            header = [_with_hashes(line, before, after) for line in header]
+        self._replaced[entry.line] = b"".join([*header, *map(hunk_text, hunks)])
+
+    def add_after(self, entry: Entry, path: str, change: FileChange) -> None:
+        """`path` is that of the entry, which shows how the diff names its files."""
+        text = git_diff(change.path, change.before, change.after, _prefixes(entry, path))
+        self._added[entry.line] = self._added.get(entry.line, b"") + text
+
+    def is_spent(self, lines: Iterable[int]) -> bool:
+        """Whether nothing is left of the entries on these lines. A step may leave the others out."""
+        return not self._added and all(self._replaced.get(line) == b"" for line in lines)
+
+    def data(self) -> bytes:
+        if not self._replaced and not self._added:
+            return self._data
+        lines = self._parsed.lines
+        pieces, done = [], 0
+        for entry in self._parsed.entries:
+            own = self._replaced.get(entry.line, b"".join(lines[entry.lines.start : entry.lines.stop]))
+            added = self._added.get(entry.line, b"")
+            if added and own and not own.endswith(b"\n"):
+                own += b"\n"
+            pieces += [*lines[done : self._start(entry)], own, added]
+            done = entry.lines.stop
+        text = b"".join([*pieces, *lines[done:]])
+        if is_saved_with_crlf(decode_leniently(self._data).encode(errors="surrogateescape")):
+            text = text.replace(b"\n", b"\r\n")
+        return encode_like(self._data, text.decode(errors="surrogateescape"))
+
+    def _start(self, entry: Entry) -> int:
+        """The command line that `diff -r` prints above an entry goes when the entry does."""
+        start = entry.lines.start
+        has_command = start > 0 and self._parsed.lines[start - 1].startswith(b"diff -")
+        return start - 1 if has_command and self._replaced.get(entry.line) == b"" else start
+
+    def _header(self, entry: Entry) -> list[bytes]:
+        lines = self._parsed.lines[entry.lines.start : entry.lines.stop]
+        length = next((number for number, line in enumerate(lines) if line.startswith(b"@@")), len(lines))
+        return lines[:length]
+
+
+def _with_hashes(line: bytes, before: bytes, after: bytes) -> bytes:
+    index = _INDEX.match(line)
+    if not index:
+        return line
+    old, new = (blob_hash(data)[: len(index[1])].encode() for data in (before, after))
+    return b"index %b..%b%b" % (old, new, line[index.end() :])
+
+
+def _prefixes(entry: Entry, path: str) -> tuple[str, str]:
+    """The folders that `strip` drops."""
+
+    def prefix(name: str) -> str:
+        return "".join(f"{folder}/" for folder in re.split("/+", name)[: -len(path.split("/"))])
+
+    new = prefix(entry.new or entry.old or "")
+    old = prefix(entry.old) if entry.old and entry.new and not entry.is_move else new
+    if old == new and new.startswith(("a/", "b/")):
+        return f"a/{new[2:]}", f"b/{new[2:]}"
+    return old, new

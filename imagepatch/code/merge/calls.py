@@ -1,0 +1,176 @@
+"""Finds a call that one side has written for a function that the other has changed.
+
+A type checker sees a call that no longer binds. It doesn't see an argument that now goes to another parameter, nor a
+result that has another length.
+"""
+
+import ast
+import re
+from collections import Counter
+from collections.abc import Collection, Hashable, Iterable, Iterator
+from typing import NamedTuple
+
+from imagepatch.code.align.outline import Statement, Text
+from imagepatch.code.align.pairing import call_of, target_of
+from imagepatch.code.align.syntax_keys import head_nodes, key_of
+from imagepatch.code.merge.package_versions import Release
+from imagepatch.code.syntax.walk import last_name
+
+_DEFINITION = re.compile(rb"(?:def|class) +(\w+)")
+_RESULT, _ITSELF = -1, -2  # stand for the position of a call's result, and of its callee
+
+
+class Misfit(NamedTuple):
+    caller: str
+    line: int  # in the result, from 1
+    callee: str
+    reason: str
+
+
+class _Contract(NamedTuple):
+    positions: tuple[str, ...]
+    lengths: frozenset[int]  # of what it returns
+    is_property: bool = False
+
+
+class _Use(NamedTuple):
+    """A call, an argument that it passes by position, or its result if that is used."""
+
+    callee: str
+    position: int
+    argument: Hashable
+
+
+class Calls:
+    """`side` is the base with one side's changes, and `result` has both sides'."""
+
+    def __init__(self, base: Release, side: Release, result: Release, near: str) -> None:
+        self._base, self._side, self._result = base, side, result
+        self._paths = result.near(near)
+
+    def made_in(self, paths: Iterable[str]) -> Iterator[Misfit]:
+        """For the calls that the side has written in these files."""
+        uses = {path: self._new_uses(path) for path in paths}
+        names = {use.callee for found in uses.values() for use in found}
+        changed = self._changed_contracts(names, self._paths)
+        for path, found in uses.items():
+            yield from self._misfits(path, found, changed)
+
+    def made_to(self, paths: Iterable[str]) -> Iterator[Misfit]:
+        """For the calls that the side has written anywhere, to what these files define."""
+        paths = list(paths)
+        names = {name.decode() for path in paths for name in _DEFINITION.findall(self._result.data(path))}
+        changed = self._changed_contracts(names, paths)
+        if not changed:
+            return
+        for path in self._paths:
+            data = self._side.data(path)
+            if any(f"{name}(".encode() in data for name in changed) and data != self._base.data(path):
+                yield from self._misfits(path, self._new_uses(path, changed), changed)
+
+    def _new_uses(self, path: str, callees: Collection[str] = ()) -> Counter[_Use]:
+        old, new = (_calling(each.text(path), callees) for each in (self._base, self._side))
+        before, after = (
+            Counter(
+                use
+                for code, found in own.items()
+                for each in found[len(other.get(code, ())) :]
+                for use, _ in _uses(each)
+            )
+            for own, other in ((old, new), (new, old))
+        )
+        return after - before
+
+    def _changed_contracts(self, names: set[str], paths: Iterable[str]) -> dict[str, tuple[str, _Contract, _Contract]]:
+        """By name: the file, and the contract on the side and in the result."""
+        changed = {}
+        for path in paths:
+            data = self._result.data(path)
+            if self._side.data(path) == data or names.isdisjoint(each.decode() for each in _DEFINITION.findall(data)):
+                continue
+            old, new = _definitions(self._side.text(path)), _definitions(self._result.text(path))
+            for name in names & old.keys() & new.keys():
+                before, after = _contract(old[name]), _contract(new[name])
+                if before and after and before != after:
+                    changed[name] = (path, before, after)
+        return changed
+
+    def _misfits(
+        self, path: str, new: Counter[_Use], changed: dict[str, tuple[str, _Contract, _Contract]]
+    ) -> Iterator[Misfit]:
+        callees = {use.callee for use in new if use.callee in changed}
+        if not callees:
+            return
+        statements = _calling(self._result.text(path), callees).values()
+        uses = [use for found in statements for statement in found for use in _uses(statement)]
+        for use, line in uses:
+            if use in new and use.callee in changed:
+                home, before, after = changed[use.callee]
+                if (reason := _why_not(use, before, after)) and (home == path or self._is_only_home(home, use.callee)):
+                    yield Misfit(path, line, home, reason)
+
+    def _is_only_home(self, home: str, name: str) -> bool:
+        heading = re.compile(rb"(?:def|class) +%b\b" % re.escape(name.encode()))
+        return not any(heading.search(self._result.data(path)) for path in self._paths if path != home)
+
+
+def _why_not(use: _Use, before: _Contract, after: _Contract) -> str:
+    if use.position == _ITSELF:
+        is_gone = after.is_property and not before.is_property
+        return f"one side has made {use.callee} a property, and the other has a new call of it" if is_gone else ""
+    if use.position == _RESULT:
+        is_other = before.lengths and after.lengths and not after.lengths <= before.lengths
+        return f"one side has changed what {use.callee} returns, and the other has a new call of it" if is_other else ""
+    if use.position >= min(len(before.positions), len(after.positions)):
+        return ""
+    meant, now = before.positions[use.position], after.positions[use.position]
+    is_only_renamed = meant not in after.positions and now not in before.positions
+    if meant == now or is_only_renamed:
+        return ""
+    return f"a new call of {use.callee} passes {meant} by position, where {now} stands now"
+
+
+def _calling(text: Text | None, callees: Collection[str]) -> dict[str, list[Statement]]:
+    """The statements that may call one of these, or without any, whatever. They are listed by their code."""
+    found = text.statements_by_code if text else {}
+    return {code: each for code, each in found.items() if any(name in code for name in callees or "(")}
+
+
+def _uses(statement: Statement) -> Iterator[tuple[_Use, int]]:
+    for call in head_nodes(statement.node):
+        if not isinstance(call, ast.Call) or not isinstance(call.func, ast.Name | ast.Attribute):
+            continue
+        yield _Use(last_name(call), _ITSELF, None), call.lineno
+        if call is not call_of(statement.node):
+            yield _Use(last_name(call), _RESULT, None), call.lineno
+        for position, argument in enumerate(call.args):
+            if isinstance(argument, ast.Starred):
+                break
+            yield _Use(last_name(call), position, key_of(argument)), argument.lineno
+
+
+def _definitions(text: Text | None) -> dict[str, list[Statement]]:
+    found: dict[str, list[Statement]] = {}
+    for statement in (text or Text("", b"")).top.beneath(into_definitions=True):
+        if statement.name:
+            found.setdefault(statement.name, []).append(statement)
+    return found
+
+
+def _contract(found: list[Statement]) -> _Contract | None:
+    if len(found) != 1:
+        return None
+    if found[0].is_function:
+        return _of_function(found[0])
+    if constructor := found[0].named("__init__"):
+        return _of_function(constructor)
+    fields = [target_of(each.node) for each in found[0].children if isinstance(each.node, ast.AnnAssign)]
+    return _Contract(tuple(fields), frozenset())
+
+
+def _of_function(function: Statement) -> _Contract:
+    names = [each.arg for each in (*function.node.args.posonlyargs, *function.node.args.args)]
+    values = [each.node.value for each in function.beneath() if isinstance(each.node, ast.Return)]
+    lengths = {len(value.elts) if isinstance(value, ast.Tuple) else 1 for value in values if value}
+    is_property = any(last_name(each).endswith("property") for each in function.node.decorator_list)
+    return _Contract(tuple(name for name in names if name not in ("self", "cls")), frozenset(lengths), is_property)

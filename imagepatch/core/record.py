@@ -1,0 +1,106 @@
+"""The record as data."""
+
+import hashlib
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from imagepatch.core.trees.file import LINK, File, read_entry, read_file
+from imagepatch.core.trees.tree import Tree
+
+PACK = "pack:"  # with a pack's name, it stands where a spec's path would
+
+
+class Version(NamedTuple):
+    """One state of a file. Without a hash, there is no file."""
+
+    sha256: str | None
+    mode: int
+
+    @classmethod
+    def of(cls, file: File) -> "Version":
+        if file.data is None:
+            return cls(None, file.mode)
+        return cls(hashlib.sha256(file.data).hexdigest(), file.mode)
+
+    def matches(self, file: File) -> bool:
+        """Permissions don't count, nor where a link points: a node swaps its aliases."""
+        if LINK in (self.mode, file.mode):
+            return self.mode == file.mode
+        return self.sha256 == Version.of(file).sha256
+
+    def read(self, tree: Tree, path: str) -> File:
+        """What is at the path now, read as a link if this version is one."""
+        return read_entry(tree, path) if self.mode == LINK else read_file(tree, path)
+
+    def is_at(self, tree: Tree, path: str) -> bool:
+        try:
+            return self.matches(self.read(tree, path))
+        except OSError:
+            return False
+
+
+class Author(NamedTuple):
+    """One version of one patch."""
+
+    patch: str
+    fingerprint: str
+
+
+class Stage(NamedTuple):
+    """A file as one patch left it. The stored record calls these `layers`."""
+
+    author: Author
+    result: Version
+    spec: str = ""  # the file or pack that holds the patch; the first release didn't store it
+    via: str = ""  # the spec or folder that the user named, if that is another
+    # A claim changes nothing: the patch found its edit made by the stage above. This is what it would have made of the
+    # file in that stage's place.
+    alone: Version | None = None
+    builds_on: tuple[str, ...] = ()  # the patches whose values its `from` names
+
+
+class History(NamedTuple):
+    """How a file got from its original to what we last wrote."""
+
+    original: Version
+    stages: tuple[Stage, ...] = ()
+    root: str = ""  # the import root, for a file that is in one
+    displaced: tuple[str, ...] = ()  # patches that were written to an earlier file at this path
+    inherited: tuple[Author, ...] = ()  # those of them whose edits are in the original, untouched
+
+    @property
+    def versions(self) -> list[Version]:
+        return [self.original, *(stage.result for stage in self.stages)]
+
+    @property
+    def kept_versions(self) -> list[Version]:
+        """The latest too if it is an edit, so that we can tell later what others have changed in it."""
+        is_an_edit = bool(self.stages and self.original.sha256)
+        claimed = [stage.alone for stage in self.stages if stage.alone]
+        return [*(self.versions if is_an_edit else self.versions[:-1]), *claimed]
+
+    @property
+    def latest(self) -> Version:
+        return self.stages[-1].result if self.stages else self.original
+
+    @property
+    def authors(self) -> list[Author]:
+        return [stage.author for stage in self.stages]
+
+    @property
+    def patches(self) -> tuple[str, ...]:
+        written = [author.patch for author in self.authors]
+        return tuple(dict.fromkeys([*written, *self.displaced]))
+
+
+class Record(NamedTuple):
+    files: Mapping[str, History] = {}
+    folders: tuple[str, ...] = ()  # made by us, so removed when they are empty again
+    # What a run was about to write. It is here only while one writes, or after one was cut short.
+    intent: Mapping[str, History] = {}
+
+    @property
+    def needed_originals(self) -> set[str]:
+        """The hash of each version of which the state folder keeps a copy."""
+        histories = [*self.files.values(), *self.intent.values()]
+        return {version.sha256 for history in histories for version in history.kept_versions if version.sha256}

@@ -1,0 +1,64 @@
+"""Puts the end result of a run through the gate, and works out which patch brought each finding."""
+
+import bisect
+import functools
+from collections.abc import Mapping, Sequence, Set
+
+from imagepatch.core.drift import Drift
+from imagepatch.core.trees.file import FileChange
+from imagepatch.core.trees.overlay import Overlay
+from imagepatch.plan.edit.editor import PatchPlanner
+from imagepatch.plan.gate.finding import Finding
+from imagepatch.plan.gate.run import findings
+from imagepatch.plan.outcome import Outcome
+
+
+def first_harmful(
+    planner: PatchPlanner, outcomes: Sequence[Outcome], taken_out: Mapping[str, Set[str]]
+) -> Outcome | None:
+    """The first patch with a finding that it doesn't accept, as drifted. One patch may mend what another breaks."""
+    view, changes = planner.view, planner.overlay.changes()
+    found = findings(view, changes)
+    if not found:
+        return None
+    suspects = [outcome for outcome in outcomes if outcome.changes or outcome.patch.id in taken_out]
+
+    @functools.cache
+    def found_after(count: int) -> set[object]:
+        state = _state(planner, suspects[:count], suspects[count:], taken_out)
+        return {finding.identity for finding in findings(view, state)}
+
+    by_patch: dict[Outcome, list[Finding]] = {}
+    for finding in found if suspects else ():
+        counts = range(1, len(suspects))
+        index = bisect.bisect_left(counts, True, key=lambda count: finding.identity in found_after(count))
+        by_patch.setdefault(suspects[index], []).append(finding)
+    for outcome in suspects:
+        if drift := _unaccepted(outcome, by_patch.get(outcome, [])):
+            return outcome.as_drifted(drift)
+    return None
+
+
+def _state(
+    planner: PatchPlanner, done: Sequence[Outcome], later: Sequence[Outcome], taken_out: Mapping[str, Set[str]]
+) -> list[FileChange]:
+    """The changes that the first patches make. A file that only later ones concern keeps their earlier versions."""
+    ours = {path for outcome in done for path in (*outcome.changes, *taken_out.get(outcome.patch.id, ()))}
+    theirs = {path for outcome in later for path in taken_out.get(outcome.patch.id, ())}
+    start = [change for change in planner.start.changes() if change.path in ours or change.path not in theirs]
+    edits = [change for outcome in done for change in outcome.changes.values()]
+    return Overlay(planner.view.tree, [*start, *edits]).changes()
+
+
+def _unaccepted(outcome: Outcome, found: Sequence[Finding]) -> Drift | None:
+    drifts = []
+    for finding in found:
+        try:
+            outcome.object_to(finding.as_drift())
+        except Drift as drift:
+            drifts.append(drift)
+    if not drifts:
+        return None
+    first, *others = drifts
+    first.others = others
+    return first

@@ -1,0 +1,174 @@
+"""Searches for a chain of import-time imports that leads to a goal's module."""
+
+import functools
+import re
+import sys
+from collections import deque
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from imagepatch.code.environments.modules import Module
+from imagepatch.code.import_time.candidates import Suspects
+from imagepatch.code.import_time.flow import Chance
+from imagepatch.code.import_time.run import Event, ImportTime
+from imagepatch.code.index.code import Code
+from imagepatch.code.index.index import Index
+from imagepatch.code.syntax.imports import is_within
+from imagepatch.code.syntax.walk import first_part, last_part
+from imagepatch.spec.model import NotImported
+
+_TOP_LEVEL_IMPORT = re.compile(rb"^(?:import|from) +([\w.]+)", re.MULTILINE)
+
+
+class Link(NamedTuple):
+    importer: str
+    imported: str
+    description: str
+    is_sure: bool = True
+
+
+class ImportSearch:
+    """`wanted` names the modules to start from. The three sets say what the search could not look into."""
+
+    def __init__(self, goal: NotImported, index: Index, wanted: Sequence[str]) -> None:
+        self._goal = goal
+        self._index = index
+        self._modules = index.modules
+        self._wanted = wanted
+        self._packages = {first_part(name) for name in wanted}
+        self._is_installed = functools.cache(lambda name: index.modules.find(name) is not None)
+        self._import_time = ImportTime(self._index)
+        self._reached_by: dict[str, Link | None] = {}
+        self._doubtful: deque[Link] = deque()
+        self.unparsed: set[str] = set()
+        self.compiled: set[str] = set()
+        self.computed: set[str] = set()
+
+    def chain(self, starts: list[Module]) -> list[Link]:
+        """A chain of sure links if there is one, or else one with a doubtful link, or else nothing."""
+        self._reached_by = {module.name: None for module in starts}
+        todo: deque[Module] = deque()
+        for start in self._worth_reading(starts):
+            if last := self._expand(start, todo):
+                return self._ending_in(last)
+        while todo or self._doubtful:
+            last = self._expand(todo.popleft(), todo) if todo else self._take(self._doubtful.popleft(), todo)
+            if last:
+                return self._ending_in(last)
+        self.unparsed.update(self._import_time.unread)
+        return []
+
+    def _worth_reading(self, starts: list[Module]) -> Iterator[Module]:
+        """Those that spell the module's name come first, since they most often settle it."""
+        word = last_part(self._goal.module)
+        contents = {module: self._modules.source_bytes(module) for module in starts}
+        direct = [module for module, data in contents.items() if word.encode() in data]
+        yield from direct
+        done = set(direct)
+        if not self._starts_hold_every_importer():
+            yield from (module for module in starts if module not in done)
+            return
+        # The last importer of any chain is then a start itself. Parsing all of them would take seconds.
+        for package in self._packages:
+            contents.update(self._index.contents(package))
+        suspects = Suspects(self._index, contents)
+        for holder in [module for module, data in contents.items() if word.encode() in data]:
+            for module in suspects.of_words(holder, [word]):
+                if module not in done and module.name in self._reached_by:
+                    done.add(module)
+                    yield module
+        for module in starts:
+            if module not in done and (not module.source or _imports_by_name(contents[module])):
+                yield module
+
+    def _starts_hold_every_importer(self) -> bool:
+        whole = [name.removesuffix(".**") for name in self._wanted if name.endswith(".**")]
+        is_covered = [any(is_within(package, start) for start in whole) for package in self._goal.within]
+        return bool(is_covered) and all(is_covered)
+
+    def _expand(self, module: Module, todo: deque[Module]) -> Link | None:
+        """Returns the link to the goal's module, if this module has one."""
+        for link in self._links(module):
+            if not link.is_sure:
+                self._doubtful.append(link)
+            elif self._take(link, todo):
+                return link
+        return None
+
+    def _take(self, link: Link, todo: deque[Module]) -> Link | None:
+        if is_within(link.imported, self._goal.module):
+            return link
+        name = link.imported
+        while name:
+            if name not in self._reached_by:
+                self._reached_by[name] = link
+                if self._is_followed(name) and (found := self._modules.find(name)):
+                    todo.append(found)
+            name = name.rpartition(".")[0]
+        return None
+
+    def _ending_in(self, last: Link) -> list[Link]:
+        chain = [last]
+        while link := self._reached_by[chain[0].importer]:
+            description = link.description.removesuffix(link.imported) + chain[0].importer
+            chain.insert(0, link._replace(description=description))
+        return chain
+
+    def _is_followed(self, name: str) -> bool:
+        if self._goal.within:
+            return any(is_within(name, package) for package in self._goal.within)
+        # The standard library imports only itself.
+        return not _is_standard(name) or _is_standard(self._goal.module)
+
+    def _follows_calls_into(self, name: str) -> bool:
+        if _is_standard(name) or not self._is_followed(name):
+            return False
+        return self._is_installed(first_part(name))
+
+    def _links(self, module: Module) -> Iterator[Link]:
+        if parent := module.name.rpartition(".")[0]:
+            yield Link(module.name, parent, f"{module.name} is inside the package {parent}")
+        if not module.source:
+            if module.path and first_part(module.name) in self._packages:
+                self.compiled.add(module.name)
+            return
+        data = self._modules.source_bytes(module)
+        code = self._index.parsed(module, data)
+        if isinstance(code, Code):
+            yield from self._links_in(code)
+            return
+        self.unparsed.add(module.name)
+        for match in _TOP_LEVEL_IMPORT.finditer(data):
+            place = self._place(module.source, data.count(b"\n", 0, match.start()) + 1)
+            yield Link(module.name, match[1].decode(), f"{place} imports {match[1].decode()}")
+
+    def _links_in(self, code: Code) -> Iterator[Link]:
+        """Calls from one library into another are left out: they are many, and the user's code is not in them."""
+        is_ours = first_part(code.name) in self._packages
+        for event in self._import_time.events(code, lambda name: is_ours and self._follows_calls_into(name)):
+            if not event.load:
+                continue
+            is_sure = event.chance is Chance.COUNTS
+            if event.load.module is None:
+                self.computed.add(f"{code.name}:{event.line}")
+            elif event.load.module not in self._reached_by or is_within(event.load.module, self._goal.module):
+                yield Link(code.name, event.load.module, self._describe(code, event, event.load.module), is_sure)
+
+    def _describe(self, code: Code, event: Event, imported: str) -> str:
+        verb = "imports" if event.chance is Chance.COUNTS else "may import"
+        place = self._place(code.path, event.line)
+        line = getattr(event.node, "lineno", event.line)
+        if event.code is code and line == event.line:
+            return f"{place} {verb} {imported}"
+        return f"{place} runs {self._place(event.code.path, line)}, which {verb} {imported}"
+
+    def _place(self, path: str, line: int) -> str:
+        return f"{self._modules.tree.shown(path)}:{line}"
+
+
+def _is_standard(name: str) -> bool:
+    return first_part(name) in sys.stdlib_module_names
+
+
+def _imports_by_name(data: bytes) -> bool:
+    return b"import_module" in data or b"__import__" in data

@@ -1,0 +1,94 @@
+"""Whether a patch is meant for an environment: `requires`, `optional` and `if_present`."""
+
+import posixpath
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from imagepatch.code.environments.distributions import installed_version
+from imagepatch.code.environments.modules import Modules
+from imagepatch.plan.locate.locator import alternatives
+from imagepatch.spec.location import Location
+from imagepatch.spec.model import Patch
+
+if TYPE_CHECKING:
+    from packaging.specifiers import SpecifierSet
+
+
+def outside_range(modules: Modules, patch: Patch) -> str | None:
+    for requirement in patch.requires:
+        version = installed_version(modules, requirement.name)
+        if version and not _in_range(version, requirement.specifier):
+            return f"requires {requirement}, and {version} is installed"
+    return None
+
+
+def lacks_its_code(modules: Modules, patch: Patch) -> str | None:
+    """For a patch that says that it may."""
+    locations = [placed.location for placed in patch.file_steps]
+    if patch.if_present and locations:
+        first = locations[0]
+        if has_package(modules, first) and not any(_has_file(modules, location) for location in locations):
+            return f"this version has no {(first.module or first.file)[0]}"
+    if patch.optional and locations:
+        if not any(has_package(modules, location) for location in locations):
+            return f"optional, and {locations[0].package} is not installed"
+    elif patch.optional:
+        for requirement in patch.requires:
+            if not installed_version(modules, requirement.name):
+                modules.refuse_locked_roots()
+                return f"optional, and {requirement.name} is not installed"
+    return None
+
+
+def has_package_of(modules: Modules, patch: Patch) -> bool:
+    return any(has_package(modules, _without_absolute(placed.location)) for placed in patch.packaged_steps)
+
+
+def _without_absolute(location: Location) -> Location:
+    return Location(module=location.module, file=tuple(file for file in location.file if not file.startswith("/")))
+
+
+def is_for(modules: Modules, patch: Patch) -> bool:
+    """Whether some package that the patch names is there."""
+    return any(has_package(modules, _without_absolute(placed.location)) for placed in patch.file_steps)
+
+
+def unplaceable_target(patch: Patch, patches: Sequence[Patch]) -> str:
+    """For a patch that is not for this code: a target of it that may well be this project's all the same.
+
+    Only a package's name says which project a file belongs to. `patches` are all those of the run.
+    """
+    steps = [placed for other in patches for placed in other.file_steps]
+    packages = {name.partition(".")[0] for placed in steps for name in placed.location.module if "." in name}
+    packages.update(requirement.name.replace("-", "_") for other in patches for requirement in other.requires)
+    for placed in patch.file_steps:
+        if not placed.step.creates_files and placed.location.package not in packages:
+            return (placed.location.module or placed.location.file)[0]
+    return ""
+
+
+def _in_range(version: str, specifier: "SpecifierSet") -> bool:
+    from packaging.version import InvalidVersion, Version
+
+    try:
+        return specifier.contains(Version(version), prereleases=True)
+    except InvalidVersion:
+        return True  # then the code itself decides
+
+
+def has_package(modules: Modules, location: Location) -> bool:
+    if any(modules.is_installed(name.removesuffix(".**")) for name in location.module):
+        return True
+    return any(_has_folder_for(modules, file) for file in location.file)
+
+
+def _has_folder_for(modules: Modules, file: str) -> bool:
+    if file.startswith("/"):
+        modules.tree.refuse_locked(file)
+        return modules.tree.is_dir(posixpath.dirname(file))
+    return modules.root_for([file]) is not None
+
+
+def _has_file(modules: Modules, location: Location) -> bool:
+    groups = alternatives(modules, location)
+    return any(modules.tree.is_file(candidate.path) for group in groups for candidate in group)

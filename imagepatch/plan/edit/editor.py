@@ -1,0 +1,249 @@
+"""Plans patches one after another. Each is put in place whole, or not at all."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+
+from imagepatch.core.drift import Drift
+from imagepatch.core.record import Version
+from imagepatch.core.trees.file import FileChange
+from imagepatch.core.trees.overlay import Overlay
+from imagepatch.plan.edit.conditions import has_package_of, is_for, lacks_its_code, outside_range, unplaceable_target
+from imagepatch.plan.edit.file_steps import FilePlanner, Placed
+from imagepatch.plan.edit.hidden_copies import check_copies
+from imagepatch.plan.edit.moved_code import check_not_misplaced, check_not_moved
+from imagepatch.plan.gate.syntax import check_syntax
+from imagepatch.plan.outcome import Exemption, Outcome
+from imagepatch.spec.model import Patch
+from imagepatch.targets.record.ledger import Ledger
+from imagepatch.targets.record.store import Store
+from imagepatch.targets.view import View
+
+
+class PatchPlanner:
+    """Puts its edits in `overlay`, and their history in `ledger`."""
+
+    def __init__(
+        self,
+        view: View,
+        patches: Sequence[Patch],
+        *,
+        overlay: Overlay,
+        ledger: Ledger,
+        after_overlay: bool = False,
+        is_trial: bool = False,
+    ) -> None:
+        self.view, self.overlay, self.ledger = view, overlay, ledger
+        self._patches, self._is_overlaid = patches, after_overlay
+        self._may_find_half = after_overlay or is_trial
+        self.start, self.histories_at_start = overlay.copy(), dict(ledger.histories)
+
+    def trial(self, patches: Sequence[Patch]) -> "PatchPlanner":
+        """A planner on a copy of the files as they are now. It has no record, so only content counts."""
+        return PatchPlanner(self.view, patches, overlay=self.overlay.copy(), ledger=Ledger(Store()), is_trial=True)
+
+    @cached_property
+    def file_planners(self) -> list[FilePlanner]:
+        return [
+            FilePlanner(
+                overlay=self.overlay,
+                ledger=self.ledger,
+                start=self.start,
+                environment=environment,
+                patches=self._patches,
+                is_overlaid=self._is_overlaid,
+            )
+            for environment in self.view.environments
+        ]
+
+    @cached_property
+    def applicable(self) -> list[Patch]:
+        """The patches that their own conditions don't rule out."""
+        return [patch for patch in self._patches if self._is_applicable(patch)]
+
+    def _is_applicable(self, patch: Patch) -> bool:
+        try:
+            return not self._exemption(patch, Outcome(patch))
+        except Drift:
+            return True  # planning it reports that
+
+    def plan(self, patch: Patch) -> Outcome:
+        outcome = Outcome(patch)
+        mark = self.overlay.mark()
+        try:
+            self._plan_steps(outcome)
+            changes = self.overlay.changes(since=mark)
+            for change in changes:
+                check_syntax(self.view, change)
+        except Drift as drift:
+            self.overlay.roll_back(mark)
+            drift.others += outcome.passed_over
+            outcome.drift = drift
+            outcome.actions.clear()
+            return outcome
+        self._record(changes, outcome)
+        return outcome
+
+    def _plan_steps(self, outcome: Outcome) -> None:
+        patch = outcome.patch
+        if self.view.files_only and not patch.file_steps:
+            outcome.skipped = "it works on an image, and this target is only code"
+            return
+        if exemption := self._exemption(patch, outcome):
+            outcome.skipped, outcome.is_obsolete = exemption
+            self._warn_if_unchecked(outcome)
+            self._warn_if_still_in(outcome)
+            return
+        if patch.file_steps:
+            planners = self.planners_for(patch)
+            for planner in planners:
+                if len(planners) == 1 or not self._exemption_in(planner, patch, outcome):
+                    self._plan_file_steps(planner, outcome)
+            outcome.failed_step = None
+            check_copies([planner.modules for planner in self.file_planners], outcome)
+        if patch.image_steps and not self.view.files_only:
+            from imagepatch.plan.edit.image_steps import plan_image_steps
+
+            plan_image_steps(self.view, self.overlay, self.applicable, outcome)
+        outcome.failed_step = None
+
+    def planners_for(self, patch: Patch) -> list[FilePlanner]:
+        """Those whose environment has its package. If none has, all: the patch must then drift, or be optional."""
+        if len(self.file_planners) == 1:
+            return self.file_planners
+        holding = [planner for planner in self.file_planners if has_package_of(planner.modules, patch)]
+        return holding or [planner for planner in self.file_planners if not planner.modules.environment.is_started]
+
+    @cached_property
+    def _for_this_code(self) -> set[str]:
+        """A wheel or a repository is one project, and a spec may patch several."""
+        modules = self.file_planners[0].modules
+        return {patch.id for patch in self._patches if is_for(modules, patch)}
+
+    def _is_for_other_code(self, patch: Patch) -> bool:
+        # If no patch is for this code, the wrong target was named, and that must not pass.
+        return self.view.pristine and bool(self._for_this_code) and patch.id not in self._for_this_code
+
+    def _warn_if_unchecked(self, outcome: Outcome) -> None:
+        patch = outcome.patch
+        if not self._is_for_other_code(patch) or patch.optional or patch.if_present:
+            return
+        if target := unplaceable_target(patch, self._patches):
+            outcome.warn(
+                f"it was not checked, since {self.view.name} has no {target}; if that is this project's, name it from "
+                "the project's top, where it is now; if not, set `optional: true`"
+            )
+
+    def _warn_if_still_in(self, outcome: Outcome) -> None:
+        patch = outcome.patch
+        if not (patch.only_if or patch.obsolete_if):
+            return
+        for path, history in self.view.store.record.files.items():
+            if patch.id in history.patches and history.latest.is_at(self.view.tree, path):
+                outcome.warn(f"it is still in {self.overlay.shown(path)}; `imagepatch revert {patch.id}` takes it out")
+                return
+
+    def _exemption(self, patch: Patch, outcome: Outcome) -> Exemption | None:
+        """One that holds in every environment."""
+        if self._is_for_other_code(patch):
+            check_not_misplaced(self.file_planners[0].modules, outcome)
+            return Exemption(f"it patches nothing in {self.view.name}")
+        if not (patch.requires or patch.optional or patch.if_present or patch.only_if or patch.obsolete_if):
+            return None
+        exemptions = [self._exemption_in(planner, patch, outcome) for planner in self.planners_for(patch)]
+        return exemptions[0] if all(exemptions) else None
+
+    def _exemption_in(self, planner: FilePlanner, patch: Patch, outcome: Outcome) -> Exemption | None:
+        if reason := outside_range(planner.modules, patch):
+            return Exemption(reason)
+        if reason := lacks_its_code(planner.modules, patch):
+            check_not_misplaced(planner.modules, outcome)
+            check_not_moved(planner, outcome)
+            return Exemption(reason)
+        if not (patch.only_if or patch.obsolete_if):
+            return None
+        from imagepatch.plan.edit.code_conditions import exemption_by_code
+
+        return exemption_by_code(planner, outcome, is_pristine=self.view.pristine)
+
+    def _route(self, planner: FilePlanner, outcome: Outcome) -> tuple[Sequence[Placed], bool]:
+        """The steps to plan, and whether only the record shows which alternatives are in place."""
+        steps = outcome.patch.file_steps
+        if not any(placed.is_in_alternative for placed in steps):
+            return steps, False
+        from imagepatch.plan.edit.alternatives import Chooser
+
+        route = Chooser(self.view, planner, outcome.patch).route(steps)
+        outcome.passed_over = route.passed_over
+        return route.steps, route.by_record
+
+    def _plan_file_steps(self, planner: FilePlanner, outcome: Outcome) -> None:
+        patch = outcome.patch
+        wrote = set()
+        steps, by_record = self._route(planner, outcome)
+        for placed in steps:
+            outcome.failed_step = placed
+            try:
+                if planner.plan(placed, outcome, by_content=placed.is_in_alternative and not by_record):
+                    wrote.add(placed.number)
+            except Drift as drift:
+                drift.others += _conflicts_in_other_parts(planner, patch, placed)
+                raise
+        if wrote:
+            planner.follow_up(outcome)
+        for batch in _batches(steps):
+            done = [placed for placed in batch if placed.number not in wrote]
+            todo = [placed for placed in batch if placed.number in wrote]
+            if done and todo and not self._explains_half(patch):
+                outcome.failed_step = done[-1]
+                raise Drift(
+                    "all of the diff's files, or none",
+                    f"it partly applied: in {done[-1].location.file[0]}, but not in {todo[-1].location.file[0]}",
+                    fix="take that file out of the diff, or finish the job with --after-overlay",
+                    key="path",
+                    code="partly-applied",
+                )
+
+    def _explains_half(self, patch: Patch) -> bool:
+        """Half of a batch was taken upstream, unless an overlay or a crash left it so."""
+        return self._may_find_half or any(patch.id in history.patches for history in self.ledger.histories.values())
+
+    def _record(self, changes: Sequence[FileChange], outcome: Outcome) -> None:
+        author, spec, via = outcome.patch.author, outcome.patch.spec, outcome.patch.via
+        for change in changes:
+            stage = outcome.patch.stage(Version.of(change.after))
+            self.ledger.add_stage(change, stage, root=outcome.files.get(change.path, ""))
+            outcome.changes[change.path] = change
+        if changes:
+            for path in outcome.shared:
+                self.ledger.share(self.overlay, path, author, spec, via)
+            for path, other in outcome.companions.items():
+                self.ledger.share_like(self.overlay, path, other)
+
+
+def _conflicts_in_other_parts(planner: FilePlanner, patch: Patch, failed: Placed) -> list[Drift]:
+    """For a step that names its own files. A later part on a file that has failed would only fail because of that."""
+    conflicts: list[Drift] = []
+    failed_files = {failed.location.file}
+    for placed in patch.file_steps:
+        is_later_part = placed.entry == failed.entry and placed.number > failed.number
+        if not is_later_part or placed.location.file in failed_files:
+            continue
+        try:
+            planner.plan(placed, Outcome(patch))
+        except Drift as drift:
+            failed_files.add(placed.location.file)
+            for conflict in (drift, *drift.others):
+                conflict.path = conflict.path or drift.path
+                conflicts.append(conflict)
+    return conflicts
+
+
+def _batches(steps: Sequence[Placed]) -> list[list[Placed]]:
+    """The steps that belong together. A file that several steps change tells nothing of any one of them."""
+    uses = Counter(placed.location.file for placed in steps)
+    batches = defaultdict(list)
+    for placed in steps:
+        if placed.step.batch is not None and uses[placed.location.file] == 1:
+            batches[placed.entry, placed.step.batch].append(placed)
+    return list(batches.values())

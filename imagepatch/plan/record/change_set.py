@@ -1,0 +1,122 @@
+"""Completes the planned edits to a change set, with all that follows from them."""
+
+import posixpath
+from collections.abc import Collection, Iterable, Sequence
+
+from imagepatch.code.environments.bytecode import BYTECODE, compiled_copies
+from imagepatch.core.record import History, Record
+from imagepatch.core.trees.file import FileChange
+from imagepatch.core.trees.overlay import Overlay
+from imagepatch.core.trees.temporary import TEMPORARY
+from imagepatch.core.trees.tree import Tree, folders_above
+from imagepatch.plan.changeset import ChangeSet, RecordChange
+from imagepatch.spec.actions import Action, RebuildLoaderCache
+from imagepatch.spec.image_config import ConfigChange
+from imagepatch.targets.record.ledger import Ledger
+from imagepatch.targets.view import View
+
+_LOADER_CONF = "/etc/ld.so.conf"  # and ld.so.conf.d
+
+
+def change_set(
+    view: View, overlay: Overlay, ledger: Ledger, actions: Sequence[Action] = (), config: ConfigChange | None = None
+) -> ChangeSet:
+    """It also finishes what a run that was cut short left undone. The overlay gains the RECORD files."""
+    config = config or ConfigChange()
+    edits = overlay.changes()
+    intent = _intent(view.store.record, ledger, edits)
+    if not (intent or actions or view.store.was_cut_short):
+        return ChangeSet(config=config)
+    written = {edit.path for edit in edits} | view.store.record.intent.keys()
+    if written:
+        from imagepatch.plan.record.wheel_record import update_wheel_records
+
+        update_wheel_records(overlay, {path: intent[path].root for path in written})
+    if any(path.startswith(view.tree.entry(_LOADER_CONF)) for path in written):
+        actions = [RebuildLoaderCache(), *actions]
+    files = overlay.changes()
+    stale = [path for edit in edits for path in _stale_bytecode(view.tree, edit.path)]
+    our_folders = sorted({*view.store.record.folders, *_new_folders(view.tree, files)})
+    emptied = _emptied(overlay, our_folders, stale)
+    return ChangeSet(
+        private_folders=_linked_folders(view.tree, files),
+        stale_bytecode=tuple(stale),
+        files=tuple(files),
+        actions=tuple(dict.fromkeys(actions)),
+        emptied_folders=emptied,
+        record=_record_change(view, ledger, intent, our_folders, emptied),
+        config=config,
+    )
+
+
+def recovery_only(view: View) -> ChangeSet:
+    """For a run that fails, and so writes nothing of its own."""
+    return change_set(view, Overlay(view.tree), Ledger(view.store))
+
+
+def _intent(record: Record, ledger: Ledger, edits: Iterable[FileChange]) -> dict[str, History]:
+    """The histories that this run changes, and those that the last run didn't finish."""
+    changed = {path for path, history in ledger.histories.items() if history != record.files.get(path)}
+    changed.update(edit.path for edit in edits)
+    return {**record.intent, **{path: ledger.histories[path] for path in changed}}
+
+
+def _record_change(
+    view: View, ledger: Ledger, intent: dict[str, History], our_folders: Sequence[str], emptied: Collection[str]
+) -> RecordChange:
+    before = view.store.record
+    during = Record(before.files, tuple(our_folders), intent)
+    after = Record(
+        files={path: history for path, history in ledger.histories.items() if history.patches},
+        folders=tuple(folder for folder in our_folders if folder not in emptied),
+    )
+    needed = during.needed_originals
+    return RecordChange(
+        before=before,
+        during=during,
+        after=after,
+        originals={digest: data for digest, data in ledger.originals.items() if digest in needed},
+        replaces_damaged=bool(view.store.problem),
+        refusal=view.store.problem if view.store.is_newer else "",
+    )
+
+
+def _stale_bytecode(tree: Tree, source: str) -> list[str]:
+    """Unchecked bytecode would be used for ever, whatever the source says."""
+    folder, name = posixpath.split(source)
+    cache = posixpath.join(folder, BYTECODE)
+    if not name.endswith(".py") or not tree.is_dir(cache):
+        return []
+    if tree.real(folder) != folder:  # the folder becomes private, and leaves its bytecode behind
+        return []
+    if tree.link(cache) is not None:  # it belongs to a shared cache, so only the link goes
+        return [cache]
+    return compiled_copies(tree, source)
+
+
+def _new_folders(tree: Tree, files: Iterable[FileChange]) -> set[str]:
+    added = [change.path for change in files if change.before.data is None]
+    return {folder for path in added for folder in folders_above(path) if not tree.exists(folder)}
+
+
+def _linked_folders(tree: Tree, files: Iterable[FileChange]) -> tuple[str, ...]:
+    """Planning resolves every link in a path but those that lead out of an import root, to something shared."""
+    folders = {folder for change in files for folder in folders_above(change.path)}
+    return tuple(sorted(folder for folder in folders if tree.real(folder) != folder and tree.is_dir(folder)))
+
+
+def _emptied(tree: Tree, folders: Iterable[str], stale: Iterable[str]) -> tuple[str, ...]:
+    """Those of our own folders that hold nothing any more, innermost first."""
+    gone = set(stale)
+
+    def is_empty(folder: str) -> bool:
+        return all(name.endswith(TEMPORARY) or f"{folder}/{name}" in gone for name in tree.names(folder))
+
+    emptied = []
+    for folder in sorted(folders, reverse=True):
+        if is_empty(f"{folder}/{BYTECODE}"):
+            gone.add(f"{folder}/{BYTECODE}")
+        if is_empty(folder):
+            gone.add(folder)
+            emptied.append(folder)
+    return tuple(emptied)

@@ -1,0 +1,114 @@
+"""Recognises a step that is in place beneath later steps, which have changed what it wrote."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from imagepatch.core.drift import Drift
+from imagepatch.core.trees.file import File, read_file
+from imagepatch.core.trees.tree import Tree
+from imagepatch.spec.steps.base import Context, FileStep
+
+Order = tuple[int, int]  # of the patch in the run, and of the step in the patch
+_BEFORE_ALL = (-1, -1)
+
+
+class Job(NamedTuple):
+    """One step on one file."""
+
+    order: Order
+    step: FileStep
+    context: Context
+
+    @property
+    def path(self) -> str:
+        return self.context.path
+
+    def is_in_place(self, file: File) -> bool:
+        """As a trial, in any version of its file."""
+        is_possible = self.step.creates_files if file.data is None else self.step.may_hold(file.data)
+        try:
+            return is_possible and self.step.is_in_place(file, self.context.silenced())
+        except (Drift, RecursionError):
+            return False
+
+
+class Stack:
+    """Undoes steps in memory, from the last back, so that each is judged on the code that it left."""
+
+    def __init__(self, tree: Tree, jobs: Iterable[Job]) -> None:
+        self._tree = tree
+        self._jobs: dict[str, dict[Order, Job]] = defaultdict(dict)
+        self._undone: dict[tuple[str, Order], File] = {}
+        self._last_in_place: dict[str, bool] = {}
+        for job in jobs:  # they come in their order
+            self._jobs[job.path][job.order] = job
+
+    def is_shared(self, path: str) -> bool:
+        """Whether more than one step may work on the file."""
+        return len(self._jobs[path]) > 1
+
+    def has_later_steps(self, job: Job) -> bool:
+        return bool(self._jobs[job.path]) and next(reversed(self._jobs[job.path])) > job.order
+
+    def is_last_in_place(self, path: str) -> bool:
+        """A sign that the file has been patched before."""
+        if path not in self._last_in_place:
+            last = next(reversed(self._jobs[path].values()))
+            self._last_in_place[path] = self._is_in_place(last, read_file(self._tree, path))
+        return self._last_in_place[path]
+
+    def has_beneath(self, job: Job) -> bool:
+        """Whether later steps are in the file, and this one is in place once they are undone."""
+        if not self.has_later_steps(job):
+            return False
+        file = self.as_left_by(job.path, job.order)
+        return file != read_file(self._tree, job.path) and self._is_in_place(job, file)
+
+    def without_patch(self, path: str, position: int) -> File | None:
+        """The file with a patch and all later ones undone, if the patch seems to be in it whole."""
+        own = [job for order, job in self._jobs[path].items() if order[0] == position]
+        files = [self.as_left_by(path, job.order) for job in own]
+        if any(map(self._would_write, own, files)) or not any(map(self._is_in_place, own, files)):
+            return None
+        return self.as_left_by(path, (position, 0))
+
+    def _would_write(self, job: Job, file: File) -> bool:
+        try:
+            return job.step.plan(file, self._context(job)) != file
+        except (Drift, RecursionError):
+            return False
+
+    def versions(self, path: str) -> Iterator[bytes]:
+        """The file as the run found it, and then with one step after another undone."""
+        for order in [*sorted(self._jobs[path], reverse=True), _BEFORE_ALL]:
+            yield self.as_left_by(path, order).data or b""
+
+    def _later_than(self, path: str, order: Order) -> list[Order]:
+        return [other for other in self._jobs[path] if other > order]
+
+    def as_left_by(self, path: str, order: Order) -> File:
+        """The file with all later steps undone."""
+        later_ones = self._later_than(path, order)
+        if later_ones and (path, later_ones[0]) in self._undone:
+            return self._undone[path, later_ones[0]]
+        file = read_file(self._tree, path)
+        for later in reversed(later_ones):
+            if (path, later) not in self._undone:
+                self._undone[path, later] = self.undone(self._jobs[path][later], file)
+            file = self._undone[path, later]
+        return file
+
+    def _context(self, job: Job) -> Context:
+        return job.context.silenced()._replace(read=lambda path: self.as_left_by(path, job.order))
+
+    def _is_in_place(self, job: Job, file: File) -> bool:
+        return job._replace(context=self._context(job)).is_in_place(file)
+
+    def undone(self, job: Job, file: File) -> File:
+        if not self._is_in_place(job, file):
+            return file
+        try:
+            return job.step.undo(file, self._context(job))
+        except (Drift, RecursionError):
+            return file
