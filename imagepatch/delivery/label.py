@@ -76,5 +76,4 @@ def with_inherited(result: Result, in_place: Sequence[str], inherited: Inherited
 
 def is_sure_to_apply(patch: Patch) -> bool:
     """Whether a build that succeeds has it."""
-    has_condition = patch.requires or patch.optional or patch.if_present or patch.only_if or patch.obsolete_if
-    return not has_condition and patch.on_drift != "warn"
+    return not patch.has_conditions and patch.on_drift != "warn"

@@ -11,11 +11,14 @@ from imagepatch.code.match.pattern import PatternError
 from imagepatch.code.syntax.walk import last_part
 from imagepatch.core.drift import Absent, Drift
 from imagepatch.core.fields import Invalid
+from imagepatch.plan.check.checked import Checked
 from imagepatch.plan.check.deferred import first_failed_check
 from imagepatch.plan.edit.editor import PatchPlanner
 from imagepatch.plan.edit.file_steps import FilePlanner, Placed
+from imagepatch.plan.gate.syntax import with_its_cause
 from imagepatch.plan.locate.locator import Candidate
 from imagepatch.plan.outcome import Advice, Outcome
+from imagepatch.plan.trial import editor_on
 from imagepatch.spec.location import Location
 from imagepatch.spec.model import Patch
 from imagepatch.spec.steps.mends import KeyEdit, Mend
@@ -26,8 +29,23 @@ _MOST_EDITS = 3  # code is often renamed and moved at once
 _MOVES = ("module", "file")
 
 
-def find_advice(outcome: Outcome, planner: PatchPlanner) -> Advice | None:
-    cures = _cures(outcome, planner)
+def add_advice(checked: Checked) -> None:
+    """To each outcome that has drifted."""
+    for outcome in checked.outcomes:
+        drift = outcome.drift
+        if not drift:
+            continue
+        if drift.code == "unparsable" and drift.path and checked.overlay.is_file(drift.path):
+            outcome.drift = with_its_cause(drift, checked.overlay.read(drift.path))
+        outcome.advice = _find_advice(outcome, checked)
+
+
+def _trial(patch: Patch, checked: Checked) -> PatchPlanner:
+    return editor_on(checked.overlay.copy(), checked.selection.view, [patch], is_trial=True)
+
+
+def _find_advice(outcome: Outcome, checked: Checked) -> Advice | None:
+    cures = _cures(outcome, checked)
     first = next(cures, None)
     if not first or first.key not in _MOVES:
         return first
@@ -37,22 +55,22 @@ def find_advice(outcome: Outcome, planner: PatchPlanner) -> Advice | None:
     return first
 
 
-def _cures(outcome: Outcome, planner: PatchPlanner) -> Iterator[Advice]:
+def _cures(outcome: Outcome, checked: Checked) -> Iterator[Advice]:
     """Fewest edits first."""
     todo: deque[tuple[Outcome, list[Advice]]] = deque([(outcome, [])])
     trials = 0
     while todo:
         failed, earlier = todo.popleft()
         has_moved = any(advice.key in _MOVES for advice in earlier)
-        for advice in _proposals(failed, planner, may_move=not has_moved):
+        for advice in _proposals(failed, checked, may_move=not has_moved):
             trials += 1
             if trials > _MOST_TRIALS:
                 return
-            trial = planner.trial([advice.patch])
+            trial = _trial(advice.patch, checked)
             tried = trial.plan(advice.patch)
-            tried = first_failed_check(trial, [tried]) or tried
+            tried = first_failed_check([tried], trial.deferred) or tried
             if tried.is_placed:
-                tried = _through_the_gate(trial, tried)
+                tried = _through_the_gate(tried, checked)
             edits = [*earlier, advice]
             is_wrong_module = advice.key in _MOVES and isinstance(tried.drift, Absent)
             if tried.is_placed:
@@ -61,10 +79,10 @@ def _cures(outcome: Outcome, planner: PatchPlanner) -> Iterator[Advice]:
                 todo.append((tried, edits))
 
 
-def _through_the_gate(trial: PatchPlanner, tried: Outcome) -> Outcome:
+def _through_the_gate(tried: Outcome, checked: Checked) -> Outcome:
     from imagepatch.plan.gate.run import findings
 
-    for finding in findings(trial.view.on(trial.start), list(tried.changes.values())):
+    for finding in findings(checked.selection.view.on(checked.overlay), list(tried.changes.values())):
         if finding.code not in tried.patch.accept:
             return tried.as_drifted(finding.as_drift())
     return tried
@@ -81,12 +99,12 @@ def joined(edits: Sequence[Advice]) -> Advice:
     )
 
 
-def _proposals(outcome: Outcome, planner: PatchPlanner, *, may_move: bool) -> Iterator[Advice]:
+def _proposals(outcome: Outcome, checked: Checked, *, may_move: bool) -> Iterator[Advice]:
     patch, drift = outcome.patch, outcome.drift
     placed = next((placed for placed in patch.file_steps if placed is outcome.failed_step), None)
     if not drift or not placed:
         return
-    file_planner = planner.trial([patch]).file_planners[0]  # the run may have left the patch out
+    file_planner = _trial(patch, checked).file_planners[0]
     if may_move and isinstance(drift, Absent):
         yield from _moves(patch, _guide(patch, placed), file_planner.modules, drift)
     with contextlib.suppress(Invalid, PatternError, Drift):  # a guess may be no valid value

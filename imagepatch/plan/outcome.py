@@ -31,6 +31,15 @@ class Advice(NamedTuple):
     is_certain: bool = False  # unlike a guess, which only happens to apply
 
 
+class Deferred(NamedTuple):
+    """A check that a step has left for the end of the run."""
+
+    patch: str
+    step: PlacedStep[Any]
+    path: str
+    check: Callable[[], None]
+
+
 @dataclass(eq=False, repr=False)
 class Outcome:
     patch: Patch

@@ -5,9 +5,11 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from imagepatch.core.drift import Drift
+from imagepatch.core.record import History
 from imagepatch.core.trees.file import File, read_file
 from imagepatch.core.trees.tree import Tree
 from imagepatch.spec.steps.base import Context, FileStep
+from imagepatch.targets.record.ledger import Ledger
 
 Order = tuple[int, int]  # of the patch in the run, and of the step in the patch
 _BEFORE_ALL = (-1, -1)
@@ -112,3 +114,12 @@ class Stack:
             return job.step.undo(file, self._context(job))
         except (Drift, RecursionError):
             return file
+
+
+def stage_that_made(job: Job, history: History, ledger: Ledger, current: File) -> int | None:
+    """The index of the first stage after which the step is in place. None if upstream's own file has it."""
+    for index, version in enumerate(history.versions):
+        file = ledger.content(version, current)
+        if file and job.is_in_place(file):
+            return index - 1 if index else None
+    return None

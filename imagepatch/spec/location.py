@@ -24,6 +24,12 @@ class Location:
         return bool(self.module or self.file)
 
     @property
+    def relative_paths(self) -> list[str]:
+        """The files that it may mean, as they would be written under `file`."""
+        stems = [name.removesuffix(".**").replace(".", "/") for name in self.module]
+        return [*self.file, *(stem + suffix for stem in stems for suffix in (".py", "/__init__.py"))]
+
+    @property
     def package(self) -> str:
         """The top package of its first entry; for an absolute file, that file's folder."""
         if self.module:

@@ -117,6 +117,10 @@ class Patch:
         return [other for other in others if not other.rules_out(placed)]
 
     @property
+    def has_conditions(self) -> bool:
+        return bool(self.requires or self.optional or self.if_present or self.only_if or self.obsolete_if)
+
+    @property
     def unconditional(self) -> "Patch":
         """For a trial of its steps."""
         return replace(self, if_present=False, only_if=None, obsolete_if=None)

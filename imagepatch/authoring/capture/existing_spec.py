@@ -7,13 +7,11 @@ from imagepatch.authoring.capture.edits import Edits, edits_of
 from imagepatch.core.errors import UsageError
 from imagepatch.core.trees.file import FileChange, read_file
 from imagepatch.core.trees.overlay import Overlay
-from imagepatch.plan.edit.editor import PatchPlanner
 from imagepatch.plan.policy import Policy
 from imagepatch.plan.run import plan_run
+from imagepatch.plan.trial import editor_on
 from imagepatch.spec.model import Patch, Spec
 from imagepatch.targets.record.edit_fate import fate
-from imagepatch.targets.record.ledger import Ledger
-from imagepatch.targets.record.store import Store
 from imagepatch.targets.view import View
 
 
@@ -23,7 +21,7 @@ def beyond(spec: Spec, edits: Edits, replaced: str | None) -> Edits:
     edited = {edit.whole_path: edit.new for edit in edits.files}
     patches = [_on_files(patch) for patch in spec.patches if patch.id != replaced and patch.file_steps]
     base = Overlay(view.tree)
-    planner = PatchPlanner(view, patches, overlay=base, ledger=Ledger(Store()), is_trial=True)
+    planner = editor_on(base, view, patches, is_trial=True)
     for patch in patches:
         for path, before, after in planner.plan(patch).changes.values():
             if path not in edited or not _has_left_a_trace(before.data, after.data, edited[path].data):

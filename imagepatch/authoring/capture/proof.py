@@ -8,14 +8,12 @@ from imagepatch.authoring.capture.equivalence import gives
 from imagepatch.core.drift import Drift
 from imagepatch.core.trees.file import read_file
 from imagepatch.core.trees.overlay import Overlay
-from imagepatch.plan.edit.editor import PatchPlanner
 from imagepatch.plan.edit.file_steps import Placed
 from imagepatch.plan.gate.run import findings
 from imagepatch.plan.gate.syntax import check_syntax
 from imagepatch.plan.outcome import Outcome
+from imagepatch.plan.trial import editor_on
 from imagepatch.spec.model import Patch
-from imagepatch.targets.record.ledger import Ledger
-from imagepatch.targets.record.store import Store
 from imagepatch.targets.view import View
 
 
@@ -43,7 +41,7 @@ class _Run:
 
     def __init__(self, patch: Patch, view: View, overlay: Overlay) -> None:
         self._patch = patch
-        self._planner = PatchPlanner(view, [patch], overlay=overlay, ledger=Ledger(Store())).planners_for(patch)[0]
+        self._planner = editor_on(overlay, view, [patch]).planners_for(patch)[0]
         self._outcomes = {placed.number: Outcome(patch) for placed in patch.file_steps}
 
     def faults(self, *, may_write: bool) -> list[Fault]:

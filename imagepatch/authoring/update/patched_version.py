@@ -10,13 +10,10 @@ from imagepatch.core.drift import Drift
 from imagepatch.core.trees.file import FileChange
 from imagepatch.core.trees.overlay import Overlay
 from imagepatch.plan.edit.alternatives import Chooser
-from imagepatch.plan.edit.editor import PatchPlanner
 from imagepatch.plan.edit.file_steps import FilePlanner, Placed
-from imagepatch.plan.locate.locator import alternatives
 from imagepatch.plan.outcome import Outcome
+from imagepatch.plan.trial import editor_on
 from imagepatch.spec.model import Patch
-from imagepatch.targets.record.ledger import Ledger
-from imagepatch.targets.record.store import Store
 from imagepatch.targets.view import View
 
 
@@ -28,7 +25,7 @@ class Placing(NamedTuple):
 class Side:
     def __init__(self, view: View, patches: Sequence[Patch]) -> None:
         self.view, self.overlay = view, Overlay(view.tree)
-        applicable = PatchPlanner(view, patches, overlay=self.overlay, ledger=Ledger(Store())).applicable
+        applicable = editor_on(self.overlay, view, patches).applicable
         self.applicable = {patch.id for patch in applicable if patch.file_steps}
         # A spec is carried again after each round of faults, and most of the work is the same.
         self.merges: dict[object, Merge] = {}
@@ -61,12 +58,10 @@ class Bench:
 
     def __init__(self, view: View, overlay: Overlay, patch: Patch) -> None:
         self.overlay, self._patch = overlay, patch
-        planner = PatchPlanner(view, [patch], overlay=overlay, ledger=Ledger(Store()))
+        planner = editor_on(overlay, view, [patch])
         self._files: FilePlanner = planner.planners_for(patch)[0]
         self.modules = self._files.modules
-        self.planner = PatchPlanner(
-            view.only(self._files.modules.environment), [patch], overlay=overlay, ledger=Ledger(Store())
-        )
+        self.planner = editor_on(overlay, view.only(self._files.modules.environment), [patch])
 
     def put(self, steps: Sequence[Placed]) -> Placing:
         """All or none. Raises Drift."""
@@ -87,7 +82,7 @@ class Bench:
 
     def root_of_part(self, placed: Placed) -> str:
         """Where the paths of a diff start."""
-        ((candidate,),) = alternatives(self._files.modules, placed.location)
+        ((candidate,),) = self._files.locator.files_for(placed.location)
         return candidate.path.removesuffix(placed.location.file[0]).rstrip("/") or "/"
 
     def split(self, path: str) -> tuple[str, str]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from imagepatch.code.environments.accounts import running_numbers, user_numbers
 from imagepatch.delivery.dockerfile.stage_state import Start
 from imagepatch.delivery.label import Inherited
-from imagepatch.plan.run import config_change_for
+from imagepatch.plan.trial import config_change_for
 from imagepatch.spec.image_config import ConfigChange
 from imagepatch.spec.model import Spec
 from imagepatch.targets.view import View

@@ -17,7 +17,6 @@ from imagepatch.delivery.dockerfile.stages import Instruction
 from imagepatch.delivery.dockerignore import IGNORE_FILE, DockerIgnore
 from imagepatch.node.layout import COMMAND_NAME
 from imagepatch.node.loader.path import VARIABLE
-from imagepatch.plan.edit.moved_code import relative_paths
 from imagepatch.spec.config import config_change
 from imagepatch.spec.image_config import BASES_BASH_ENV, BASH_ENV
 from imagepatch.spec.model import Patch
@@ -84,7 +83,7 @@ def _copies_over(patch: Patch, instruction: Instruction, recipe: Recipe, context
         return False
     *sources, destination = paths
     destination = posixpath.join(recipe.final.workdir or "/", destination)
-    patched = [path for placed in patch.file_steps for path in relative_paths(placed.location)]
+    patched = [path for placed in patch.file_steps for path in placed.location.relative_paths]
     is_from_context = not any(flag.startswith("--from") for flag in flags)
     for source in sources:
         matches = glob.glob(os.path.join(glob.escape(context), source.lstrip("/"))) if is_from_context else []

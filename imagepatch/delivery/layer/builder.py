@@ -17,7 +17,8 @@ from imagepatch.delivery.layer.overlay import copy_into
 from imagepatch.delivery.operations import Apply, Configure, CopyOverlay, Verify, operations
 from imagepatch.delivery.verification import Verified, verify_built
 from imagepatch.plan.policy import Policy
-from imagepatch.plan.run import config_change_for, plan_run
+from imagepatch.plan.run import plan_run
+from imagepatch.plan.trial import config_change_for
 from imagepatch.spec.identity import MOUNTED_AT, spec_name
 from imagepatch.spec.model import Spec
 from imagepatch.targets.image_view import image_view

@@ -14,7 +14,8 @@ from imagepatch.delivery.mounts.guards import Guards, make_guards
 from imagepatch.delivery.mounts.sharing import ImportRoots
 from imagepatch.delivery.mounts.witnesses import IMPORT_STAMPS, find_witnesses, is_covered
 from imagepatch.plan.policy import Policy
-from imagepatch.plan.run import config_change_for, plan_run
+from imagepatch.plan.run import plan_run
+from imagepatch.plan.trial import config_change_for
 from imagepatch.spec.model import Spec
 from imagepatch.targets.view import View
 

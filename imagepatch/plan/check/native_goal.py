@@ -11,21 +11,19 @@ from imagepatch.node.doctor.libraries import check_libraries
 from imagepatch.node.doctor.native import check_native_code, findings_for, package_failures
 from imagepatch.node.doctor.pythons import Package, Python, canonical
 from imagepatch.node.doctor.system import System
-from imagepatch.plan.edit.editor import PatchPlanner
+from imagepatch.plan.edit.edited import Edited
 from imagepatch.plan.outcome import Outcome
-from imagepatch.plan.policy import Policy
 from imagepatch.spec.actions import RebuildLoaderCache
 from imagepatch.spec.config import config_change
 from imagepatch.spec.model import NativeCodeLoads
 from imagepatch.targets.ldconfig.rebuild import run_ldconfig
 
 
-def native_goal_result(
-    goal: NativeCodeLoads, planner: PatchPlanner, outcomes: Sequence[Outcome], policy: Policy
-) -> GoalResult:
-    if planner.view.files_only:
+def native_goal_result(goal: NativeCodeLoads, edited: Edited, outcomes: Sequence[Outcome]) -> GoalResult:
+    policy = edited.selection.policy
+    if edited.selection.view.files_only:
         return GoalResult(True, "native code is not checked, since this target is only code", origin=goal.origin)
-    system = _planned_system(planner, outcomes)
+    system = _planned_system(edited, outcomes)
     wanted = set(map(canonical, goal.packages))
     packages = [each for python in system.pythons for each in python.packages if not wanted or each.name in wanted]
     if absent := wanted - {package.name for package in packages}:
@@ -48,10 +46,10 @@ def native_goal_result(
     )
 
 
-def _planned_system(planner: PatchPlanner, outcomes: Sequence[Outcome]) -> System:
+def _planned_system(edited: Edited, outcomes: Sequence[Outcome]) -> System:
     """It is no node, so the driver's libraries are taken for granted."""
-    view, tree = planner.view, _with_new_cache(planner.overlay, outcomes)
-    change = config_change(planner.applicable)
+    view, tree = edited.selection.view, _with_new_cache(edited.overlay, outcomes)
+    change = config_change([outcome.patch for outcome in edited.outcomes if not outcome.skipped])
     variables = {**(view.config.variables or {}), **change.settings(view.config)}
     pythons = []
     for environment in view.environments:

@@ -1,75 +1,74 @@
 """What a run does to patches that are in its files, and not among its own."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from imagepatch.core.drift import Drift
 from imagepatch.core.record import Stage
 from imagepatch.core.trees.file import FileChange
 from imagepatch.plan.check.cancelled_patches import cancels, without_knowing_steps
-from imagepatch.plan.edit.editor import PatchPlanner
+from imagepatch.plan.edit.edited import Edited
 from imagepatch.plan.outcome import Outcome
-from imagepatch.plan.select.lineage import Lineage
 
 
-class _Bystander(NamedTuple):
+class _OtherPatch(NamedTuple):
     stage: Stage
     change: FileChange  # what it did
 
 
-class Bystanders:
-    def __init__(self, planner: PatchPlanner, lineage: Lineage, outcomes: Sequence[Outcome]) -> None:
-        self._lineage, self._outcomes = lineage, outcomes
-        self._ledger = planner.ledger
-        self._shown = planner.view.tree.shown
-        self._all = list(_recorded(planner, lineage, outcomes))
+class OtherPatches:
+    def __init__(self, edited: Edited) -> None:
+        self._lineage, self._outcomes = edited.selection.lineage, edited.outcomes
+        self._ledger = edited.ledger
+        self._shown = edited.selection.view.tree.shown
+        self._all = list(_recorded(edited))
 
     def earlier_version(self) -> Stage | None:
         """One that has a patch's id, may come from its spec, and is in that patch's way."""
-        for bystander in self._all:
-            outcome = self._namesake(bystander.stage)
-            if not outcome or self._lineage.kinship(bystander.stage) != "perhaps":
+        for other in self._all:
+            outcome = self._namesake(other.stage)
+            if not outcome or self._lineage.kinship(other.stage) != "perhaps":
                 continue
-            if outcome.drift and outcome.drift.path == bystander.change.path:
-                return bystander.stage
-            if _is_undone_by(bystander, outcome) or _is_repeated_by(bystander, outcome):
-                return bystander.stage
+            if outcome.drift and outcome.drift.path == other.change.path:
+                return other.stage
+            if _is_undone_by(other, outcome) or _is_repeated_by(other, outcome):
+                return other.stage
         return None
 
     def first_objection(self) -> Outcome | None:
         """A patch that undoes another, or would run beside its own earlier version, as drifted."""
-        for bystander in self._all:
-            was_dropped = self._lineage.was_dropped(bystander.stage)
+        for other in self._all:
+            was_dropped = self._lineage.was_dropped(other.stage)
             for outcome in self._outcomes:
                 try:
-                    is_kin = was_dropped or outcome is self._namesake(bystander.stage)
-                    if is_kin and _is_repeated_by(bystander, outcome):
-                        outcome.object_to(_both_would_run(bystander, was_dropped=was_dropped))
-                    if not was_dropped and _is_undone_by(bystander, outcome):
-                        self._mind_undoing(bystander, outcome)
+                    is_kin = was_dropped or outcome is self._namesake(other.stage)
+                    if is_kin and _is_repeated_by(other, outcome):
+                        outcome.object_to(_both_would_run(other, was_dropped=was_dropped))
+                    if not was_dropped and _is_undone_by(other, outcome):
+                        self._mind_undoing(other, outcome)
                 except Drift as drift:
                     return outcome.as_drifted(drift)
         return None
 
-    def _mind_undoing(self, bystander: _Bystander, outcome: Outcome) -> None:
+    def _mind_undoing(self, other: _OtherPatch, outcome: Outcome) -> None:
         from imagepatch.targets.record.edit_fate import fate
 
-        path, theirs = bystander.change.path, bystander.change
+        path, theirs = other.change.path, other.change
         without_from = without_knowing_steps(
             outcome.changes[path].after, [job for job in outcome.jobs if job.path == path]
         )
         if fate(theirs.before.data, theirs.after.data, without_from.data) == "undone":
-            outcome.object_to(cancels(_named(bystander.stage), path))
+            outcome.object_to(cancels(_named(other.stage), path))
         else:
-            self._ledger.note_builds_on(path, outcome.patch.author, bystander.stage.author.patch)
+            self._ledger.note_builds_on(path, outcome.patch.author, other.stage.author.patch)
 
     def warn(self) -> None:
         for outcome in self._outcomes:
             for patch, spec in sorted(self._lineage.adopted):
                 if patch == outcome.patch.id:
                     outcome.warn(f"it takes the place of the patch with the same id from {spec}")
-        for bystander in self._all:
-            stage, path = bystander.stage, bystander.change.path
+        for other in self._all:
+            stage, path = other.stage, other.change.path
             namesake = self._namesake(stage)
             for outcome in self._outcomes:
                 if path not in outcome.changes and outcome is not namesake:
@@ -88,48 +87,49 @@ class Bystanders:
         return next((outcome for outcome in self._outcomes if outcome.patch.id == stage.author.patch), None)
 
 
-def _recorded(planner: PatchPlanner, lineage: Lineage, outcomes: Sequence[Outcome]) -> Iterator[_Bystander]:
+def _recorded(edited: Edited) -> Iterator[_OtherPatch]:
     """Those that share a file or an id with a patch that is not simply in place."""
+    start, lineage, outcomes = edited.selection.start, edited.selection.lineage, edited.outcomes
     busy_ids = {outcome.patch.id for outcome in outcomes if outcome.changes or outcome.drift}
     written = {path for outcome in outcomes for path in outcome.changes if path not in outcome.shared}
-    for path, history in planner.histories_at_start.items():
+    for path, history in start.ledger.histories.items():
         concerned = [stage for stage in history.stages if path in written or stage.author.patch in busy_ids]
         strangers = [stage for stage in concerned if not lineage.heir(stage, history)]
         if not strangers:
             continue
-        file = history.latest.read(planner.start, path)
-        untouched = planner.ledger.untouched(history, file)
+        file = history.latest.read(start.overlay, path)
+        untouched = edited.ledger.untouched(history, file)
         for stage in strangers:
-            edit = planner.ledger.change_by(history, history.stages.index(stage), file)
+            edit = edited.ledger.change_by(history, history.stages.index(stage), file)
             if edit and stage.author in untouched:
-                yield _Bystander(stage, FileChange(path, *edit))
+                yield _OtherPatch(stage, FileChange(path, *edit))
 
 
-def _is_undone_by(bystander: _Bystander, outcome: Outcome) -> bool:
+def _is_undone_by(other: _OtherPatch, outcome: Outcome) -> bool:
     from imagepatch.targets.record.edit_fate import fate
 
-    theirs, ours = bystander.change, outcome.changes.get(bystander.change.path)
+    theirs, ours = other.change, outcome.changes.get(other.change.path)
     if not ours or fate(theirs.before.data, theirs.after.data, ours.after.data) != "undone":
         return False
     return fate(theirs.before.data, theirs.after.data, ours.before.data) != "undone"
 
 
-def _is_repeated_by(bystander: _Bystander, outcome: Outcome) -> bool:
+def _is_repeated_by(other: _OtherPatch, outcome: Outcome) -> bool:
     from imagepatch.targets.record.edit_fate import is_repeated
 
-    theirs, ours = bystander.change, outcome.changes.get(bystander.change.path)
+    theirs, ours = other.change, outcome.changes.get(other.change.path)
     if not ours:
         return False
     return is_repeated(theirs.before.data, theirs.after.data, ours.before.data, ours.after.data)
 
 
-def _both_would_run(bystander: _Bystander, *, was_dropped: bool) -> Drift:
-    old_id = bystander.stage.author.patch
-    source = f"{old_id}, which is no longer in the spec" if was_dropped else _named(bystander.stage)
+def _both_would_run(other: _OtherPatch, *, was_dropped: bool) -> Drift:
+    old_id = other.stage.author.patch
+    source = f"{old_id}, which is no longer in the spec" if was_dropped else _named(other.stage)
     return Drift(
         "no earlier version of it",
         f"much the same code at that place, from {source}",
-        path=bystander.change.path,
+        path=other.change.path,
         fix=f"run `imagepatch revert {old_id}` first" + (", or add --prune" if was_dropped else ""),
         code="earlier-version",
     )

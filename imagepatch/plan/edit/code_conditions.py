@@ -19,10 +19,9 @@ from imagepatch.code.syntax.text import brief, read_source, with_plain_newlines
 from imagepatch.code.syntax.token_context import Places
 from imagepatch.code.syntax.walk import definitions, last_name, own_statements, regions
 from imagepatch.core.drift import Absent, Drift
-from imagepatch.plan.edit.conditions import has_package
 from imagepatch.plan.edit.file_steps import FilePlanner
-from imagepatch.plan.edit.moved_code import holds_the_code, moved, others_in_package
-from imagepatch.plan.locate.locator import Candidate, alternatives
+from imagepatch.plan.edit.moved_code import holds_the_code, moved
+from imagepatch.plan.locate.locator import Candidate
 from imagepatch.plan.outcome import Exemption, Outcome
 from imagepatch.spec.location import Condition, Location
 from imagepatch.spec.model import Patch
@@ -62,11 +61,11 @@ class _Search:
 
     def can_judge(self, condition: Condition) -> bool:
         """If the patch's own package is missing, the target is wrong, and the steps must say so."""
-        modules = self._planner.modules
-        if any(has_package(modules, location) for location in condition.locations):
+        has_package = self._planner.locator.has_package
+        if any(map(has_package, condition.locations)):
             return True
         own = [placed.location for placed in self._patch.packaged_steps]
-        return not self._is_pristine and (not own or any(has_package(modules, location) for location in own))
+        return not self._is_pristine and (not own or any(map(has_package, own)))
 
     def is_in_some_reading(self, condition: Condition) -> bool:
         for candidate in self._files(condition):
@@ -85,7 +84,7 @@ class _Search:
 
     def missing_scope(self, condition: Condition, key: str) -> Drift | None:
         """If `in` names nothing, the condition is neither true nor false. A library that isn't there has no code."""
-        if not condition.in_ or not any(has_package(self._planner.modules, each) for each in condition.locations):
+        if not condition.in_ or not any(map(self._planner.locator.has_package, condition.locations)):
             return None
         expected = f"a function or class {' or '.join(condition.in_)} in {_places(condition)}, for `{key}`"
         drift = Drift(expected, "no such module", fix=f"correct `{key}`", code="unknown-scope")
@@ -106,9 +105,8 @@ class _Search:
         for candidate in old if condition.in_ else ():
             if helper := self._helper_with_code(condition, candidate):
                 return moved(helper, candidate.path, "add that to `in`, under `only_if`")
-        modules = self._planner.modules
         for location in condition.locations:
-            for other in others_in_package(modules, location):
+            for other in self._planner.locator.others_in_package(location):
                 if self._has_code(condition, other) and self._is_heir(condition, location, old, other):
                     place = other.module if location.module else self._shown(other)
                     return moved(place, other.path, "name that place in the patch, or under `only_if`")
@@ -148,10 +146,8 @@ class _Search:
         return self._planner.modules.tree.shown(candidate.path)
 
     def _files(self, condition: Condition) -> Iterator[Candidate]:
-        modules = self._planner.modules
         for location in condition.locations:
-            for group in alternatives(modules, location):
-                yield from (candidate for candidate in group if modules.tree.is_file(candidate.path))
+            yield from self._planner.locator.existing_files(location)
 
     def _readings(self, candidate: Candidate) -> list[bytes]:
         if self._is_pristine:

@@ -1,13 +1,14 @@
-"""Whether a patch is meant for an environment: `requires`, `optional` and `if_present`."""
+"""Whether a patch is meant for an environment: `requires`, `optional` and `if_present`.
 
-import posixpath
+Conditions are read when the patch has its turn, since an earlier patch may change the answer.
+"""
+
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from imagepatch.code.environments.distributions import installed_version
 from imagepatch.code.environments.modules import Modules
-from imagepatch.plan.locate.locator import alternatives
-from imagepatch.spec.location import Location
+from imagepatch.plan.locate.locator import Locator
 from imagepatch.spec.model import Patch
 
 if TYPE_CHECKING:
@@ -22,15 +23,15 @@ def outside_range(modules: Modules, patch: Patch) -> str | None:
     return None
 
 
-def lacks_its_code(modules: Modules, patch: Patch) -> str | None:
+def lacks_its_code(locator: Locator, patch: Patch) -> str | None:
     """For a patch that says that it may."""
-    locations = [placed.location for placed in patch.file_steps]
+    modules, locations = locator.modules, [placed.location for placed in patch.file_steps]
     if patch.if_present and locations:
         first = locations[0]
-        if has_package(modules, first) and not any(_has_file(modules, location) for location in locations):
+        if locator.has_package(first) and not any(any(locator.existing_files(location)) for location in locations):
             return f"this version has no {(first.module or first.file)[0]}"
     if patch.optional and locations:
-        if not any(has_package(modules, location) for location in locations):
+        if not any(locator.has_package(location) for location in locations):
             return f"optional, and {locations[0].package} is not installed"
     elif patch.optional:
         for requirement in patch.requires:
@@ -38,19 +39,6 @@ def lacks_its_code(modules: Modules, patch: Patch) -> str | None:
                 modules.refuse_locked_roots()
                 return f"optional, and {requirement.name} is not installed"
     return None
-
-
-def has_package_of(modules: Modules, patch: Patch) -> bool:
-    return any(has_package(modules, _without_absolute(placed.location)) for placed in patch.packaged_steps)
-
-
-def _without_absolute(location: Location) -> Location:
-    return Location(module=location.module, file=tuple(file for file in location.file if not file.startswith("/")))
-
-
-def is_for(modules: Modules, patch: Patch) -> bool:
-    """Whether some package that the patch names is there."""
-    return any(has_package(modules, _without_absolute(placed.location)) for placed in patch.file_steps)
 
 
 def unplaceable_target(patch: Patch, patches: Sequence[Patch]) -> str:
@@ -74,21 +62,3 @@ def _in_range(version: str, specifier: "SpecifierSet") -> bool:
         return specifier.contains(Version(version), prereleases=True)
     except InvalidVersion:
         return True  # then the code itself decides
-
-
-def has_package(modules: Modules, location: Location) -> bool:
-    if any(modules.is_installed(name.removesuffix(".**")) for name in location.module):
-        return True
-    return any(_has_folder_for(modules, file) for file in location.file)
-
-
-def _has_folder_for(modules: Modules, file: str) -> bool:
-    if file.startswith("/"):
-        modules.tree.refuse_locked(file)
-        return modules.tree.is_dir(posixpath.dirname(file))
-    return modules.root_for([file]) is not None
-
-
-def _has_file(modules: Modules, location: Location) -> bool:
-    groups = alternatives(modules, location)
-    return any(modules.tree.is_file(candidate.path) for group in groups for candidate in group)

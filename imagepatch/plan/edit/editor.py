@@ -1,19 +1,20 @@
 """Plans patches one after another. Each is put in place whole, or not at all."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from functools import cached_property
 
 from imagepatch.core.drift import Drift
 from imagepatch.core.record import Version
 from imagepatch.core.trees.file import FileChange
 from imagepatch.core.trees.overlay import Overlay
-from imagepatch.plan.edit.conditions import has_package_of, is_for, lacks_its_code, outside_range, unplaceable_target
+from imagepatch.plan.edit.conditions import lacks_its_code, outside_range, unplaceable_target
 from imagepatch.plan.edit.file_steps import FilePlanner, Placed
 from imagepatch.plan.edit.hidden_copies import check_copies
 from imagepatch.plan.edit.moved_code import check_not_misplaced, check_not_moved
 from imagepatch.plan.gate.syntax import check_syntax
-from imagepatch.plan.outcome import Exemption, Outcome
+from imagepatch.plan.locate.locator import Locator
+from imagepatch.plan.outcome import Deferred, Exemption, Outcome
 from imagepatch.spec.model import Patch
 from imagepatch.targets.record.ledger import Ledger
 from imagepatch.targets.record.store import Store
@@ -27,34 +28,36 @@ class PatchPlanner:
         self,
         view: View,
         patches: Sequence[Patch],
+        locators: Sequence[Locator],
         *,
         overlay: Overlay,
         ledger: Ledger,
+        foreign: Set[str] = frozenset(),
         after_overlay: bool = False,
         is_trial: bool = False,
     ) -> None:
+        """`foreign` is as in `Located`."""
         self.view, self.overlay, self.ledger = view, overlay, ledger
-        self._patches, self._is_overlaid = patches, after_overlay
+        self._patches, self._foreign = patches, foreign
         self._may_find_half = after_overlay or is_trial
-        self.start, self.histories_at_start = overlay.copy(), dict(ledger.histories)
+        start = overlay.copy()
+        self.file_planners = [
+            FilePlanner(
+                overlay=overlay, ledger=ledger, start=start, locator=locator, patches=patches, is_overlaid=after_overlay
+            )
+            for locator in locators
+        ]
 
     def trial(self, patches: Sequence[Patch]) -> "PatchPlanner":
-        """A planner on a copy of the files as they are now. It has no record, so only content counts."""
-        return PatchPlanner(self.view, patches, overlay=self.overlay.copy(), ledger=Ledger(Store()), is_trial=True)
+        """An editor on a copy of the files as they are now. It has no record, so only content counts."""
+        locators = [planner.locator for planner in self.file_planners]
+        return PatchPlanner(
+            self.view, patches, locators, overlay=self.overlay.copy(), ledger=Ledger(Store()), is_trial=True
+        )
 
-    @cached_property
-    def file_planners(self) -> list[FilePlanner]:
-        return [
-            FilePlanner(
-                overlay=self.overlay,
-                ledger=self.ledger,
-                start=self.start,
-                environment=environment,
-                patches=self._patches,
-                is_overlaid=self._is_overlaid,
-            )
-            for environment in self.view.environments
-        ]
+    @property
+    def deferred(self) -> list[Deferred]:
+        return [deferred for planner in self.file_planners for deferred in planner.jobs.deferred]
 
     @cached_property
     def applicable(self) -> list[Patch]:
@@ -111,22 +114,12 @@ class PatchPlanner:
         """Those whose environment has its package. If none has, all: the patch must then drift, or be optional."""
         if len(self.file_planners) == 1:
             return self.file_planners
-        holding = [planner for planner in self.file_planners if has_package_of(planner.modules, patch)]
+        holding = [planner for planner in self.file_planners if planner.locator.has_package_of(patch)]
         return holding or [planner for planner in self.file_planners if not planner.modules.environment.is_started]
-
-    @cached_property
-    def _for_this_code(self) -> set[str]:
-        """A wheel or a repository is one project, and a spec may patch several."""
-        modules = self.file_planners[0].modules
-        return {patch.id for patch in self._patches if is_for(modules, patch)}
-
-    def _is_for_other_code(self, patch: Patch) -> bool:
-        # If no patch is for this code, the wrong target was named, and that must not pass.
-        return self.view.pristine and bool(self._for_this_code) and patch.id not in self._for_this_code
 
     def _warn_if_unchecked(self, outcome: Outcome) -> None:
         patch = outcome.patch
-        if not self._is_for_other_code(patch) or patch.optional or patch.if_present:
+        if patch.id not in self._foreign or patch.optional or patch.if_present:
             return
         if target := unplaceable_target(patch, self._patches):
             outcome.warn(
@@ -145,10 +138,10 @@ class PatchPlanner:
 
     def _exemption(self, patch: Patch, outcome: Outcome) -> Exemption | None:
         """One that holds in every environment."""
-        if self._is_for_other_code(patch):
-            check_not_misplaced(self.file_planners[0].modules, outcome)
+        if patch.id in self._foreign:
+            check_not_misplaced(self.file_planners[0].locator, outcome)
             return Exemption(f"it patches nothing in {self.view.name}")
-        if not (patch.requires or patch.optional or patch.if_present or patch.only_if or patch.obsolete_if):
+        if not patch.has_conditions:
             return None
         exemptions = [self._exemption_in(planner, patch, outcome) for planner in self.planners_for(patch)]
         return exemptions[0] if all(exemptions) else None
@@ -156,8 +149,8 @@ class PatchPlanner:
     def _exemption_in(self, planner: FilePlanner, patch: Patch, outcome: Outcome) -> Exemption | None:
         if reason := outside_range(planner.modules, patch):
             return Exemption(reason)
-        if reason := lacks_its_code(planner.modules, patch):
-            check_not_misplaced(planner.modules, outcome)
+        if reason := lacks_its_code(planner.locator, patch):
+            check_not_misplaced(planner.locator, outcome)
             check_not_moved(planner, outcome)
             return Exemption(reason)
         if not (patch.only_if or patch.obsolete_if):

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from functools import cached_property, partial
 from typing import Literal
 
-from imagepatch.code.environments.environment import Environment
-from imagepatch.code.environments.modules import Modules
 from imagepatch.code.syntax.file_type import is_python
 from imagepatch.core.drift import Absent, Drift
 from imagepatch.core.trees.file import File, read_file
@@ -15,7 +13,7 @@ from imagepatch.core.trees.tree import Tree, folders_above
 from imagepatch.plan.edit.jobs import Jobs
 from imagepatch.plan.edit.record_evidence import Recorded, Written
 from imagepatch.plan.edit.unpatched_files import Past
-from imagepatch.plan.locate.locator import Candidate, alternatives, not_found
+from imagepatch.plan.locate.locator import Candidate, Locator
 from imagepatch.plan.outcome import Outcome
 from imagepatch.plan.stack import Job, Stack
 from imagepatch.spec.location import Location
@@ -36,19 +34,20 @@ class FilePlanner:
         overlay: Overlay,
         ledger: Ledger,
         start: Tree,
-        environment: Environment,
+        locator: Locator,
         patches: Sequence[Patch],
         is_overlaid: bool,
     ) -> None:
         self._is_overlaid = is_overlaid
-        self.modules = Modules(overlay, environment)
+        self.locator = locator.on(overlay)
+        self.modules = self.locator.modules
         self.overlay, self._start = overlay, start
         self.recorded = Recorded(overlay, start, ledger, patches)
-        self.jobs = Jobs(self.modules, patches, past=Past(start, ledger), recorded=self.recorded)
+        self.jobs = Jobs(self.locator, patches, past=Past(start, ledger), recorded=self.recorded)
 
     @cached_property
     def _stack(self) -> Stack:
-        return Stack(self._start, self.jobs.everywhere(Modules(self._start, self.modules.environment)))
+        return Stack(self._start, self.jobs.everywhere(self.locator.on(self._start)))
 
     def plan(self, placed: Placed, outcome: Outcome, *, by_content: bool = False) -> bool:
         """Put one step in place, in the first alternative that holds its code. Returns False if it already was.
@@ -57,7 +56,7 @@ class FilePlanner:
         """
         groups = self._groups(placed)
         if not groups:
-            raise not_found(self.modules, placed.location)
+            raise self.locator.not_found(placed.location)
         groups = self._without_left_behind(placed, groups, outcome)
         has_choice = len(groups) > 1 or len(groups[0]) > 1
         # The record says which files a patch is in, but not which of its steps went where.
@@ -91,7 +90,7 @@ class FilePlanner:
 
     def _groups(self, placed: Placed) -> list[list[Candidate]]:
         """The files that exist, for each of the step's alternatives that has any."""
-        groups = list(alternatives(self.modules, placed.location))
+        groups = list(self.locator.files_for(placed.location))
         existing = [[candidate for candidate in group if self.overlay.is_file(candidate.path)] for group in groups]
         if any(existing) or not placed.location.file:
             return [group for group in existing if group]
@@ -107,12 +106,15 @@ class FilePlanner:
         """A copy deletes nothing, so the base keeps a module that the overlay has renamed."""
         if not self._is_overlaid:
             return groups
-        from imagepatch.plan.edit.moved_code import new_name_of
+        from imagepatch.plan.edit.renamed_modules import new_name_of
+
+        def has_code(candidate: Candidate) -> bool:
+            return self.trial(outcome.patch, placed, candidate) != "absent"
 
         alive = []
         for group in groups:
             is_old = len(group) == 1 and not self.recorded.was_replaced(group[0].path)
-            renamed = new_name_of(self, outcome.patch, placed, group[0]) if is_old else None
+            renamed = new_name_of(group[0], placed.step, self.jobs.index, has_code) if is_old else None
             if renamed and [renamed] in groups:
                 continue
             if renamed:

@@ -8,7 +8,7 @@ from imagepatch.plan.edit.editor import PatchPlanner
 from imagepatch.plan.outcome import Outcome
 
 
-def first_conflict(planner: PatchPlanner, outcomes: Sequence[Outcome]) -> Outcome | None:
+def first_unsettled(planner: PatchPlanner, outcomes: Sequence[Outcome]) -> Outcome | None:
     """The culprit, as drifted. It is found by planning the patches again on their own result."""
     placed = [outcome for outcome in outcomes if outcome.is_placed]
     busy = _files_with_several_steps(placed)

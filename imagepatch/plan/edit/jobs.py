@@ -1,35 +1,26 @@
 """Pairs a step with one file, and with what it may know there."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple
 
-from imagepatch.code.environments.modules import Modules
 from imagepatch.code.index.index import Index
 from imagepatch.core.trees.file import read_file
 from imagepatch.plan.edit.record_evidence import Recorded
 from imagepatch.plan.edit.unpatched_files import Past
-from imagepatch.plan.locate.locator import Candidate, alternatives
-from imagepatch.plan.outcome import Outcome
+from imagepatch.plan.locate.locator import Candidate, Locator
+from imagepatch.plan.outcome import Deferred, Outcome
 from imagepatch.plan.stack import Job
 from imagepatch.spec.model import Patch, PlacedStep
 from imagepatch.spec.steps.base import Context, FileStep
 
 
-class Deferred(NamedTuple):
-    patch: str
-    step: PlacedStep[FileStep]
-    path: str
-    check: Callable[[], None]
-
-
 class Jobs:
     """`patches` are all those of the run, in their order."""
 
-    def __init__(self, modules: Modules, patches: Sequence[Patch], past: Past, recorded: Recorded) -> None:
+    def __init__(self, locator: Locator, patches: Sequence[Patch], past: Past, recorded: Recorded) -> None:
         self._recorded = recorded
-        self._modules, self._patches, self._past = modules, patches, past
-        self.index = Index(modules)
+        self._locator, self._patches, self._past = locator, patches, past
+        self.index = Index(locator.modules)
         self.deferred: list[Deferred] = []
         self._positions = {patch.id: position for position, patch in enumerate(patches)}
 
@@ -45,7 +36,7 @@ class Jobs:
             module=candidate.module,
             warn=reports.warn,
             object_to=reports.object_to,
-            read=lambda path: read_file(self._modules.tree, path),
+            read=lambda path: read_file(self._locator.modules.tree, path),
             index=self.index,
             accepted=patch.accept,
             other_ids=lambda: self._recorded.other_ids(patch, candidate.path),
@@ -65,15 +56,15 @@ class Jobs:
     @cached_property
     def _unanchored(self) -> dict[str, list[Job]]:
         by_path: dict[str, list[Job]] = {}
-        for job in self.everywhere(self._modules, only_unanchored=True):
+        for job in self.everywhere(self._locator, only_unanchored=True):
             by_path.setdefault(job.path, []).append(job)
         return by_path
 
-    def everywhere(self, modules: Modules, *, only_unanchored: bool = False) -> Iterator[Job]:
-        """Each step of the run, on each of these modules' files that it might mean."""
+    def everywhere(self, locator: Locator, *, only_unanchored: bool = False) -> Iterator[Job]:
+        """Each step of the run, on each of the files that it might mean."""
         for patch in self._patches:
             for placed in patch.file_steps:
                 if only_unanchored and placed.step.anchored:
                     continue
-                for group in alternatives(modules, placed.location):
+                for group in locator.files_for(placed.location):
                     yield from (self.make(patch, placed, candidate) for candidate in group)

@@ -7,8 +7,7 @@ from imagepatch.core.drift import Drift
 from imagepatch.core.record import Author
 from imagepatch.core.trees.file import File, read_file
 from imagepatch.core.trees.tree import Tree
-from imagepatch.plan.record.claims import stage_that_made
-from imagepatch.plan.stack import Job
+from imagepatch.plan.stack import Job, stage_that_made
 from imagepatch.spec.model import Patch
 from imagepatch.targets.record.ledger import Ledger
 

@@ -1,13 +1,17 @@
-"""From a step's `module` or `file` to the files that it might mean."""
+"""From a step's `module` or `file` to the files that it might mean, in one Python environment."""
 
 import posixpath
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from imagepatch.code.environments.modules import Module, Modules
-from imagepatch.core.drift import Absent, Drift
-from imagepatch.core.errors import nearest
+from imagepatch.code.environments.modules import Modules
+from imagepatch.core.drift import Drift
+from imagepatch.core.trees.tree import Tree
+from imagepatch.plan.locate.not_found import missing_file, missing_module
 from imagepatch.spec.location import Location
+from imagepatch.spec.model import Patch
+
+_PROJECT_FOLDERS = ("src", "python", "lib")  # where a repository keeps its package
 
 
 class Candidate(NamedTuple):
@@ -15,18 +19,81 @@ class Candidate(NamedTuple):
     module: str
 
 
-def alternatives(modules: Modules, location: Location) -> Iterator[list[Candidate]]:
-    """For each entry of the location, its files: one, or for `pkg.**` many. A `file` need not exist."""
-    for name in location.module:
-        found = modules.named(name)
-        group = [Candidate(modules.canonical(module.source), module.name) for module in found if module.source]
-        for candidate in group:
-            modules.tree.refuse_locked(candidate.path)  # it may be a link into a closed folder
-        yield group
-    for file in location.file:
-        path = modules.canonical(posixpath.join(_start_of(modules, file, location), file))
-        modules.tree.refuse_locked(path)
-        yield [Candidate(path, modules.name_of(path))]
+class Locator(NamedTuple):
+    """It answers when it is asked, since one patch may add the file that the next one edits."""
+
+    modules: Modules
+
+    def on(self, tree: Tree) -> "Locator":
+        """For the same environment, in a tree that has some edits."""
+        return Locator(Modules(tree, self.modules.environment))
+
+    def files_for(self, location: Location) -> Iterator[list[Candidate]]:
+        """For each entry of the location, its files: one, or for `pkg.**` many. A `file` need not exist."""
+        modules = self.modules
+        for name in location.module:
+            found = modules.named(name)
+            group = [Candidate(modules.canonical(module.source), module.name) for module in found if module.source]
+            for candidate in group:
+                modules.tree.refuse_locked(candidate.path)  # it may be a link into a closed folder
+            yield group
+        for file in location.file:
+            path = modules.canonical(posixpath.join(_start_of(modules, file, location), file))
+            modules.tree.refuse_locked(path)
+            yield [Candidate(path, modules.name_of(path))]
+
+    def existing_files(self, location: Location) -> Iterator[Candidate]:
+        for group in self.files_for(location):
+            yield from (candidate for candidate in group if self.modules.tree.is_file(candidate.path))
+
+    def not_found(self, location: Location) -> Drift:
+        """Why none of a location's files exists."""
+        if not location.file:
+            return missing_module(self.modules, location)
+        for (candidate,) in self.files_for(location):
+            self.modules.tree.mode(candidate.path)  # this raises for a loop of links, which is no drift
+        return missing_file(self.modules, location)
+
+    def has_package(self, location: Location) -> bool:
+        if any(self.modules.is_installed(name.removesuffix(".**")) for name in location.module):
+            return True
+        return any(_has_folder_for(self.modules, file) for file in location.file)
+
+    def has_package_of(self, patch: Patch) -> bool:
+        """Whether a package is there that one of the patch's steps needs."""
+        return any(self.has_package(_without_absolute(placed.location)) for placed in patch.packaged_steps)
+
+    def has_any_place_for(self, patch: Patch) -> bool:
+        """Like `has_package_of`, but a step that only adds a top-level file counts too."""
+        return any(self.has_package(_without_absolute(placed.location)) for placed in patch.file_steps)
+
+    def others_in_package(self, location: Location) -> Iterator[Candidate]:
+        """The modules of its package that a location doesn't name. For another kind of file, those of the same name."""
+        modules = self.modules
+        named = {candidate.path for group in self.files_for(location) for candidate in group}
+        names = {posixpath.basename(file) for file in location.file if not file.endswith(".py")}
+        package = location.package
+        for module in modules.walk(package) if package.isidentifier() else ():
+            paths = [posixpath.join(folder, name) for folder in module.folders for name in names]
+            if not names and module.source:
+                paths = [module.source]
+            for path in map(modules.canonical, paths):
+                if path not in named and modules.tree.is_file(path):
+                    yield Candidate(path, module.name)
+
+    def with_other_prefix(self, relative: str) -> str | None:
+        """A file that has this path, but for some folders at its start."""
+        parts = relative.strip("/").split("/")
+        shortest = 3 if parts[-1] == "__init__.py" else 2  # a bare name is too likely by chance
+        tails = ["/".join(parts[start:]) for start in range(1, len(parts) - shortest + 1)]
+        longer = [f"{folder}/{relative}" for folder in _PROJECT_FOLDERS]
+        for root in self.modules.roots:
+            if root in self.modules.environment.standard_library:
+                continue
+            for path in [posixpath.join(root, other) for other in (*tails, *longer)]:
+                if self.modules.tree.is_file(path):
+                    return path
+        return None
 
 
 def _start_of(modules: Modules, file: str, location: Location) -> str:
@@ -51,37 +118,12 @@ def _compared_package(modules: Modules, clues: list[str], location: Location) ->
     return None
 
 
-def not_found(modules: Modules, location: Location) -> Drift:
-    """Why none of a location's files exists."""
-    where = modules.environment.name
-    if location.file:
-        for (candidate,) in alternatives(modules, location):
-            modules.tree.mode(candidate.path)  # this raises for a loop of links, which is no drift
-        return Absent(f"the file {' or '.join(location.file)}", f"none in {where}", fix="correct `file`", key="file")
-    expected = f"the module {' or '.join(location.module)}"
-    names = [name.removesuffix(".**") for name in location.module]
-    for name in names:
-        if module := modules.find(name):
-            return _without_source(modules, module, expected)
-    if not any(map(modules.is_installed, names)):
-        found = f"no package {location.package} in {where}"
-        return Absent(expected, found, fix=_where_to_look(modules, location.package), key="module")
-    close = nearest(names[0], (module.name for module in modules.walk(location.package)), 0.8)
-    return Absent(expected, f"none; the nearest is {close}" if close else "none", fix="correct `module`", key="module")
+def _has_folder_for(modules: Modules, file: str) -> bool:
+    if file.startswith("/"):
+        modules.tree.refuse_locked(file)
+        return modules.tree.is_dir(posixpath.dirname(file))
+    return modules.root_for([file]) is not None
 
 
-def _without_source(modules: Modules, module: Module, expected: str) -> Absent:
-    tree = modules.tree
-    if module.source and not tree.mode(module.source):  # this raises if its links form a loop
-        return Absent(expected, f"only a broken link, {tree.shown(module.source)}", fix="reinstall the package")
-    found = f"only the compiled {tree.shown(module.path)}" if module.path else "a folder without __init__.py"
-    return Absent(f"the source of {module.name}", found, fix="name a module that is a .py file", key="module")
-
-
-def _where_to_look(modules: Modules, package: str) -> str:
-    """A --path is easily one level off."""
-    for root in modules.roots:
-        for folder in (f"{root}/python", f"{root}/src", posixpath.dirname(root)):
-            if modules.tree.is_file(f"{folder}/{package}/__init__.py"):
-                return f"give the folder that holds the package: --path {modules.tree.shown(folder)}"
-    return "choose the environment with --python or --path, or set `optional: true`"
+def _without_absolute(location: Location) -> Location:
+    return Location(module=location.module, file=tuple(file for file in location.file if not file.startswith("/")))

@@ -8,7 +8,7 @@ from imagepatch.core.record import History, Stage
 from imagepatch.core.trees.file import File, read_file
 from imagepatch.core.trees.tree import Tree
 from imagepatch.plan.outcome import Outcome
-from imagepatch.plan.stack import Job
+from imagepatch.plan.stack import Job, stage_that_made
 from imagepatch.spec.identity import is_surely_among
 from imagepatch.spec.model import Patch
 from imagepatch.targets.record.ledger import Ledger
@@ -58,15 +58,6 @@ def _claim_for_this_spec(tree: Tree, ledger: Ledger, patch: Patch, path: str) ->
         is_first_spec = named[twins.index(index)] == named[0]
         if is_first_spec and (edit := ledger.change_by(history, index, read_file(tree, path))):
             ledger.add_claim(path, index, patch.stage(history.stages[index].result), edit.after)
-
-
-def stage_that_made(job: Job, history: History, ledger: Ledger, current: File) -> int | None:
-    """The index of the first stage after which the step is in place. None if upstream's own file has it."""
-    for index, version in enumerate(history.versions):
-        file = ledger.content(version, current)
-        if file and job.is_in_place(file):
-            return index - 1 if index else None
-    return None
 
 
 def _with_claims(history: History, owner: int) -> list[Stage]:

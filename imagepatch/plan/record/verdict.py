@@ -8,7 +8,7 @@ from imagepatch.core.drift import Drift
 from imagepatch.core.results import Conflict, PatchResult
 from imagepatch.plan.outcome import Outcome
 from imagepatch.plan.policy import Policy
-from imagepatch.plan.select.earlier_versions import Start
+from imagepatch.plan.select.selection import Start
 from imagepatch.spec.model import Patch
 from imagepatch.spec.packs import pack_name
 from imagepatch.targets.view import View

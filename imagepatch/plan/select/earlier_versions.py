@@ -10,22 +10,22 @@ from imagepatch.core.trees.file import File, read_file
 from imagepatch.core.trees.overlay import Overlay
 from imagepatch.plan.outcome import Outcome
 from imagepatch.plan.select.lineage import Lineage
+from imagepatch.plan.select.selection import Start
 from imagepatch.spec.model import Patch
 from imagepatch.targets.record.ledger import Ledger
 from imagepatch.targets.view import View
 
 
-class Start(NamedTuple):
-    """The files and their histories, ready for the run's patches."""
+class _Draft(NamedTuple):
+    """A `Start` in the making."""
 
     overlay: Overlay
     ledger: Ledger
-    taken_out: dict[str, set[str]]  # for a patch's id, the files that it was lifted from
-    edited: set[tuple[str, str]]  # those ids and files where it did something else before
-    stuck: Outcome | None  # a patch whose earlier version can't be taken out
+    taken_out: dict[str, set[str]]
+    edited: set[tuple[str, str]]
 
 
-class Stuck(Exception):
+class CannotPrune(Exception):
     def __init__(self, drift: Drift) -> None:
         super().__init__(drift)
         self.drift = drift
@@ -33,13 +33,14 @@ class Stuck(Exception):
 
 def without_earlier_versions(
     view: View, lineage: Lineage, left_out: Collection[str], doomed: Mapping[str, Set[Stage]]
-) -> Start:
+) -> Start | Outcome:
     """What the run's other patches wrote on top comes out too, and is planned again.
 
-    `doomed` has, for some files, the stages that come out for good. Raises Stuck if that fails.
+    If a patch's earlier version can't be taken out, that patch is returned, as drifted.
+    `doomed` has, for some files, the stages that come out for good. Raises CannotPrune if that fails.
     """
     overlay, ledger = Overlay(view.tree), Ledger(view.store)
-    start = Start(overlay, ledger, taken_out=defaultdict(set), edited=set(), stuck=None)
+    start = _Draft(overlay, ledger, taken_out=defaultdict(set), edited=set())
     for path, recorded in view.store.record.files.items():
         for stage in recorded.stages:
             if owner := lineage.new_owner(stage):
@@ -53,11 +54,11 @@ def without_earlier_versions(
         else:
             stuck = _lift_from_changed_file(start, path, lifted)
         if stuck:
-            return start._replace(stuck=stuck)
-    return start._replace(taken_out=dict(start.taken_out))
+            return stuck
+    return Start(overlay, ledger, dict(start.taken_out), start.edited)
 
 
-def _lift(start: Start, path: str, lifted: Mapping[Stage, Patch], pruned: Set[Stage]) -> Outcome | None:
+def _lift(start: _Draft, path: str, lifted: Mapping[Stage, Patch], pruned: Set[Stage]) -> Outcome | None:
     if not lifted and not pruned:
         return None
     if not pruned and _is_only_renamed(lifted) and not _spells_id(start, path, lifted):
@@ -69,27 +70,27 @@ def _lift(start: Start, path: str, lifted: Mapping[Stage, Patch], pruned: Set[St
     except Drift as drift:
         drift.path, drift.code = path, "cannot-revert"
         if pruned:
-            raise Stuck(drift) from None
+            raise CannotPrune(drift) from None
         return Outcome(next(iter(lifted.values())), drift=drift)
     _note_lifted(start, path, lifted)
     return None
 
 
-def _note_lifted(start: Start, path: str, lifted: Mapping[Stage, Patch]) -> None:
+def _note_lifted(start: _Draft, path: str, lifted: Mapping[Stage, Patch]) -> None:
     for stage, patch in lifted.items():
         start.taken_out[patch.id].add(path)
         if stage.author != patch.author:
             start.edited.add((patch.id, path))
 
 
-def _spells_id(start: Start, path: str, lifted: Mapping[Stage, Patch]) -> bool:
+def _spells_id(start: _Draft, path: str, lifted: Mapping[Stage, Patch]) -> bool:
     """Whether the file may name a patch, as it does where one has deleted code."""
     data = read_file(start.overlay, path).data or b""
     old_ids = [stage.author.patch for stage, patch in lifted.items() if stage.author.patch != patch.id]
     return any(f"removed by {old}".encode() in data for old in old_ids)
 
 
-def _lift_from_changed_file(start: Start, path: str, lifted: Mapping[Stage, Patch]) -> Outcome | None:
+def _lift_from_changed_file(start: _Draft, path: str, lifted: Mapping[Stage, Patch]) -> Outcome | None:
     """Somebody else has written the file, and may have kept an earlier version of a patch, or not."""
     history = start.ledger.histories[path]
     current = history.latest.read(start.overlay, path)

@@ -1,6 +1,6 @@
 """How the patches that the record holds are related to those of a run."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
 from imagepatch.core.record import History, Stage
 from imagepatch.spec.identity import Kinship, has_let_go, kinship
@@ -8,13 +8,13 @@ from imagepatch.spec.model import Patch
 
 
 class Lineage:
-    def __init__(self, patches: Sequence[Patch]) -> None:
+    def __init__(self, patches: Sequence[Patch], adopted: Set[tuple[str, str]] = frozenset()) -> None:
+        """`adopted` is as in `Setbacks`."""
         self._by_id = {patch.id: patch for patch in patches}
         self._specs = {patch.spec for patch in patches}
         self._by_fingerprint: dict[str, Patch] | None = None
         self._kinships: dict[tuple[str, str], Kinship] = {}
-        # Stages that were perhaps another spec's, and have turned out to be earlier versions: by id and spec.
-        self.adopted: set[tuple[str, str]] = set()
+        self.adopted = adopted
 
     def kinship(self, stage: Stage) -> Kinship:
         """Of the stage's spec to those of the run."""

@@ -22,6 +22,11 @@ class Ledger:
         self.histories = dict(store.record.files)
         self.originals: dict[str, bytes] = {}  # by hash: earlier versions that the store may not have yet
 
+    def copy(self) -> "Ledger":
+        other = Ledger(self._store)
+        other.histories, other.originals = dict(self.histories), dict(self.originals)
+        return other
+
     def is_as_recorded(self, tree: Tree, path: str) -> bool:
         """Whether the file is what we last wrote."""
         return path in self.histories and self.histories[path].latest.is_at(tree, path)

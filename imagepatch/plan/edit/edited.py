@@ -1,0 +1,24 @@
+"""What the stage `edit` gives."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from imagepatch.code.index.index import Index
+from imagepatch.core.trees.overlay import Overlay
+from imagepatch.plan.locate.locator import Locator
+from imagepatch.plan.outcome import Deferred, Outcome
+from imagepatch.plan.select.selection import Selection
+from imagepatch.targets.record.ledger import Ledger
+
+
+@dataclass(frozen=True, kw_only=True)
+class Edited:
+    selection: Selection
+    outcomes: tuple[Outcome, ...]  # of the selection's patches
+    overlay: Overlay  # the files with all the edits
+    ledger: Ledger  # their histories
+    locators: tuple[Locator, ...]  # on those files
+    indexes: tuple[Index, ...]  # of each environment's code, with all that the steps have parsed
+    deferred: tuple[Deferred, ...]
+    unsettled: Outcome | None  # a patch after which the next run would write again, as drifted
+    unpatched_environments: Mapping[str, list[str]]  # by a patch's id

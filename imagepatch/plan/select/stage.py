@@ -1,0 +1,47 @@
+"""The first stage: which patches go in, which come out, and what the files are before that."""
+
+from imagepatch.plan.outcome import Outcome
+from imagepatch.plan.request import Leftover, Request, Setbacks
+from imagepatch.plan.select.earlier_versions import CannotPrune, without_earlier_versions
+from imagepatch.plan.select.leftovers import find_leftovers, stages_by_path
+from imagepatch.plan.select.lineage import Lineage
+from imagepatch.plan.select.selection import Selection
+
+
+def select(request: Request) -> Selection:
+    spec, view, policy, setbacks = request.spec, request.view, request.policy, request.setbacks
+    found = find_leftovers(spec, view, Lineage(spec.patches), prune=policy.prune)
+    while True:  # whatever can't be taken out stays, and then the rest is taken out afresh
+        leftovers = [_with_obstacle(leftover, setbacks) for leftover in found]
+        pruned = _to_prune(leftovers if policy.prune else [], setbacks)
+        lineage = Lineage(spec.patches, setbacks.adopted)
+        try:
+            start = without_earlier_versions(view, lineage, setbacks.drifted, stages_by_path(pruned))
+        except CannotPrune as error:
+            stuck = [leftover.id for leftover in pruned if error.drift.path in leftover.paths]
+            setbacks = setbacks.with_obstacles(dict.fromkeys(stuck, error.drift))
+            continue
+        if isinstance(start, Outcome):
+            setbacks = setbacks.with_drifted(start)
+            continue
+        return Selection(
+            view=view,
+            policy=policy,
+            ids=tuple(patch.id for patch in spec.patches),
+            patches=tuple(patch for patch in spec.patches if patch.id not in setbacks.drifted),
+            goals=spec.goals,
+            leftovers=tuple(leftovers),
+            pruned=tuple(pruned),
+            start=start,
+            lineage=lineage,
+            setbacks=setbacks,
+        )
+
+
+def _with_obstacle(leftover: Leftover, setbacks: Setbacks) -> Leftover:
+    return leftover._replace(obstacle=setbacks.obstacles.get(leftover.id, leftover.obstacle))
+
+
+def _to_prune(leftovers: list[Leftover], setbacks: Setbacks) -> list[Leftover]:
+    half_lost = [_with_obstacle(leftover, setbacks) for leftover in setbacks.half_lost.values()]
+    return [leftover for leftover in (*leftovers, *half_lost) if not leftover.obstacle]
