@@ -1,1 +1,4 @@
-"""The command line: a module for each command."""
+"""The command line: a module for each command, which reads flags and prints.
+
+No other package may use it.
+"""

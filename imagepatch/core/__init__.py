@@ -1,1 +1,4 @@
-"""What every part shares: errors, results, limits, spec fields and text."""
+"""What every part shares: errors, results, limits, trees and the record as data. Standard library only.
+
+Others may use every module.
+"""

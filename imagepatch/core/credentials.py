@@ -2,15 +2,19 @@
 
 import re
 
-FOLDERS = frozenset({".aws", ".azure", ".docker", ".gnupg", ".kube", ".ssh", "gcloud"})
+FOLDERS = frozenset({".aws", ".azure", ".gnupg", ".kube", ".ngc", ".secrets", ".ssh", "gcloud"})
+_PATHS = (".docker/config.json", "containers/auth.json")
 _NAMES = re.compile(
     r"""
-    .*\.env | \.env[._-].* | \.envrc | [._]netrc | \.(pypirc|npmrc|pgpass|git-credentials|s3cfg|boto|vault-token)
-    | id_(rsa|dsa|ecdsa|ed25519) | service[-_]account.*\.json | kubeconfig | .*\.(keytab|p12|pfx|tfstate|tfvars)
-    | (.*[._-])?(credentials?|secrets?|token|stored_tokens|password|api_?key)(\.(txt|json|ya?ml|toml|ini|cfg|conf))?
+    .*\.env | \.env[._-].* | \.envrc | [._]netrc | kubeconfig | kaggle\.json | rclone\.conf | \.modal\.toml
+    | \.(pypirc|npmrc|pgpass|git-credentials|s3cfg|boto|vault-token|dockercfg)
+    | id_(rsa|dsa|ecdsa|ed25519) | service[-_]account.*\.json | .*\.(keytab|p12|pfx|tfstate|tfvars)
+    | (.*[._-])?(credentials?|secrets?|token|stored_tokens|password|(api|access|private|secret|wandb|hf)[_-]?key)
+      (\.(txt|json|ya?ml|toml|ini|cfg|conf|sh))?
     """,
     re.VERBOSE,
 )
+_BACKUP = re.compile(r"(~|\.(bak|old|orig|save))$")
 _CODE = (".py", ".pyi", ".pyc", ".c", ".cc", ".cpp", ".cu", ".cuh", ".h", ".hpp", ".example", ".sample", ".template")
 # A private key, and the tokens of AWS, Hugging Face, GitHub and PyPI.
 _KNOWN_SECRET = re.compile(
@@ -31,7 +35,10 @@ _SETTING = re.compile(
 
 def is_credential_file(path: str, data: bytes) -> bool:
     """Sure enough to leave the file out of an image, which may need every other file to work."""
-    *folders, name = path.lower().split("/")
+    path = _BACKUP.sub("", path.lower())
+    *folders, name = path.split("/")
+    if path.endswith(_PATHS):
+        return True
     if not FOLDERS.isdisjoint(folders) and not name.endswith(_CODE):
         return True
     if ".git" in folders:

@@ -1,1 +1,4 @@
-"""Image builds and launchers: Dockerfile lines, the bundle, engine builds, Ray and Modal."""
+"""Where a change set goes: a folder, a layer, an engine, Dockerfile lines, Modal or mounts.
+
+Others may use `build`, `bundle`, `launchers`, `modal`, `folder`, `dockerfile` and `mounts`.
+"""

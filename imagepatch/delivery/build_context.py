@@ -4,7 +4,7 @@ import os
 import shutil
 
 from imagepatch.delivery.folder.atomic_files import make_folder
-from imagepatch.delivery.overlay import Overlay
+from imagepatch.delivery.overlay import NATIVE_SOURCES, Overlay
 from imagepatch.spec.model import Spec
 
 
@@ -25,12 +25,18 @@ def copy_spec(spec: Spec, folder: str) -> None:
 def copy_overlay(overlay: Overlay, copy: str) -> None:
     if os.path.isfile(overlay.source):
         os.makedirs(os.path.dirname(copy), exist_ok=True)
-        shutil.copy2(overlay.source, copy)
+        _copy_file(os.path.realpath(overlay.source), copy)
         return
     make_folder(copy)
     for relative in overlay.entries:
         old, new = os.path.join(overlay.source, relative), os.path.join(copy, relative)
         if os.path.islink(old) or os.path.isfile(old):
-            shutil.copy2(old, new, follow_symlinks=False)
+            _copy_file(old, new)
         elif os.path.isdir(old):
             make_folder(new)
+
+
+def _copy_file(old: str, new: str) -> None:
+    """COPY keeps a file's date, and a JIT cache would keep its old kernel for a source that looks older."""
+    copy = shutil.copy if new.endswith(NATIVE_SOURCES) else shutil.copy2
+    copy(old, new, follow_symlinks=False)

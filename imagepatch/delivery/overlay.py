@@ -15,6 +15,23 @@ from imagepatch.targets.git import git
 from imagepatch.targets.record.store import CHECKOUT_STATE
 
 _NEVER_COPIED = (".git", CHECKOUT_STATE)
+NATIVE_SOURCES = (
+    ".c",
+    ".cc",
+    ".cpp",
+    ".cxx",
+    ".cu",
+    ".cuh",
+    ".h",
+    ".hh",
+    ".hpp",
+    ".hip",
+    ".inc",
+    ".inl",
+    ".jinja",
+    ".ptx",
+    ".pyx",
+)
 _LARGEST_SECRET = 1 << 16
 _MOST_NAMED = 10
 
@@ -133,7 +150,8 @@ def split_at_links(overlay: Overlay, base: Tree) -> list[Overlay]:
             linked.append(relative)
         else:
             rest.append(relative)
-    parts = [dataclasses.replace(overlay, entries=tuple(rest))]
+    # The classic builder can fail on a COPY that brings nothing.
+    parts = [dataclasses.replace(overlay, entries=tuple(rest))] if rest or not linked else []
     for folder in linked:
         inner = Overlay(
             source=os.path.join(overlay.source, folder),

@@ -1,1 +1,5 @@
-"""What runs on each node at start-up. Standard library only."""
+"""What runs on each node: start-up decisions, `doctor` and the model of the loader.
+
+It is zipped into imagepatch-node, so it uses only the standard library and a few files of `core`. Others may use
+every module.
+"""

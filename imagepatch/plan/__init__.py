@@ -1,1 +1,5 @@
-"""Decides what to write. Nothing in this package writes."""
+"""Decides what to write, in five stages that `run.py` shows in order. It writes nothing, and knows no step by name.
+
+Others may use `run`, `revert`, `policy`, `result` and `changeset`. Those who write specs may also try steps, through
+`trial`, and judge edits, through `gate`.
+"""

@@ -226,3 +226,32 @@ def test_a_base_in_zstd_chunked(build, layout, tmp_path):
     assert chunked.document(chunked.tags()["new"])["layers"][:-1] == layers
     build(chunked.address("new"), f"docker-archive:{tmp_path}/plain.tar")
     assert source_in(f"docker-archive:{tmp_path}/plain.tar", tmp_path) == "A = 2\n"
+
+
+def test_images_that_share_a_tag_go_by_their_whole_names(build, layout):
+    entries = []
+    for name in ("example.org/trainer:latest", "example.org/server:latest"):
+        annotations = {"org.opencontainers.image.ref.name": "latest", "io.containerd.image.name": name}
+        entry = layout.manifest(PYTHON, package(), Cmd=[name])
+        # crane gives each image this type.
+        entries.append(
+            {**entry, "annotations": annotations, "artifactType": "application/vnd.oci.image.config.v1+json"}
+        )
+    layout.tag(entries[0])
+    write_files(layout.folder, {"index.json": json.dumps({"schemaVersion": 2, "manifests": entries})})
+    build(layout.address("example.org/trainer:latest"), layout.address("latest"))
+    assert json.loads((layout.folder / "index.json").read_text())["manifests"][:-1] == entries
+
+
+def test_a_platform_that_arrives_during_our_upload_stays(build, layout, registry, front):
+    manifests = [layout.manifest(PYTHON, package(), architecture=each) for each in ("amd64", "arm64")]
+    base, tag = layout.tag(layout.index(*manifests)), registry.new_name()
+
+    def behave(request):
+        if request.command == "PUT" and registry.manifest(tag) is None:
+            build(base, tag, "--platform", "linux/arm64")
+        request.pass_on()
+
+    front.behave = behave
+    build(base, front.name(tag), "--platform", "linux/amd64")
+    assert [entry["platform"]["architecture"] for entry in registry.manifest(tag)["manifests"]] == ["arm64", "amd64"]

@@ -13,7 +13,7 @@ from support.command_lines import command_named, options_named, shell_problems
 from support.project import REPOSITORY
 
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
-FLAGS_OF_OTHER_PROGRAMS = {"--read-only", "--user", "--container-env"}  # docker run, and pyxis
+FLAGS_OF_OTHER_PROGRAMS = {"--security-opt", "--read-only", "--user", "--container-env"}  # docker run, and pyxis
 YAML_PROSE = re.compile(r"^[ -]*(name|description|why|impact|error):.*", re.MULTILINE)
 
 

@@ -1,1 +1,1 @@
-"""TODO."""
+"""Patterns with metavariables, and where code matches them or nearly does."""

@@ -1,1 +1,1 @@
-"""Carries an edit from one version of a file to the next: a three-way merge of the base, ours and theirs."""
+"""The three-way merge of one file's edit, held to its laws. `three_way.py` is the way in."""

@@ -1,1 +1,1 @@
-"""TODO."""
+"""Changes code by the fewest bytes, and keeps its layout and comments."""

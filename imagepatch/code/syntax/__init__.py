@@ -1,1 +1,1 @@
-"""Python source: find with `ast`, rewrite the fewest bytes."""
+"""One Python file as text and syntax tree, with its scopes and imports."""

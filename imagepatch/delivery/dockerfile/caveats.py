@@ -25,7 +25,7 @@ def refuse_blind_entrypoint(recipe: Recipe) -> None:
 
 def refuse_folder_over_link(overlay: Overlay, base: Tree) -> None:
     """One COPY line can't leave a part of its source out."""
-    _, *linked = split_at_links(read_overlay(overlay), base)
+    linked = [part for part in split_at_links(read_overlay(overlay), base) if part.source != overlay.source]
     if linked:
         source, destination = linked[0].source, linked[0].destination
         message = f"--overlay: COPY can't put {source} where the base has a link to {destination}"

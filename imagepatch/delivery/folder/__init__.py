@@ -1,1 +1,1 @@
-"""Where a change set goes. Nothing in this package decides what to write."""
+"""Writes a change set into a folder on this machine, all or nothing. It decides nothing."""

@@ -30,8 +30,8 @@ from imagepatch.targets.oci.layers.draft import Draft
 from imagepatch.targets.oci.layers.pack import PackedLayer
 from imagepatch.targets.oci.layers.stored import open_layers
 from imagepatch.targets.oci.layers.tree import LayerTree
-from imagepatch.targets.oci.platform_index import compose, single
-from imagepatch.targets.oci.publish import publish
+from imagepatch.targets.oci.platform_index import NewTag, compose, single
+from imagepatch.targets.oci.publish import send_parts
 from imagepatch.targets.oci.storage import Sink
 from imagepatch.targets.oci_image import only_image, open_tree, shown_name
 from imagepatch.targets.view import View
@@ -58,14 +58,23 @@ def build_in_layer(order: Order, bases: Selection, address: Address, sink: Sink)
         if not built.ok:
             return built
         with sink.writing():
-            if holds_one_platform:
-                new = single(bases, images[0])
-            else:
-                new = compose(bases, images, sink, is_narrowed=bool(order.access.platforms))
-            publish(new, images, bases.source, sink, order.access.progress)
+            new = _publish(order, bases, images, sink, holds_one_platform=holds_one_platform)
     if any(base.config.triggers for base in bases.images):
         built = built.with_notes(["the base's ONBUILD triggers were not run, and the new image keeps them"])
     return built.with_notes(new.notes)._replace(digest=new.top.descriptor.digest)
+
+
+def _publish(order: Order, bases: Selection, images: list[Derived], sink: Sink, *, holds_one_platform: bool) -> NewTag:
+    """The tag moves last."""
+    is_narrowed = bool(order.access.platforms) and not holds_one_platform
+    new = single(bases, images[0]) if holds_one_platform else compose(bases, images, sink, is_narrowed=is_narrowed)
+    send_parts(new, images, bases.source, sink, order.access.progress)
+    # A registry has no lock, and the build of another platform may have ended during our upload.
+    if is_narrowed and (latest := compose(bases, images, sink, is_narrowed=True)) != new:
+        new = latest
+        send_parts(new, images, bases.source, sink, order.access.progress)
+    sink.tag(new.top)
+    return new
 
 
 def _time_of_build() -> int:

@@ -9,10 +9,8 @@ from imagepatch.code.environments.accounts import GROUPS, USERS, group_number, r
 from imagepatch.code.environments.bytecode import compiled_copies, is_unchecked
 from imagepatch.core.errors import UsageError
 from imagepatch.core.trees.tree import Details, Tree
-from imagepatch.delivery.overlay import Overlay, split_at_links
+from imagepatch.delivery.overlay import NATIVE_SOURCES, Overlay, split_at_links
 from imagepatch.targets.oci.layers.draft import Draft
-
-_NATIVE_SOURCES = frozenset(".c .cc .cpp .cxx .cu .cuh .h .hh .hpp .hip .inc .inl .jinja .ptx .pyx".split())
 
 
 def copy_into(draft: Draft, overlay: Overlay, user: str) -> None:
@@ -58,7 +56,7 @@ def _put(draft: Draft, source: Path, place: str, owner: Details) -> None:
     elif stat.S_ISLNK(mode):
         draft.put_link(place, os.readlink(source), owner)
     elif stat.S_ISREG(mode):
-        draft.put_file(place, source, stat.S_IMODE(mode), owner, is_source=Path(place).suffix in _NATIVE_SOURCES)
+        draft.put_file(place, source, stat.S_IMODE(mode), owner, is_source=place.endswith(NATIVE_SOURCES))
 
 
 def _owner(tree: Tree, user: str) -> Details:

@@ -48,7 +48,9 @@ def plan_mounts(spec: Spec, view: View, policy: Policy) -> tuple[Result, MountPl
     if change.entrypoint:
         start = " ".join(change.entrypoint)
         notes.append(f"a mount can't set the entrypoint; under Docker, start the job with bash or `{start}`")
-    if mounts.targets and not any(witness.path in IMPORT_STAMPS for witness in witnesses):
+    if mounts.targets and not witnesses:
+        notes.append("no file here lets a job notice a newer image; run this before each job")
+    elif mounts.targets and not any(witness.path in IMPORT_STAMPS for witness in witnesses):
         notes.append("a job can't notice a newer image that differs only under the mounts; run this before each job")
     return result, MountPlan(mounts.targets, guards, mounts.content | guards.content, variables, notes)
 

@@ -1,5 +1,4 @@
-"""The gate: judges what a run would write, whichever step made it.
+"""The gate: finds the harm in some edits, whichever step made them. It sees only the files before and after.
 
-Other packages use `gate.findings`, `syntax.check_syntax` and the `Finding` that the first gives.
-`ty/` asks a type checker. The other modules look for what a type checker can't see.
+Others may use `run.findings`, `syntax.check_syntax` and `Finding`.
 """

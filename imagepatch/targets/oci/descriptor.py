@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from imagepatch.core import limits
 from imagepatch.core.errors import MachineError
+from imagepatch.targets.oci import media
 from imagepatch.targets.oci.address import DIGEST
 
 CHUNK_BYTES = limits.MIB
@@ -43,6 +44,11 @@ class Descriptor(NamedTuple):
     @property
     def annotations(self) -> dict[str, str]:
         return member(dict(self.others), "annotations", dict, self.digest)
+
+    @property
+    def is_artifact(self) -> bool:
+        """Such as a signature or an SBOM. Some tools give a plain image the type of its config."""
+        return self.others.get("artifactType") not in (None, media.OCI.config, media.DOCKER.config)
 
     def in_place_of(self, old: "Descriptor") -> "Descriptor":
         """With what the old one says beside its content's digest, size and whereabouts."""

@@ -33,11 +33,18 @@ class LayoutIndex:
         self.entries = [Descriptor.parse(entry, name) for entry in member(self._fields, "manifests", list, name)]
 
     def by_tag(self) -> dict[str, list[Descriptor]]:
-        """A signature or an SBOM is no image, and has no tag."""
+        """A signature or an SBOM is no image, and has no tag. Images that share a tag go by their whole names."""
+        names: dict[str, set[str]] = {}
+        for entry in self.entries:
+            names.setdefault(entry.annotations.get(TAG_ANNOTATION, ""), set()).add(
+                entry.annotations.get(NAME_ANNOTATION, "")
+            )
         found: dict[str, list[Descriptor]] = {}
         for entry in self.entries:
             tag = entry.annotations.get(TAG_ANNOTATION, "")
-            is_referrer = "artifactType" in entry.others or _SUBJECT_ANNOTATION in entry.annotations
+            if len(names[tag]) > 1:
+                tag = entry.annotations.get(NAME_ANNOTATION, tag)
+            is_referrer = entry.is_artifact or _SUBJECT_ANNOTATION in entry.annotations
             if tag or not is_referrer:
                 found.setdefault(tag, []).append(entry)
         return found

@@ -1,4 +1,4 @@
-"""Sends patched images to a sink. The tag moves last."""
+"""Sends all that a new tag will point to."""
 
 from collections.abc import Iterator, Sequence
 
@@ -10,7 +10,7 @@ from imagepatch.targets.oci.platform_index import NewTag
 from imagepatch.targets.oci.storage import Blobs, Document, Held, Sink, Source
 
 
-def publish(new: NewTag, images: Sequence[Derived], base: Source, sink: Sink, progress: Progress) -> None:
+def send_parts(new: NewTag, images: Sequence[Derived], base: Source, sink: Sink, progress: Progress) -> None:
     """Whatever we have not made, and the tag did not have, comes from `base`."""
     made: dict[str, Blobs] = {}
     for image in images:
@@ -33,7 +33,6 @@ def publish(new: NewTag, images: Sequence[Derived], base: Source, sink: Sink, pr
                 sink.put_blob(part, source)
 
     send_parts_of(new.top)
-    sink.tag(new.top)
 
 
 class _Announced(Blobs):

@@ -75,8 +75,10 @@ def _in_config(config: Any, address: RegistryAddress, origin: str) -> Credential
         user=user,
         password=password,
         identity_token=stored.get("identitytoken", ""),
-        registry_token=stored.get("registrytoken", ""),
+        registry_token=stored.get("registrytoken", "").strip(),
     )
+    if not found.registry_token.isprintable():  # Python's own error would quote it
+        raise ValueError
     return None if found == Credentials(origin=origin) else found
 
 

@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import re
 import ssl
 import urllib.parse
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -13,6 +14,7 @@ from urllib3.exceptions import HTTPError, InvalidHeader, LocationValueError
 from imagepatch import __version__
 from imagepatch.core.errors import MachineError, is_out_of_files, machine_error
 from imagepatch.core.progress import Progress
+from imagepatch.targets.oci.registry.config_folders import docker_config
 from imagepatch.targets.oci.registry.connections import Connections, is_loopback
 from imagepatch.targets.oci.registry.retry import Busy, TransientFailure
 from imagepatch.targets.oci.registry.stalls import StallWatch, Wait
@@ -24,6 +26,7 @@ CHECK_THE_PROXY = "check that the name is a registry's, and that no proxy or log
 _MOST_REDIRECTS = 10
 _RATE_LIMITED = 429
 _TRANSIENT = (408, _RATE_LIMITED, 500, 502, 503, 504)
+_WANTS_CERTIFICATE = ("TLSV13_ALERT_CERTIFICATE_REQUIRED", "SSLV3_ALERT_BAD_CERTIFICATE")
 _TIMEOUT = urllib3.Timeout(connect=15, read=60)
 
 
@@ -69,10 +72,10 @@ def with_query(url: str, **values: str | list[str]) -> str:
 
 class Http:
     def __init__(self, host: str, progress: Progress, *, insecure: bool) -> None:
-        self.insecure = insecure
+        self._host, self.insecure = host, insecure
         self.secrets: set[str] = set()  # which a server's words could quote
         self._connections = Connections(host, insecure=insecure)
-        self._stalls = StallWatch(progress)
+        self.stalls = StallWatch(progress)
 
     def send(self, request: Request, *, follow: bool = True) -> Response:
         """One try. The answer's body is unread, and its `url` is the address that it came from."""
@@ -91,7 +94,7 @@ class Http:
             message = f"the registry sends us to {origin}, which is not HTTPS"
             raise MachineError(message, "if you trust it, add --insecure")
         try:
-            with self._stalls.waiting_for(origin) as wait:
+            with self.stalls.waiting_for(origin) as wait:
                 response = self._connections.pool_for(origin).urlopen(
                     request.method,
                     request.url,
@@ -106,7 +109,7 @@ class Http:
         except LocationValueError:
             raise MachineError(f"{origin} is not an address that can be reached", "check the image's name") from None
         except HTTPError as error:
-            raise _failure(origin, error) from None
+            raise _failure(origin, error, self._host) from None
         response.url = request.url
         if response.status == _RATE_LIMITED:
             cause = f"{origin} limits our rate: {self.reason(response)}"
@@ -120,10 +123,10 @@ class Http:
         """Up to `limit` bytes of the body. It is empty only at the end."""
         origin = origin_of(response.url or "")
         try:
-            with self._stalls.waiting_for(origin):
+            with self.stalls.waiting_for(origin):
                 return response.read(limit)
         except HTTPError as error:
-            raise _failure(origin, error) from None
+            raise _failure(origin, error, self._host) from None
 
     def reason(self, response: Response) -> str:
         """The status and the server's own words."""
@@ -148,6 +151,8 @@ def _words_in(body: bytes) -> str:
         return str(fields.get("message") or fields.get("details") or fields.get("error") or fields.get("code") or "")
     except (ValueError, LookupError, TypeError, AttributeError):
         text = body.decode(errors="replace").strip()
+        if of_storage := re.search("<Message>(.*?)</Message>", text):
+            return of_storage[1]
         return "" if text.startswith("<") else text
 
 
@@ -176,10 +181,10 @@ def _retry_after(response: Response) -> float:
         return 0
 
 
-def _failure(origin: str, error: BaseException) -> Exception:
+def _failure(origin: str, error: BaseException, registry: str) -> Exception:
     """In the words of its causes, since urllib3's own quote the whole address."""
     while True:
-        if failure := _known_failure(origin, error):
+        if failure := _known_failure(origin, error, registry):
             return failure
         cause = error.__cause__ or error.__context__
         if cause is None:
@@ -188,12 +193,17 @@ def _failure(origin: str, error: BaseException) -> Exception:
         error = cause
 
 
-def _known_failure(origin: str, error: BaseException) -> Exception | None:
+def _known_failure(origin: str, error: BaseException, registry: str) -> Exception | None:
     if is_out_of_files(error):
         return machine_error(error)
+    certificates = f"{docker_config()}/certs.d/{registry}"
     if isinstance(error, ssl.SSLCertVerificationError):
-        hint = f"put its authority's certificate in ~/.docker/certs.d/{origin.partition('://')[2]}/ca.crt"
+        hint = f"put its authority's certificate in {certificates}/ca.crt"
         return MachineError(f"the certificate of {origin} is not trusted: {error.verify_message}", hint)
+    if isinstance(error, ssl.SSLError) and error.reason in _WANTS_CERTIFICATE:
+        return MachineError(
+            f"{origin} wants a client's certificate", f"put client.cert and client.key in {certificates}"
+        )
     if isinstance(error, ssl.SSLError) and error.reason in ("WRONG_VERSION_NUMBER", "RECORD_LAYER_FAILURE"):
         return NotHttps(f"{origin} doesn't speak HTTPS", "if you trust the network with plain HTTP, add --insecure")
     if isinstance(error, TimeoutError):

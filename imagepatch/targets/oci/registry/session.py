@@ -1,5 +1,6 @@
 """Requests to one repository, with whatever credentials its registry asks for."""
 
+import re
 import threading
 from functools import cached_property
 
@@ -51,7 +52,8 @@ class Session:
 
     @cached_property
     def _credentials(self) -> Credentials | None:
-        found = find_credentials(self.address)
+        with self.http.stalls.waiting_for("the credential helper"):
+            found = find_credentials(self.address)
         if found:
             self.http.secrets.update((found.password, found.basic, found.identity_token, found.registry_token))
         return found
@@ -101,12 +103,12 @@ class Session:
 
     def _answer(self, challenge: str) -> str:
         """The value of the Authorization header that meets the challenge."""
-        scheme, _, parameters = challenge.partition(" ")
-        if scheme.lower() == "bearer":
+        if bearer := re.search(r"(?i)(?:^|,) *bearer +(.*)", challenge):
+            parameters = re.split(r", *\w+ +realm=", bearer[1])[0]  # another scheme may follow
             token = self._token(Challenge.parse(parameters, self._origin, self._scopes))
             self.http.secrets.add(token)
             return f"Bearer {token}"
-        if scheme.lower() == "basic" and self._credentials:
+        if re.search(r"(?i)(?:^|,) *basic\b", challenge) and self._credentials:
             return f"Basic {self._credentials.basic}"
         raise self._denied("401 Unauthorized")
 
