@@ -5,9 +5,9 @@ import json
 import click
 
 import imagepatch
-from imagepatch.cli.options import format_option, with_access, with_spec
+from imagepatch.cli.options import format_option, python_option, with_access, with_spec
 from imagepatch.cli.output import print_notes
-from imagepatch.delivery.launchers import shell_lines
+from imagepatch.delivery.launchers import runtime_env_for, shell_lines
 from imagepatch.node.loader.path import VARIABLE
 from imagepatch.spec.config import config_change
 from imagepatch.targets.reference import Access, Reference
@@ -16,9 +16,10 @@ from imagepatch.targets.reference import Access, Reference
 @click.command("env")
 @with_spec
 @format_option("shell", "json", "ray", "env-file")
-@click.option("--from", "image", metavar="IMAGE", help="For json and env-file: keep this image's loader path.")
+@click.option("--from", "image", metavar="IMAGE", help="The job's image, for its loader path; or for ray, its code.")
+@python_option
 @with_access
-def command(spec: imagepatch.Spec, format_: str, image: str | None, access: Access) -> None:
+def command(spec: imagepatch.Spec, format_: str, image: str | None, pythons: tuple[str, ...], access: Access) -> None:
     """Print a spec's environment for a launcher.
 
     \b
@@ -28,12 +29,15 @@ def command(spec: imagepatch.Spec, format_: str, image: str | None, access: Acce
     if format_ == "shell":
         click.echo(shell_lines(spec), nl=False)
     elif format_ == "ray":
-        click.echo(json.dumps(imagepatch.ray_runtime_env(spec), indent=2))
+        workers = Reference("image" if image else "folder", image or "/", pythons=pythons, access=access)
+        click.echo(json.dumps(runtime_env_for(spec, None, workers), indent=2))
     elif format_ == "json":
         click.echo(json.dumps(_variables(spec, image, access), indent=2))
     else:
         for name, value in _variables(spec, image, access).items():
             click.echo(f"{name}={value}")
+    if format_ != "ray" and any(patch.file_steps for patch in spec.patches):
+        print_notes(["this has none of the spec's patches to files; `imagepatch run` gives a command both"])
     if config_change(spec.patches).entrypoint:
         click.echo("note: the rest is decided on each node, by the runtime in the patched image", err=True)
 

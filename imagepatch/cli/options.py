@@ -93,33 +93,38 @@ def with_access(command: Command) -> Command:
     return wrapper
 
 
+python_option = click.option(
+    "--python",
+    "pythons",
+    metavar="PATH",
+    type=click.Path(),
+    multiple=True,
+    help="An interpreter or venv, instead of the python3 on PATH. Globs work; repeatable.",
+)
+path_option = click.option(
+    "--path",
+    "paths",
+    metavar="DIR",
+    type=click.Path(),
+    multiple=True,
+    help="An import root, such as a checkout; nothing else is searched. Repeatable.",
+)
+state_option = click.option(
+    "--state",
+    metavar="DIR",
+    type=click.Path(),
+    envvar="IMAGEPATCH_STATE",
+    help="Where the record and the originals are kept; with --image, a folder in the image.",
+)
+
+
 def with_target(command: Command) -> Command:
     """Takes --root, --python, --path and --state; passes `target`."""
 
     @root_option
-    @click.option(
-        "--python",
-        "pythons",
-        metavar="PATH",
-        type=click.Path(),
-        multiple=True,
-        help="An interpreter or venv, instead of the python3 on PATH. Globs work; repeatable.",
-    )
-    @click.option(
-        "--path",
-        "paths",
-        metavar="DIR",
-        type=click.Path(),
-        multiple=True,
-        help="An import root, such as a checkout; nothing else is searched. Repeatable.",
-    )
-    @click.option(
-        "--state",
-        metavar="DIR",
-        type=click.Path(),
-        envvar="IMAGEPATCH_STATE",
-        help="Where the record and the originals are kept; with --image, a folder in the image.",
-    )
+    @python_option
+    @path_option
+    @state_option
     @functools.wraps(command)
     def wrapper(root: str, pythons: tuple[str, ...], paths: tuple[str, ...], state: str | None, **others: Any) -> None:
         command(target=imagepatch.Target(root=root, pythons=pythons, paths=paths, state=state), **others)

@@ -10,6 +10,7 @@ from imagepatch.delivery.templates import render
 from imagepatch.node.loader.path import VARIABLE, entries
 from imagepatch.spec.config import config_change
 from imagepatch.spec.model import Spec
+from imagepatch.targets.reference import Reference
 
 # Ray turns an unset ${NAME} into an empty entry, which is the working directory. It leaves an unset $NAME as it is.
 _NODES_OWN = f"${VARIABLE}"
@@ -26,8 +27,18 @@ def shell_lines(spec: Spec) -> str:
     return render("environment.sh.j2", rule=change.path, variables=change.variables)
 
 
-def ray_runtime_env(spec: Spec, runtime_env: Mapping[str, Any] | None = None) -> dict[str, Any]:
-    """A copy of `runtime_env` with the spec's variables. Yours win, and each node keeps its own loader path."""
+def ray_runtime_env(
+    spec: Spec, runtime_env: Mapping[str, Any] | None = None, *, image: str | None = None
+) -> dict[str, Any]:
+    """A copy of `runtime_env` with the spec's patches and variables.
+
+    Your values win, and each node keeps its own loader path.
+    The patches are planned on this Python's packages, or on those of the workers' `image`.
+    """
+    return runtime_env_for(spec, runtime_env, Reference("image", image) if image else None)
+
+
+def runtime_env_for(spec: Spec, runtime_env: Mapping[str, Any] | None, workers: Reference | None) -> dict[str, Any]:
     merged = copy.deepcopy(dict(runtime_env or {}))
     given = dict(merged.get("env_vars") or {})
     for name, value in environment(spec).items():
@@ -36,4 +47,9 @@ def ray_runtime_env(spec: Spec, runtime_env: Mapping[str, Any] | None = None) ->
             raise UsageError(f"Ray would expand the `$` in {name}={value}", "set that variable in the image instead")
     given_path = [entry.replace(f"${{{VARIABLE}}}", _NODES_OWN) for entry in entries(given.get(VARIABLE))]
     ours = environment(spec, {**given, VARIABLE: ":".join([*given_path, _NODES_OWN])})
+    if any(patch.file_steps for patch in spec.patches):
+        from imagepatch.delivery.job.ray import ray_module
+
+        hook = ray_module(spec, workers)
+        merged["py_modules"] = [hook, *(module for module in merged.get("py_modules") or () if module != hook)]
     return {**merged, "env_vars": {**given, **ours}}

@@ -2,22 +2,18 @@
 
 import contextlib
 import os
-import signal
 import sys
 from collections.abc import Mapping
 
 from imagepatch.core.trees.folder import Folder
 from imagepatch.node import layout
 from imagepatch.node.prepare import settle
-
-# As a shell exits.
-_NOT_RUNNABLE = 126
-_NOT_FOUND = 127
+from imagepatch.node.process import become, given_environment
 
 
 def main() -> int:
     verb, *arguments = sys.argv[1:] or [""]
-    variables = _given_environment()
+    variables = given_environment()
     if verb == "exec":
         command = arguments[1:] if arguments[:1] == ["--"] else arguments
         if command:
@@ -26,16 +22,6 @@ def main() -> int:
     from imagepatch.node.commands import run_command
 
     return run_command(verb, arguments, variables, _log)
-
-
-def _given_environment() -> dict[str, str]:
-    """Python adds LC_CTYPE to its own environment in the C locale; the command must not inherit that."""
-    variables = dict(os.environ)
-    with contextlib.suppress(OSError), open("/proc/self/environ", "rb") as original:
-        was_given = b"\0LC_CTYPE=" in b"\0" + original.read()
-        if not was_given:
-            variables.pop("LC_CTYPE", None)
-    return variables
 
 
 def _become(command: list[str], variables: Mapping[str, str]) -> int:
@@ -47,14 +33,7 @@ def _become(command: list[str], variables: Mapping[str, str]) -> int:
             command = _with_last_word(tree, variables, command)
     except Exception as error:  # nothing of ours may keep the container from starting
         _complain(f"nothing was decided: {type(error).__name__}: {error}")
-    for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
-        signal.signal(ignored_by_python, signal.SIG_DFL)
-    try:
-        os.execvpe(command[0], command, variables)
-    except (OSError, ValueError) as error:
-        reason = error.strerror if isinstance(error, OSError) else error
-        _complain(f"can't run {command[0]}: {reason}")
-        return _NOT_FOUND if isinstance(error, FileNotFoundError) else _NOT_RUNNABLE
+    return become(command, variables, _complain)
 
 
 def _with_last_word(tree: Folder, variables: Mapping[str, str], command: list[str]) -> list[str]:

@@ -1,6 +1,6 @@
 """Carries out a node's decisions: swaps the aliases, and works out the environment."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 from imagepatch.core.trees.folder import Folder
 from imagepatch.node import layout, stamp
@@ -8,19 +8,25 @@ from imagepatch.node.aliases import point
 from imagepatch.node.guard import decide_all
 from imagepatch.node.loader.path import VARIABLE, entries
 from imagepatch.node.marks import set_marked
-from imagepatch.node.tasks import ALIAS_OF, Decision, own_variables, read_tasks, variables_of
+from imagepatch.node.tasks import ALIAS_OF, Decision, Task, own_variables, read_tasks, variables_of
 
 Log = Callable[[str], None]
 
 
 def prepare(
-    tree: Folder, variables: Mapping[str, str], log: Log, *, write: bool, only_news: bool = False
+    tree: Folder,
+    variables: Mapping[str, str],
+    log: Log,
+    *,
+    write: bool,
+    only_news: bool = False,
+    more_tasks: Sequence[Task] = (),
 ) -> tuple[dict[str, str], bool]:
     """Returns the environment for a process on this node, and whether every alias is right.
 
     With `only_news`, a decision that changes nothing is not logged.
     """
-    tasks = read_tasks(tree)
+    tasks = read_tasks(tree, more_tasks)
     environment = own_variables(variables, tasks)
     settled = True
     for decision in decide_all(tasks, tree, environment):

@@ -29,7 +29,7 @@ class Decision(NamedTuple):
         return bool(self.folder or self.variables or self.problem or self.dropped)
 
 
-def read_tasks(tree: Tree) -> list[Task]:
+def read_tasks(tree: Tree, more: Sequence[Task] = ()) -> list[Task]:
     """One of each kind, with those for variables as they come. A file that can't be read becomes a task that fails."""
     tasks: list[Task] = []
     for path in tree.glob(f"{layout.TASKS}/*.json"):
@@ -41,6 +41,8 @@ def read_tasks(tree: Tree) -> list[Task]:
                 _add(tasks, task)
         except (ValueError, KeyError, TypeError):
             tasks.append({"do": path})
+    for task in more:
+        _add(tasks, json.loads(json.dumps(task)))  # as if it had been stored
     return tasks
 
 

@@ -29,6 +29,20 @@ def editor_on(
     )
 
 
+def applicable_patches(spec: Spec, view: View) -> list[Patch]:
+    """Those that their own conditions don't rule out. Nothing is edited."""
+    return editor_on(Overlay(view.tree), view.for_spec(spec), spec.patches, store=view.store).applicable
+
+
 def config_change_for(spec: Spec, view: View) -> ConfigChange:
-    """That of the patches that their own conditions don't rule out. Nothing is edited."""
-    return config_change(editor_on(Overlay(view.tree), view.for_spec(spec), spec.patches, store=view.store).applicable)
+    return config_change(applicable_patches(spec, view))
+
+
+def installed_patches(spec: Spec, view: View) -> tuple[Patch, ...]:
+    """Those that need no package, or whose package some environment has."""
+    locators = locators_for(view, view.tree)
+    return tuple(
+        patch
+        for patch in spec.patches
+        if not patch.packaged_steps or any(each.has_package_of(patch) for each in locators)
+    )

@@ -30,6 +30,7 @@ class View:
     default_python: str = ""  # the one on PATH, if the target has been asked for it
     is_image: bool = True  # and not a machine that is running, whose own command we don't know
     is_being_built: bool = False  # so its variables are final
+    is_only_code: bool = False  # steps on the image, and its other environments, are somebody else's concern
     chosen: tuple[Environment, ...] = ()  # in the place of all these
     config: ImageConfig = field(default_factory=ImageConfig)
     store: Store = field(default_factory=Store)
@@ -40,7 +41,7 @@ class View:
     @property
     def files_only(self) -> bool:
         """Whether it is only code, and no image."""
-        return bool(self.paths)
+        return bool(self.paths) or self.is_only_code
 
     @property
     def is_narrowed(self) -> bool:

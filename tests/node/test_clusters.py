@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from support.markers import need_programs
 from support.native import library
-from support.project import patch, run
+from support.project import patch, run, write_files
 
 import imagepatch
 
@@ -36,7 +36,12 @@ def test_two_ray_nodes_share_a_runtime_env_and_load_their_own_copies(project, na
     copies = [library(project.folder / f"node{number}/libfabric.so.1") for number in range(2)]
     shared = library(project.folder / "shared/libshared.so")
     library(project.folder / "node1/libshared.so")
-    project.spec(patch(f"- loader_path: {{prepend: [{shared.parent}]}}", target=""))
+    for number in range(2):
+        write_files(
+            project.folder / f"node{number}", {"pkg/__init__.py": "", "pkg/mod.py": f"A = 1\nNODE = {number}\n"}
+        )
+    path = patch(f"- loader_path: {{prepend: [{shared.parent}]}}", "path", "")
+    project.spec(path, patch("- set_value: {name: A, to: 2}"))
     with tempfile.TemporaryDirectory() as home:  # Ray's sockets need a short path
         variables = {**os.environ, "HOME": home, "RAY_TMPDIR": home, "RAY_USAGE_STATS_ENABLED": "0"}
         script = [
@@ -60,6 +65,7 @@ def test_two_ray_nodes_share_a_runtime_env_and_load_their_own_copies(project, na
             timeout=300,
         )
     result = json.loads(done.stdout.splitlines()[-1])
+    assert result["values"] == [[2, 0], [2, 1]]
     assert result["files"] == [[str(copy), str(shared)] for copy in copies]
     assert sorted(group["facts"]["libfabric.so.1"] for group in result["report"]["groups"]) == [*map(str, copies)]
 

@@ -14,7 +14,7 @@ spec, *node_paths = sys.argv[1:]
 cluster = Cluster()
 try:
     for number, path in enumerate(node_paths):
-        os.environ["LD_LIBRARY_PATH"] = path
+        os.environ["LD_LIBRARY_PATH"] = os.environ["PYTHONPATH"] = path
         cluster.add_node(
             num_cpus=1, resources={f"node{number}": 1}, object_store_memory=80 << 20, include_dashboard=False
         )
@@ -28,10 +28,17 @@ try:
         with open("/proc/self/maps") as maps:
             return sorted({line.split()[-1] for line in maps if "libfabric" in line or "libshared" in line})
 
+    @ray.remote
+    def values():
+        from pkg import mod
+
+        return mod.A, mod.NODE
+
+    patched = ray.get([values.options(resources={f"node{n}": 1}).remote() for n in range(len(node_paths))], timeout=90)
     files = ray.get([loaded.options(resources={f"node{n}": 1}).remote() for n in range(len(node_paths))], timeout=90)
     command = [sys.executable, "-m", "imagepatch", "doctor", "--ray", cluster.address, "--format", "json"]
     report = json.loads(subprocess.run(command, stdout=subprocess.PIPE, timeout=150).stdout)
-    print(json.dumps({"files": files, "report": report}))
+    print(json.dumps({"files": files, "values": patched, "report": report}))
 finally:
     ray.shutdown()
     cluster.shutdown()

@@ -1,0 +1,35 @@
+"""The spec as it was when a job started, for the plans that its children may need."""
+
+import json
+import os
+import sys
+from pathlib import Path
+
+from imagepatch.core.resources import PACKAGE
+from imagepatch.delivery.build_context import spec_root
+from imagepatch.spec.files import Moved
+from imagepatch.spec.find import find_specs
+from imagepatch.spec.load import load
+from imagepatch.spec.model import Spec
+from imagepatch.spec.packs import pack_name
+
+_START = "import sys; sys.path.append(sys.argv.pop(1)); from imagepatch.delivery.job.replan import main; main()"
+# With -I, the job's own hook and variables don't reach it.
+PLANNER = [sys.executable, "-I", "-c", _START, os.path.dirname(PACKAGE)]
+
+
+def spec_files(spec: Spec) -> dict[str, bytes]:
+    """By their paths in the hook's folder."""
+    root = os.path.abspath(spec_root(spec))
+    found = [path for source in spec.sources for path in find_specs(source)]
+    sources = [pack_name(path) or f"./{os.path.relpath(path, root)}" for path in found]
+    settings = {"root": root, "sources": sources, "params": spec.params}
+    copies = {f"spec/{os.path.relpath(path, root)}": Path(path).read_bytes() for path in spec.files}
+    return {**copies, "spec.json": json.dumps(settings).encode()}
+
+
+def load_copy(folder: str) -> Spec:
+    settings = json.loads(Path(folder, "spec.json").read_bytes())
+    copies = os.path.join(folder, "spec")
+    sources = [os.path.join(copies, name) if name.startswith("./") else name for name in settings["sources"]]
+    return load(sources, settings["params"], Moved(settings["root"], copies))
