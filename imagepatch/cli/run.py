@@ -4,7 +4,6 @@ import sys
 
 import click
 
-import imagepatch
 from imagepatch.cli.options import path_option, python_option, state_option, with_policy, with_spec
 from imagepatch.core.errors import UsageError
 from imagepatch.core.results import Result
@@ -12,6 +11,7 @@ from imagepatch.delivery.job.command import command_variables
 from imagepatch.node.process import become, given_environment
 from imagepatch.plan.policy import Policy
 from imagepatch.report import text
+from imagepatch.spec.model import Spec
 from imagepatch.targets.reference import Reference
 
 
@@ -40,9 +40,7 @@ class _WithCommand(click.Command):
 @path_option
 @state_option
 @with_policy
-def command(
-    spec: imagepatch.Spec, pythons: tuple[str, ...], paths: tuple[str, ...], state: str | None, **flags: bool
-) -> None:
+def command(spec: Spec, pythons: tuple[str, ...], paths: tuple[str, ...], state: str | None, **flags: bool) -> None:
     """Run a command with the patches in effect.
 
     Every Python below the command gets them, and nothing is written to the environment.
