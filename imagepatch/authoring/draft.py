@@ -33,7 +33,7 @@ class Draft:
     spec: Spec
     on_disk: Mapping[str, bytes]  # what the original was read from; all paths here are real ones
     files: Mapping[str, bytes] = dataclasses.field(default_factory=dict)
-    spent: frozenset[str] = frozenset()  # files that may go, once nothing names them
+    discarded: frozenset[str] = frozenset()  # files that may go, once nothing names them
 
     @classmethod
     def of(cls, spec: Spec) -> "Draft":
@@ -66,9 +66,9 @@ class Draft:
             for path in paths
             if not any(os.fsencode(os.path.basename(path)) in each for each in others)
         ]
-        return dataclasses.replace(self, spent=self.spent | {path for path in real if is_inside(path, folder)})
+        return dataclasses.replace(self, discarded=self.discarded | {path for path in real if is_inside(path, folder)})
 
-    def mended(self, advice: Advice) -> "Draft":
+    def with_fix(self, advice: Advice) -> "Draft":
         """`advice.patch` may hold only some of its patch's steps."""
         patch = self.patch(advice.patch.id)
         draft = self._edited(patch, [_key_editor(patch, number, edit) for number, edit in advice.edits])
@@ -125,9 +125,9 @@ class Draft:
         """New files first and deleted ones last, so that a spec never names a file that is not there."""
         needed = {os.path.realpath(path) for path in self.spec.files}
         changes = []
-        for path in dict.fromkeys([*self.files, *sorted(self.spent)]):
+        for path in dict.fromkeys([*self.files, *sorted(self.discarded)]):
             before = self.on_disk.get(path)
-            if path not in needed and path not in self.spent:
+            if path not in needed and path not in self.discarded:
                 continue
             after = self.files.get(path, before) if path in needed else None
             mode = os.stat(path).st_mode & 0o777 if os.path.isfile(path) else 0o644
@@ -208,10 +208,10 @@ def _key_edit(text: SpecText, patch: Span, address: Sequence[int], edit: KeyEdit
         entry = step.entry(edit.key)
         return text.remove(step, entry) if entry else text.whole
     is_inherited = is_location and not step.entry(edit.key)
-    holder = patch if is_inherited else step
-    if edit.how == "add" and not is_location and not holder.entry(edit.key):
+    parent = patch if is_inherited else step
+    if edit.how == "add" and not is_location and not parent.entry(edit.key):
         return text.set(step, edit.key, edit.text)
-    value = _part(holder, edit.key)
+    value = _part(parent, edit.key)
     if edit.how == "add":
         return text.add(value, edit.text)
     return text.replace(value, renamed(text.written(value), edit.old, edit.text))

@@ -1,4 +1,4 @@
-"""Two versions of the package `pkg`, and a spec that is carried from one to the other."""
+"""Two versions of the package `pkg`, and a spec that is rebased from one to the other."""
 
 import shutil
 
@@ -25,7 +25,7 @@ class Upgrade(Project):
     def __init__(self, folder):
         super().__init__(folder)
         self.new, self.diff_path = folder / "new", folder / "fix.patch"
-        self.scratch = folder / "imagepatch.update"
+        self.conflict_folder = folder / "imagepatch.update"
 
     def versions(self, old, new):
         self.write(files_of(old))
@@ -64,7 +64,7 @@ class Upgrade(Project):
         result = imagepatch.plan(self.load(), imagepatch.Target(paths=[self.new], state=self.state))
         return [patch.id for patch in result.patches if patch.state == "drifted"]
 
-    def carried(self, old, ours, new):
+    def rebased(self, old, ours, new):
         """The new version with the edit in it. Nothing conflicts, and a second update has nothing to do."""
         self.versions(old, new)
         self.diff(ours)

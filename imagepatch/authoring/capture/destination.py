@@ -79,9 +79,9 @@ class Destination:
         """Only an id that the user gives can replace a patch."""
         if self.id:
             return self
-        taken = {patch.id for patch in self.spec.patches} if self.spec else set()
+        used_ids = {patch.id for patch in self.spec.patches} if self.spec else set()
         ids = (f"{suggestion}-{count}" if count > 1 else suggestion for count in itertools.count(1))
-        return dataclasses.replace(self, id=next(each for each in ids if each not in taken))
+        return dataclasses.replace(self, id=next(each for each in ids if each not in used_ids))
 
     @property
     def target(self) -> dict[str, str] | None:

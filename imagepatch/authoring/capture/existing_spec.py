@@ -17,7 +17,7 @@ from imagepatch.targets.record.store import Store
 from imagepatch.targets.view import View
 
 
-def beyond(spec: Spec, edits: Edits, replaced: str | None) -> Edits:
+def without_other_patches(spec: Spec, edits: Edits, replaced: str | None) -> Edits:
     """The edits without what the spec's other patches have written. The files tell which of those were applied."""
     view = edits.original
     edited = {edit.whole_path: edit.new for edit in edits.files}

@@ -77,7 +77,7 @@ class Form:
     def _as_diff(self, reason: str) -> None:
         self.steps, self.rest, self.reasons = [], (self.edit.old, self.edit.new), [reason]
 
-    def give_way(self, step: Written | None, problem: str) -> bool:
+    def simplify(self, step: Written | None, problem: str) -> bool:
         """Do without a step, or without them all. Returns False if there is no plainer form."""
         if step and "add_file" not in step and len(self._banned) < _MOST_BANS:
             self._banned.append(step)

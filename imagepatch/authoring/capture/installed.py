@@ -94,11 +94,11 @@ def _take_out(original: Overlay, ledger: Ledger, patch: str, root: str) -> None:
 def _installed_in(view: View, name: str) -> Modules:
     """The one environment, of those that a glob has matched, that has the distribution."""
     every = [Modules(view.tree, environment) for environment in view.environments]
-    holding = [modules for modules in every if find_dist_info(modules, name)]
-    if len(holding) > 1:
-        names = ", ".join(modules.environment.name for modules in holding)
+    with_package = [modules for modules in every if find_dist_info(modules, name)]
+    if len(with_package) > 1:
+        names = ", ".join(modules.environment.name for modules in with_package)
         raise UsageError(f"{name} is installed in several environments: {names}", "name the edited one with --python")
-    return (holding or every)[0]
+    return (with_package or every)[0]
 
 
 def _added_modules(modules: Modules, root: str, installed: list[str]) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from imagepatch.authoring.capture.edits import Edits, edits_of
-from imagepatch.authoring.update.patched_version import Bench
+from imagepatch.authoring.update.patched_version import StepApplier
 from imagepatch.core.drift import Drift
 from imagepatch.core.errors import UsageError
 from imagepatch.core.trees.file import File, FileChange, read_file
@@ -16,7 +16,7 @@ from imagepatch.spec.model import Patch
 from imagepatch.targets.record.edit_fate import fate
 
 
-class Renewal(NamedTuple):
+class KeptSteps(NamedTuple):
     """The sets hold indexes in `steps`."""
 
     edits: Edits  # on top of the steps that stay
@@ -24,15 +24,15 @@ class Renewal(NamedTuple):
     elsewhere: frozenset[int] = frozenset()  # they are for other files, and stay
 
 
-def renewal_of(patch: Patch, edits: Edits) -> Renewal:
+def kept_steps_of(patch: Patch, edits: Edits) -> KeptSteps:
     """Raises UsageError if a step would have to go that says more than a capture can."""
     edited = {edit.whole_path: edit.new for edit in edits.files}
     overlay = Overlay(edits.original.tree)
-    bench = Bench(edits.original, overlay, dataclasses.replace(patch.unconditional, image_steps=()))
+    applier = StepApplier(edits.original, overlay, dataclasses.replace(patch.unconditional, image_steps=()))
     outdated, elsewhere = set(), set()
     for index, group in itertools.groupby(patch.file_steps, lambda placed: placed.address[0]):
         steps, mark = list(group), overlay.mark()
-        fates = {_fate_of(bench, placed, edited) for placed in bench.route(steps)}
+        fates = {_fate_of(applier, placed, edited) for placed in applier.route(steps)}
         if fates != {"intact"}:
             overlay.roll_back(mark)
         if fates == {"elsewhere"}:
@@ -41,24 +41,24 @@ def renewal_of(patch: Patch, edits: Edits) -> Renewal:
             _refuse_loss(steps, is_partly_elsewhere="elsewhere" in fates)
             outdated.add(index)
         elif "elsewhere" in fates:
-            for placed in bench.route(steps):
-                _fate_of(bench, placed, edited)
+            for placed in applier.route(steps):
+                _fate_of(applier, placed, edited)
             elsewhere.add(index)
     changes = [FileChange(path, read_file(overlay, path), new) for path, new in edited.items()]
     view, roots = dataclasses.replace(edits.original, tree=overlay), [edit.root for edit in edits.files]
     rest = edits_of(view, [change for change in changes if change.before != change.after], roots)
-    return Renewal(rest, frozenset(outdated), frozenset(elsewhere))
+    return KeptSteps(rest, frozenset(outdated), frozenset(elsewhere))
 
 
-def _fate_of(bench: Bench, placed: Placed, edited: dict[str, File]) -> str:
+def _fate_of(applier: StepApplier, placed: Placed, edited: dict[str, File]) -> str:
     """It is left in the overlay if it is for an edited file."""
-    mark = bench.overlay.mark()
+    mark = applier.overlay.mark()
     try:
-        changes, outcome = bench.put([placed])
+        changes, outcome = applier.put([placed])
     except Drift as drift:
         return "outdated" if drift.path in edited else "elsewhere"
     if edited.keys().isdisjoint([*outcome.files, *(change.path for change in changes)]):
-        bench.overlay.roll_back(mark)
+        applier.overlay.roll_back(mark)
         return "elsewhere"
     fates = {fate(before.data, after.data, edited[path].data) for path, before, after in changes if path in edited}
     return "intact" if fates <= {"intact"} else "outdated"

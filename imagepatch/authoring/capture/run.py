@@ -10,9 +10,9 @@ from typing import NamedTuple
 from imagepatch.authoring.capture.destination import Destination
 from imagepatch.authoring.capture.edits import Edited, Edits
 from imagepatch.authoring.capture.equivalence import is_same
-from imagepatch.authoring.capture.existing_spec import beyond, refuse_new_drift
+from imagepatch.authoring.capture.existing_spec import refuse_new_drift, without_other_patches
 from imagepatch.authoring.capture.forms import Form, target_of
-from imagepatch.authoring.capture.kept_steps import renewal_of
+from imagepatch.authoring.capture.kept_steps import kept_steps_of
 from imagepatch.authoring.capture.patch import Assembled
 from imagepatch.authoring.capture.proof import Fault, faults_of
 from imagepatch.authoring.derive.statement_edits import Positional, positional_arguments
@@ -35,14 +35,14 @@ def write_captured(edits: Edits, destination: Destination) -> list[str]:
     original, left_out = edits.original, edits.left_out
     edits = edits._replace(files=[edit for edit in edits.files if not destination.has_file(edit, original)])
     if destination.spec:
-        edits = beyond(destination.spec, edits, destination.id)
+        edits = without_other_patches(destination.spec, edits, destination.id)
     if not _changed(edits):
         hint = "what imagepatch wrote to an installed package doesn't count, nor what the spec of --into does"
         raise UsageError("; ".join(["there is nothing to capture: no code has changed", *left_out]), hint)
     destination = destination.with_id(_id_for(_changed(edits)))
     elsewhere: frozenset[int] = frozenset()
     if destination.replaced:
-        edits, outdated, elsewhere = renewal_of(destination.replaced, edits)
+        edits, outdated, elsewhere = kept_steps_of(destination.replaced, edits)
         destination = dataclasses.replace(destination, outdated=outdated)
     files = _changed(edits)
     positional = _positional(files)
@@ -54,7 +54,7 @@ def write_captured(edits: Edits, destination: Destination) -> list[str]:
     destination.write(draft)
     notes = [note for form in forms for note in _notes(form)]
     notes += [f"{edit.path}: left out, since only its layout changed" for edit in edits.files if edit not in files]
-    warnings += _strays(files)
+    warnings += _outside_package_folder(files)
     return [
         *notes,
         *left_out,
@@ -79,7 +79,7 @@ def _replaced_steps(destination: Destination, elsewhere: frozenset[int]) -> list
     return list(notes.values())
 
 
-def _strays(files: Sequence[Edited]) -> list[str]:
+def _outside_package_folder(files: Sequence[Edited]) -> list[str]:
     """In a checkout that keeps its packages under python/ or src/, the files outside that folder."""
     inner = max((edit.root for edit in files), key=len, default="")
     return [
@@ -120,7 +120,7 @@ def _proven(forms: list[Form], edits: Edits, destination: Destination) -> _Prove
         for form, fault in blamed.items():
             step = None if fault.entry is None else assembled.entries[fault.entry].step
             is_about_a_diff = fault.is_warning and not step
-            if is_about_a_diff or not form.give_way(step, fault.problem):
+            if is_about_a_diff or not form.simplify(step, fault.problem):
                 stuck.append((form, fault))
         if len(stuck) < len(blamed):
             continue

@@ -84,7 +84,7 @@ def with_captured_blocks(statement: ast.stmt) -> Any:
     return _with_blocks(statement, ([ast.Expr(ast.Name(name))] for name in names))
 
 
-def likenesses_of(statement: ast.stmt) -> Iterator[str]:
+def patterns_for(statement: ast.stmt) -> Iterator[str]:
     """Patterns that point at the statement, from the one that says least. The last says all but its blocks."""
     if isinstance(statement, Function):
         yield f"{'async ' * isinstance(statement, ast.AsyncFunctionDef)}def {statement.name}({ANY_RUN}): {ANY_RUN}"

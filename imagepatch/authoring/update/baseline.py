@@ -1,11 +1,11 @@
-"""What each step does to the old version, which is what the update has to carry over."""
+"""What each step does to the old version, which is what the update has to rebase."""
 
 import contextlib
 import posixpath
 from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
-from imagepatch.authoring.update.patched_version import Bench, Side
+from imagepatch.authoring.update.patched_version import PatchedVersion, StepApplier
 from imagepatch.authoring.update.step_groups import DiffEntry, entries_of, groups_of, is_diff, step_key
 from imagepatch.code.diffs.apply import switched
 from imagepatch.code.diffs.hunk import Hunk
@@ -31,16 +31,16 @@ class Effect(NamedTuple):
 
 
 class Baseline:
-    """`held` are the keys of hunks and steps to pass over."""
+    """`skipped_keys` are those of hunks and steps to pass over."""
 
-    def __init__(self, view: View, patches: Sequence[Patch], held: Set[str]) -> None:
-        self.side, self._held = Side(view, patches), held
+    def __init__(self, view: View, patches: Sequence[Patch], skipped_keys: Set[str]) -> None:
+        self.version, self._skipped_keys = PatchedVersion(view, patches), skipped_keys
         self._effects: dict[tuple[str, int], list[Effect]] = {}
         self.routes: dict[str, list[Placed]] = {}  # the steps that each patch takes
         self._before: dict[str, Overlay] = {}
         for patch in patches:
-            if patch.id in self.side.applicable:
-                self._before[patch.id] = self.side.overlay.copy()
+            if patch.id in self.version.applicable:
+                self._before[patch.id] = self.version.overlay.copy()
                 self._put(patch)
 
     def effects(self, patch: str, number: int) -> list[Effect]:
@@ -67,35 +67,35 @@ class Baseline:
             if is_built_on and wider.after not in (None, wider.before):
                 yield wider
 
-    def bench_before(self, patch: Patch) -> Bench:
+    def applier_before(self, patch: Patch) -> StepApplier:
         """For trials, on the old version as the patch found it."""
-        return self.side.bench(patch, self._before.get(patch.id, Overlay(self.side.view.tree)).copy())
+        return self.version.applier(patch, self._before.get(patch.id, Overlay(self.version.view.tree)).copy())
 
     def _put(self, patch: Patch) -> None:
-        bench = self.side.bench(patch)
-        route = self.routes[patch.id] = bench.route(patch.file_steps)
+        applier = self.version.applier(patch)
+        route = self.routes[patch.id] = applier.route(patch.file_steps)
         for group in groups_of(route):
             if is_diff(group[0]):
                 for entry in entries_of(patch, group):
-                    self._effects[patch.id, entry.number] = self._put_entry(bench, entry)
+                    self._effects[patch.id, entry.number] = self._put_entry(applier, entry)
                 continue
             for placed in group:
                 with contextlib.suppress(Drift):
-                    changes = [] if step_key(patch, placed) in self._held else bench.put([placed]).changes
+                    changes = [] if step_key(patch, placed) in self._skipped_keys else applier.put([placed]).changes
                     self._effects[patch.id, placed.number] = [
-                        Effect(*bench.split(path), _unmarked(before), _unmarked(after))
+                        Effect(*applier.split(path), _unmarked(before), _unmarked(after))
                         for path, before, after in changes
                     ]
 
-    def _put_entry(self, bench: Bench, entry: DiffEntry) -> list[Effect]:
-        root, part = bench.root_of_part(entry.steps[0]), entry.part
-        origin = read_file(bench.overlay, posixpath.join(root, entry.origin))
+    def _put_entry(self, applier: StepApplier, entry: DiffEntry) -> list[Effect]:
+        root, part = applier.root_of_part(entry.steps[0]), entry.part
+        origin = read_file(applier.overlay, posixpath.join(root, entry.origin))
         if not entry.edits_lines:
             with contextlib.suppress(Drift):
-                if entry.key() not in self._held:
-                    bench.put(entry.steps)
+                if entry.key() not in self._skipped_keys:
+                    applier.put(entry.steps)
             return [Effect(root, entry.origin, origin.data, None)]
-        hunks = [hunk for hunk in part.hunks if entry.key(hunk) not in self._held]
+        hunks = [hunk for hunk in part.hunks if entry.key(hunk) not in self._skipped_keys]
         if origin.data is None or not hunks:
             return []
         placement = placed_in(origin.data, hunks, part.hashes)
@@ -108,8 +108,8 @@ class Baseline:
         if placement.applied:  # the old version was patched by other means
             before, after = after, before
         if len(entry.steps) > 1:
-            bench.overlay.put(posixpath.join(root, entry.origin), MISSING)
-        bench.overlay.put(posixpath.join(root, part.path), origin.holding(after))
+            applier.overlay.put(posixpath.join(root, entry.origin), MISSING)
+        applier.overlay.put(posixpath.join(root, part.path), origin.holding(after))
         return [Effect(root, part.path, before, after, tuple(hunks))]
 
 

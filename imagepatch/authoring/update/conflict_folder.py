@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from imagepatch.authoring.update.held_back import Copy, Hold
+from imagepatch.authoring.update.patch_conflict import ConflictCopy, PatchConflict
 from imagepatch.authoring.update.result import Finding
 from imagepatch.core.cache import cache_folder
 from imagepatch.core.errors import UsageError
@@ -31,7 +31,7 @@ class Session(NamedTuple):
     params: dict[str, str]
     old: str  # for the report
     new: Reference
-    holds: list[Hold]
+    conflicts: list[PatchConflict]
 
 
 def folder_for(sources: Sequence[str]) -> str:
@@ -61,9 +61,9 @@ def read_session(folder: str) -> Session | None:
         stored = json.loads(path.read_bytes())
         kind, name, pythons, paths = stored["new"]
         new = Reference(kind, name, tuple(pythons), tuple(paths), access=_access(stored["access"]))
-        holds = [_read_hold(hold, folder) for hold in stored["holds"]]
+        conflicts = [_read_conflict(conflict, folder) for conflict in stored["holds"]]
         sources = [_read_source(source, folder) for source in stored["sources"]]
-        return Session(sources, dict(stored["params"]), str(stored["old"]), new, holds)
+        return Session(sources, dict(stored["params"]), str(stored["old"]), new, conflicts)
     except (ValueError, TypeError, KeyError, AttributeError):
         hint = f"move {folder} away, with any edits in it, and run the update again"
         raise UsageError(f"{path} is damaged", hint) from None
@@ -77,7 +77,7 @@ def _access(stored: Any) -> Access:
     return Access(tuple(stored["platforms"]), bool(stored["insecure"]))
 
 
-def _read_hold(stored: Any, folder: str) -> Hold:
+def _read_conflict(stored: Any, folder: str) -> PatchConflict:
     copies = []
     for copy in stored["copies"]:
         if os.path.isabs(copy["file"]) or ".." in copy["file"].split("/"):
@@ -85,33 +85,37 @@ def _read_hold(stored: Any, folder: str) -> Hold:
         file = Path(folder, copy["file"])
         start = None if copy["start"] is None else os.fsencode(copy["start"])
         edited = file.read_bytes() if file.is_file() else None
-        offered = os.fsencode(copy["offered"])
-        copies.append(Copy(copy["root"], copy["path"], start, offered, file=str(file), saved=edited, edited=edited))
-    return Hold(stored["patch"], list(stored["keys"]), [Finding(*each) for each in stored["findings"]], copies)
+        generated = os.fsencode(copy["offered"])
+        copies.append(
+            ConflictCopy(copy["root"], copy["path"], start, generated, file=str(file), saved=edited, edited=edited)
+        )
+    return PatchConflict(stored["patch"], list(stored["keys"]), [Finding(*each) for each in stored["findings"]], copies)
 
 
-def adopt_added_files(holds: Sequence[Hold], upstream: Tree) -> None:
+def adopt_added_files(conflicts: Sequence[PatchConflict], upstream: Tree) -> None:
     """A user may put a file beside the copies, such as the one that some code has moved to. It is a copy too."""
-    known = {copy.file for hold in holds for copy in hold.copies}
-    for hold in sorted(holds, key=lambda hold: not hold.is_resolved):
-        for model in hold.copies[:1]:
+    known = {copy.file for conflict in conflicts for copy in conflict.copies}
+    for conflict in sorted(conflicts, key=lambda conflict: not conflict.is_resolved):
+        for model in conflict.copies[:1]:
             top = Path(model.file.removesuffix(model.path))
             for file in sorted(top.rglob("*")):
-                copy = Copy(model.root, file.relative_to(top).as_posix(), None, b"", file=str(file))
+                copy = ConflictCopy(model.root, file.relative_to(top).as_posix(), None, b"", file=str(file))
                 is_source = upstream.is_file(copy.whole_path) or (file.suffix == ".py" and file.name[0] not in ".#")
                 if copy.file not in known and file.is_file() and is_source:
                     start, content = read_file(upstream, copy.whole_path).data, file.read_bytes()
-                    hold.copies.append(replace(copy, start=start, offered=start or b"", saved=content, edited=content))
+                    conflict.copies.append(
+                        replace(copy, start=start, generated=start or b"", saved=content, edited=content)
+                    )
                     known.add(copy.file)
 
 
-def name_copies(folder: str, holds: Sequence[Hold], ended: Sequence[Hold]) -> None:
-    """A name is never that of a file which holds someone's work."""
-    free = {copy.file for hold in ended for copy in hold.copies if not copy.is_edited}
-    given = {copy.file for hold in holds for copy in hold.copies}
-    for hold in holds:
-        for copy in hold.copies:
-            stem = os.path.join(folder, hold.patch.replace("/", "-"))
+def name_copies(folder: str, conflicts: Sequence[PatchConflict], ended: Sequence[PatchConflict]) -> None:
+    """A name is never that of a file that someone has edited."""
+    free = {copy.file for conflict in ended for copy in conflict.copies if not copy.is_edited}
+    given = {copy.file for conflict in conflicts for copy in conflict.copies}
+    for conflict in conflicts:
+        for copy in conflict.copies:
+            stem = os.path.join(folder, conflict.patch.replace("/", "-"))
             names = (os.path.join(f"{stem}.{count}" if count > 1 else stem, copy.path) for count in itertools.count(1))
             while not copy.file:
                 name = next(names)
@@ -120,9 +124,9 @@ def name_copies(folder: str, holds: Sequence[Hold], ended: Sequence[Hold]) -> No
             given.add(copy.file)
 
 
-def save(folder: str, session: Session, done: Sequence[Hold]) -> None:
-    """`done` are earlier holds whose copies can go. Without any holds, so does the folder."""
-    copies = [copy for hold in session.holds for copy in hold.copies]
+def save(folder: str, session: Session, done: Sequence[PatchConflict]) -> None:
+    """`done` are earlier conflicts whose copies can go. Without any conflicts, so does the folder."""
+    copies = [copy for conflict in session.conflicts for copy in conflict.copies]
     if copies:
         write(os.path.join(folder, _IGNORE), File(b"*\n"))
         for copy in copies:
@@ -131,7 +135,9 @@ def save(folder: str, session: Session, done: Sequence[Hold]) -> None:
         write(os.path.join(folder, _SESSION), File(_dumped(session, folder)))
         with contextlib.suppress(OSError):  # `--continue SPEC` works without it
             write(str(_pointer()), File(os.fsencode(folder)))
-    spare = {copy.file for hold in done for copy in hold.copies if _is_as_read(copy)} - {copy.file for copy in copies}
+    spare = {copy.file for conflict in done for copy in conflict.copies if _is_as_read(copy)} - {
+        copy.file for copy in copies
+    }
     if not copies and Path(folder, _SESSION).exists():
         spare.update(os.path.join(folder, name) for name in (_SESSION, _IGNORE))
     for file in spare:
@@ -142,7 +148,7 @@ def save(folder: str, session: Session, done: Sequence[Hold]) -> None:
             os.rmdir(inner)
 
 
-def _is_as_read(copy: Copy) -> bool:
+def _is_as_read(copy: ConflictCopy) -> bool:
     """The user may have saved it again during the run."""
     return not os.path.isfile(copy.file) or Path(copy.file).read_bytes() == copy.saved
 
@@ -156,7 +162,7 @@ def _dumped(session: Session, folder: str) -> bytes:
         "old": session.old,
         "new": [new.kind, new.name, new.pythons, new.paths],
         "access": {"platforms": new.access.platforms, "insecure": new.access.insecure},
-        "holds": [_dumped_hold(hold, folder) for hold in session.holds],
+        "holds": [_dumped_conflict(conflict, folder) for conflict in session.conflicts],
     }
     return json.dumps(stored).replace("<", "\\u003c").encode()  # a search for markers should find only the copies
 
@@ -166,15 +172,15 @@ def _dumped_source(source: str, folder: str) -> str:
     return PACK + source if is_pack else os.path.relpath(source, folder)
 
 
-def _dumped_hold(hold: Hold, folder: str) -> dict[str, object]:
+def _dumped_conflict(conflict: PatchConflict, folder: str) -> dict[str, object]:
     copies = [
         {
             "root": copy.root,
             "path": copy.path,
             "start": None if copy.start is None else os.fsdecode(copy.start),
-            "offered": os.fsdecode(copy.offered),
+            "offered": os.fsdecode(copy.generated),
             "file": os.path.relpath(copy.file, folder),
         }
-        for copy in hold.copies
+        for copy in conflict.copies
     ]
-    return {"patch": hold.patch, "keys": hold.keys, "findings": hold.findings, "copies": copies}
+    return {"patch": conflict.patch, "keys": conflict.keys, "findings": conflict.findings, "copies": copies}

@@ -1,13 +1,13 @@
-"""Carries a `diff` step, and rewrites those of its entries that have to change."""
+"""Rebases a `diff` step, and rewrites those of its entries that have to change."""
 
 import os
 import posixpath
 from collections.abc import Iterator, Sequence
 
 from imagepatch.authoring.update.baseline import placed_in
-from imagepatch.authoring.update.entries import EntryCarrier, Fate
-from imagepatch.authoring.update.held_back import Hold
-from imagepatch.authoring.update.patch_state import Work
+from imagepatch.authoring.update.entries import EntryOutcome, EntryRebaser
+from imagepatch.authoring.update.patch_conflict import PatchConflict
+from imagepatch.authoring.update.rebase_state import RebaseState
 from imagepatch.authoring.update.step_groups import DiffEntry, entries_of
 from imagepatch.code.diffs.apply import switched
 from imagepatch.code.diffs.rewrite import DiffText
@@ -15,19 +15,19 @@ from imagepatch.core.trees.file import MISSING, FileChange, read_file
 from imagepatch.plan.edit.file_steps import Placed
 
 
-def carry_diff(work: Work, parts: list[Placed]) -> None:
-    entries = entries_of(work.patch, parts)
+def rebase_diff(state: RebaseState, parts: list[Placed]) -> None:
+    entries = entries_of(state.patch, parts)
     source = entries[0].part.source
     text = DiffText(source.data)
     for commit in _commits(entries):
-        _carry_commit(work, commit, text)
-    path = os.path.join(os.path.dirname(work.patch.origin.file), source.name)
+        _rebase_commit(state, commit, text)
+    path = os.path.join(os.path.dirname(state.patch.origin.file), source.name)
     if text.is_spent(text.entries):
-        work.spent.add(path)
+        state.emptied_diffs.add(path)
     if text.is_spent(entry.part.line for entry in entries):
-        work.steps[parts[0].entry] = []
+        state.steps[parts[0].entry] = []
     elif text.data() != source.data:
-        work.files[path] = text.data()
+        state.files[path] = text.data()
 
 
 def _commits(entries: Sequence[DiffEntry]) -> Iterator[list[DiffEntry]]:
@@ -42,37 +42,37 @@ def _commits(entries: Sequence[DiffEntry]) -> Iterator[list[DiffEntry]]:
     yield run
 
 
-def _carry_commit(work: Work, entries: Sequence[DiffEntry], text: DiffText) -> None:
-    overlay = work.bench.overlay
+def _rebase_commit(state: RebaseState, entries: Sequence[DiffEntry], text: DiffText) -> None:
+    overlay = state.applier.overlay
     mark, start = overlay.mark(), overlay.copy()
-    carriers = [EntryCarrier(work, entry) for entry in entries]
-    held, fates = len(work.holds), []
+    rebasers = [EntryRebaser(state, entry) for entry in entries]
+    conflicts_before, outcomes = len(state.conflicts), []
     writers: dict[str, tuple[DiffEntry, str]] = {}  # the first entry to change each file, with its root
-    for entry, carrier in zip(entries, carriers, strict=True):
+    for entry, rebaser in zip(entries, rebasers, strict=True):
         before = overlay.mark()
-        fates.append(carrier.carry())
+        outcomes.append(rebaser.rebase())
         for change in overlay.changes(since=before):
-            writers.setdefault(change.path, (entry, carrier.root))
-    work.join_holds(since=held)
-    # A copy has the last word, also on what later entries have carried into its file.
+            writers.setdefault(change.path, (entry, rebaser.root))
+    state.join_conflicts(since=conflicts_before)
+    # A copy has the last word, also on what later entries have rebased into its file.
     owners = {
-        hold: (entry, carrier.root)
-        for entry, carrier in zip(entries, carriers, strict=True)
-        for hold in carrier.earlier
+        conflict: (entry, rebaser.root)
+        for entry, rebaser in zip(entries, rebasers, strict=True)
+        for conflict in rebaser.earlier
     }
-    still_open = [hold for hold in owners if not work.resolve(hold)]
-    for hold, owner in owners.items():
-        for copy in hold.copies:
+    still_open = [conflict for conflict in owners if not state.resolve(conflict)]
+    for conflict, owner in owners.items():
+        for copy in conflict.copies:
             writers.setdefault(copy.whole_path, owner)
-    for index, carrier in enumerate(carriers):
-        fates[index] = _with_open_holds(
-            entries[index], fates[index], [hold for hold in carrier.earlier if hold in still_open]
+    for index, rebaser in enumerate(rebasers):
+        outcomes[index] = _with_open_conflicts(
+            entries[index], outcomes[index], [conflict for conflict in rebaser.earlier if conflict in still_open]
         )
     changes = {change.path: change for change in overlay.changes(since=mark)}
-    for entry, carrier, fate in zip(entries, carriers, fates, strict=True):
-        origin, path = (posixpath.join(carrier.root, name) for name in (entry.origin, entry.part.path))
+    for entry, rebaser, outcome in zip(entries, rebasers, outcomes, strict=True):
+        origin, path = (posixpath.join(rebaser.root, name) for name in (entry.origin, entry.part.path))
         own = FileChange(path, read_file(start, origin), read_file(overlay, path))
-        if _write_entry(text, entry, fate, own):
+        if _write_entry(text, entry, outcome, own):
             changes.pop(path, None)
             if len(entry.steps) > 1:
                 changes.pop(origin, None)
@@ -82,32 +82,32 @@ def _carry_commit(work: Work, entries: Sequence[DiffEntry], text: DiffText) -> N
         text.add_after(text.entries[entry.part.line], entry.part.path, relative)
 
 
-def _with_open_holds(entry: DiffEntry, fate: Fate, holds: Sequence[Hold]) -> Fate:
-    if holds and not entry.edits_lines:
-        return Fate(stays=True)
-    keys = {key for hold in holds for key in hold.keys}
-    return fate._replace(kept=[*fate.kept, *(hunk for hunk in entry.part.hunks if entry.key(hunk) in keys)])
+def _with_open_conflicts(entry: DiffEntry, outcome: EntryOutcome, conflicts: Sequence[PatchConflict]) -> EntryOutcome:
+    if conflicts and not entry.edits_lines:
+        return EntryOutcome(stays=True)
+    keys = {key for conflict in conflicts for key in conflict.keys}
+    return outcome._replace(kept=[*outcome.kept, *(hunk for hunk in entry.part.hunks if entry.key(hunk) in keys)])
 
 
-def _write_entry(text: DiffText, entry: DiffEntry, fate: Fate, own: FileChange) -> bool:
+def _write_entry(text: DiffText, entry: DiffEntry, outcome: EntryOutcome, own: FileChange) -> bool:
     """Returns whether the entry now does all that is done to its file."""
     written, part = text.entries[entry.part.line], entry.part
     is_move = entry.origin != part.path
-    if fate.stays:
+    if outcome.stays:
         return True
     is_edit = entry.edits_lines and own.before.data is not None and own.after.data is not None
     change = own if is_edit else FileChange(own.path, MISSING, MISSING)
-    is_idle = change.before == change.after and not (is_edit and is_move)
-    if is_idle and not fate.kept:
+    is_no_op = change.before == change.after and not (is_edit and is_move)
+    if is_no_op and not outcome.kept:
         text.remove(written)
-    elif is_idle and len(fate.kept) == len(part.hunks):
+    elif is_no_op and len(outcome.kept) == len(part.hunks):
         pass
-    elif fate.kept or not _gives(entry, change):
-        text.rewrite(written, change, fate.kept)
+    elif outcome.kept or not _makes_exactly(entry, change):
+        text.rewrite(written, change, outcome.kept)
     return is_edit
 
 
-def _gives(entry: DiffEntry, change: FileChange) -> bool:
+def _makes_exactly(entry: DiffEntry, change: FileChange) -> bool:
     """Whether the entry does just this as it is written, and without a doubt."""
     placement = placed_in(change.before.data or b"", entry.part.hunks, entry.part.hashes)
     if not placement or placement.applied or placement.doubt:

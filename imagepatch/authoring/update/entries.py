@@ -1,4 +1,4 @@
-"""Carries what a diff does to one file: its hunks, or the making, removal or renaming of the file."""
+"""Rebases what a diff does to one file: its hunks, or the making, removal or renaming of the file."""
 
 import contextlib
 import posixpath
@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from imagepatch.authoring.update.baseline import Effect
 from imagepatch.authoring.update.conflict_copies import copies_of
-from imagepatch.authoring.update.held_back import keys_of_all
-from imagepatch.authoring.update.hunks import TAKEN, HunkCarrier
-from imagepatch.authoring.update.patch_state import Work
+from imagepatch.authoring.update.hunks import ALREADY_UPSTREAM, HunkRebaser
+from imagepatch.authoring.update.patch_conflict import keys_of_all
+from imagepatch.authoring.update.rebase_state import RebaseState
 from imagepatch.authoring.update.result import Finding
 from imagepatch.authoring.update.step_groups import DiffEntry
 from imagepatch.code.align.outline import Text
@@ -19,36 +19,36 @@ from imagepatch.core.drift import Drift
 from imagepatch.core.trees.file import MISSING, read_file
 
 
-class Fate(NamedTuple):
+class EntryOutcome(NamedTuple):
     """Whether an entry stays as it is written. If not, `kept` are the hunks that do."""
 
     stays: bool
     kept: Sequence[Hunk] = ()
 
 
-class EntryCarrier:
-    def __init__(self, work: Work, entry: DiffEntry) -> None:
-        self._work, self._entry, self._overlay = work, entry, work.bench.overlay
-        self.root = work.bench.root_of_part(entry.steps[0])
-        self._effect: Effect | None = next(iter(work.setting.old.effects(entry.patch, entry.number)), None)
-        self.earlier = work.earlier_holds(entry.keys)
+class EntryRebaser:
+    def __init__(self, state: RebaseState, entry: DiffEntry) -> None:
+        self._state, self._entry, self._overlay = state, entry, state.applier.overlay
+        self.root = state.applier.root_of_part(entry.steps[0])
+        self._effect: Effect | None = next(iter(state.inputs.old.effects(entry.patch, entry.number)), None)
+        self.earlier = state.earlier_conflicts(entry.keys)
 
-    def carry(self) -> Fate:
-        """Hunks that an earlier run held back are left to the caller."""
-        work, entry, mark = self._work, self._entry, self._overlay.mark()
-        found, held = len(work.findings), len(work.holds)
-        fate = self._carry_lines() if entry.edits_lines else self._carry_file()
-        fault = work.setting.faults.get(entry.keys[0])
-        if work.holds[held:]:  # it can be proved only once it is whole
-            return fate
+    def rebase(self) -> EntryOutcome:
+        """Hunks with a conflict from an earlier run are left to the caller."""
+        state, entry, mark = self._state, self._entry, self._overlay.mark()
+        found, conflicts_before = len(state.findings), len(state.conflicts)
+        outcome = self._rebase_lines() if entry.edits_lines else self._rebase_file()
+        fault = state.inputs.faults.get(entry.keys[0])
+        if state.conflicts[conflicts_before:]:  # it can be proved only once it is whole
+            return outcome
         if not fault or self.earlier:
-            work.contribute(entry.keys[0], mark)
-            return fate
-        del work.findings[found:]
-        work.hold_for_fault(entry.keys, fault, mark)
-        return Fate(stays=not entry.edits_lines or entry.origin != entry.part.path, kept=entry.part.hunks)
+            state.contribute(entry.keys[0], mark)
+            return outcome
+        del state.findings[found:]
+        state.add_conflict_for_fault(entry.keys, fault, mark)
+        return EntryOutcome(stays=not entry.edits_lines or entry.origin != entry.part.path, kept=entry.part.hunks)
 
-    def _carry_lines(self) -> Fate:
+    def _rebase_lines(self) -> EntryOutcome:
         entry, effect = self._entry, self._effect
         hunks = [hunk for hunk in entry.part.hunks if entry.key(hunk) not in keys_of_all(self.earlier)]
         is_for_old = effect and len(effect.hunks) == len(hunks)
@@ -57,17 +57,17 @@ class EntryCarrier:
             with contextlib.suppress(Drift):
                 return self._as_it_is()
         if is_move and not self._can_move():
-            if effect and not self._data(entry.origin) and self._is_taken(effect):
+            if effect and not self._data(entry.origin) and self._is_upstream(effect):
                 return self._dropped()
             return self._refuse(f"{entry.origin} is gone, or {entry.part.path} is there already")
         if is_move:
             self._move()
-        carrier = HunkCarrier(self._work, entry, self.root)
-        kept = carrier.carry(hunks, effect)
-        home = read_file(self._overlay, self._path(carrier.home))
+        rebaser = HunkRebaser(self._state, entry, self.root)
+        kept = rebaser.rebase(hunks, effect)
+        home = read_file(self._overlay, self._path(rebaser.home))
         if home.data is not None:
-            self._overlay.put(self._path(carrier.home), entry.part.with_mode(home))
-        return Fate(stays=False, kept=kept)
+            self._overlay.put(self._path(rebaser.home), entry.part.with_mode(home))
+        return EntryOutcome(stays=False, kept=kept)
 
     def _can_move(self) -> bool:
         entry = self._entry
@@ -79,10 +79,10 @@ class EntryCarrier:
         if len(self._entry.steps) > 1:
             self._overlay.put(origin, MISSING)
 
-    def _carry_file(self) -> Fate:
+    def _rebase_file(self) -> EntryOutcome:
         entry, part = self._entry, self._entry.part
         if self.earlier:
-            return Fate(stays=False)
+            return EntryOutcome(stays=False)
         if moved := self._new_name_of_removed_file():
             reason = f"upstream has moved {part.path} here, and the patch removes it"
             return self._refuse(reason, moved, for_review(self._data(moved), b"", reason))
@@ -95,20 +95,22 @@ class EntryCarrier:
             if part.kind not in ("diff: create", "diff: remove") or not self._data(part.path):
                 return self._refuse(str(drift))
         ours = b"".join(line for hunk in entry.part.hunks for line in hunk.new)
-        if part.kind == "diff: create" and self._is_taken(Effect(self.root, part.path, b"", ours, tuple(part.hunks))):
+        if part.kind == "diff: create" and self._is_upstream(
+            Effect(self.root, part.path, b"", ours, tuple(part.hunks))
+        ):
             return self._dropped()
         if part.kind == "diff: remove" and self._is_only_formatted():
             self._overlay.put(self._path(part.path), MISSING)
-            self._work.findings.append(
+            self._state.findings.append(
                 Finding("carried", "upstream has only formatted the file", part.path, None, "high")
             )
-            return Fate(stays=False)
+            return EntryOutcome(stays=False)
         verb = "added its own" if part.kind == "diff: create" else "changed the file, and the patch removes"
         reason = f"upstream has {verb} {posixpath.basename(part.path)}"
         return self._refuse(reason, part.path, for_review(self._data(part.path), ours, reason))
 
-    def _is_taken(self, effect: Effect) -> bool:
-        return self._work.merge(effect, self.root).is_taken
+    def _is_upstream(self, effect: Effect) -> bool:
+        return self._state.merge(effect, self.root).is_upstream
 
     def _is_only_formatted(self) -> bool:
         path = self._entry.part.path
@@ -119,24 +121,24 @@ class EntryCarrier:
         effect, part = self._effect, self._entry.part
         if part.kind != "diff: remove" or not effect or not effect.before or self._data(part.path):
             return ""
-        home = self._work.upstream(effect, self.root).home_of_file(Text(part.path, effect.before))
+        home = self._state.upstream(effect, self.root).home_of_file(Text(part.path, effect.before))
         return home.path if home else ""
 
-    def _as_it_is(self) -> Fate:
+    def _as_it_is(self) -> EntryOutcome:
         """Raises Drift."""
-        changes, outcome = self._work.bench.put(self._entry.steps)
+        changes, outcome = self._state.applier.put(self._entry.steps)
         if changes or outcome.warnings or outcome.accepted:
-            return Fate(stays=True)
+            return EntryOutcome(stays=True)
         return self._dropped()
 
-    def _dropped(self) -> Fate:
-        self._work.findings.append(Finding("dropped", TAKEN, self._entry.part.path, None, "high"))
-        return Fate(stays=False)
+    def _dropped(self) -> EntryOutcome:
+        self._state.findings.append(Finding("dropped", ALREADY_UPSTREAM, self._entry.part.path, None, "high"))
+        return EntryOutcome(stays=False)
 
-    def _refuse(self, reason: str, path: str = "", offered: bytes = b"") -> Fate:
-        copies = copies_of(self._overlay, self.root, {path: offered} if path else {})
-        self._work.hold(self._entry.keys, [Finding("conflict", reason, path or self._entry.part.path)], copies)
-        return Fate(stays=True)
+    def _refuse(self, reason: str, path: str = "", generated: bytes = b"") -> EntryOutcome:
+        copies = copies_of(self._overlay, self.root, {path: generated} if path else {})
+        self._state.add_conflict(self._entry.keys, [Finding("conflict", reason, path or self._entry.part.path)], copies)
+        return EntryOutcome(stays=True)
 
     def _path(self, name: str) -> str:
         return posixpath.join(self.root, name)

@@ -27,13 +27,13 @@ def fix_spec(spec: Spec, references: Sequence[Reference]) -> tuple[Spec, list[st
                 )
             if advice.rival:
                 raise NotEditable(f"another fix applies too: {advice.rival}")
-            mended = draft.mended(advice)
-            new_plans = _plans(mended.spec, references)
+            with_fix = draft.with_fix(advice)
+            new_plans = _plans(with_fix.spec, references)
             _refuse_new_drift(plans, new_plans)
         except NotEditable as reason:
             notes.append(f"{advice.patch.id} is not fixed, since {reason}")
             continue
-        draft, plans = mended, new_plans
+        draft, plans = with_fix, new_plans
         notes.append(f"fixed {advice.patch.id} in {advice.patch.origin.file}: {advice.words}")
     with locked_specs(spec.files):
         draft.write()

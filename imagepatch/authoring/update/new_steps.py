@@ -9,7 +9,7 @@ from typing import Any
 
 from imagepatch.authoring.derive.statement_edits import positional_arguments
 from imagepatch.authoring.derive.structural import Deriver
-from imagepatch.authoring.update.patch_state import Work
+from imagepatch.authoring.update.rebase_state import RebaseState
 from imagepatch.code.diffs.write import git_diff
 from imagepatch.code.syntax.text import read_source
 from imagepatch.core.drift import Drift
@@ -20,24 +20,24 @@ from imagepatch.spec.location import Location
 _NEW_CODE_KEYS = ("with", "code", "to")
 
 
-def steps_for(work: Work, changes: Sequence[FileChange], params: Sequence[tuple[str, str]]) -> list[Any]:
+def steps_for(state: RebaseState, changes: Sequence[FileChange], params: Sequence[tuple[str, str]]) -> list[Any]:
     """`params` are the names and values in the steps that these replace, once for each use. Raises NotEditable."""
     if not changes:
         return []
     steps: list[Any] = []
     diffs: dict[int, bytes] = {}
     for change in changes:
-        _, path = work.bench.split(change.path)
-        structural = _structural(work, change, path)
+        _, path = state.applier.split(change.path)
+        structural = _structural(state, change, path)
         if not structural:
             diffs[len(steps)] = git_diff(path, change.before, change.after)
         steps += structural or [{}]
     for name, value in dict(params).items():
         _put_back(steps, name, value, params.count((name, value)))
-    return [_diff(work, diffs[index]) if index in diffs else step for index, step in enumerate(steps)]
+    return [_diff(state, diffs[index]) if index in diffs else step for index, step in enumerate(steps)]
 
 
-def _structural(work: Work, change: FileChange, path: str) -> list[Any]:
+def _structural(state: RebaseState, change: FileChange, path: str) -> list[Any]:
     before, after = change.before.data, change.after.data
     if before is None or after is None or not path.endswith(".py"):
         return []
@@ -46,7 +46,7 @@ def _structural(work: Work, change: FileChange, path: str) -> list[Any]:
         new = read_source(after)
         steps, _, reasons = Deriver(new, path, module, positional_arguments(new)).derive(read_source(before))
         if not reasons:
-            place = _place(work.patch.location, path, module)
+            place = _place(state.patch.location, path, module)
             return [{kind: {**place, **keys}} for step in steps for kind, keys in step.items()]
     return []
 
@@ -72,10 +72,10 @@ def _place(inherited: Location, path: str, module: str) -> dict[str, str]:
     return {"file": path}
 
 
-def _diff(work: Work, data: bytes) -> object:
-    folder, stem = os.path.dirname(work.patch.origin.file), work.patch.id.replace("/", "-")
+def _diff(state: RebaseState, data: bytes) -> object:
+    folder, stem = os.path.dirname(state.patch.origin.file), state.patch.id.replace("/", "-")
     names = (f"{stem}-{count}.patch" if count > 1 else f"{stem}.patch" for count in itertools.count(1))
     paths = (os.path.join(folder, name) for name in names)
-    path = next(path for path in paths if not os.path.lexists(path) and path not in work.files)
-    work.files[path] = data
+    path = next(path for path in paths if not os.path.lexists(path) and path not in state.files)
+    state.files[path] = data
     return {"diff": {"path": os.path.basename(path)}}

@@ -1,4 +1,4 @@
-"""Carries the steps that are no diffs. What a step did to the old version is merged as a diff would be.
+"""Rebases the steps that are no diffs. What a step did to the old version is merged as a diff would be.
 
 That merge says where its site is now, and whether upstream has the change. The step stays if it finds that site.
 """
@@ -9,9 +9,9 @@ from collections.abc import Sequence
 
 from imagepatch.authoring.update.baseline import Effect
 from imagepatch.authoring.update.conflict_copies import copies_for, plain_copy
-from imagepatch.authoring.update.held_back import Copy, Hold
 from imagepatch.authoring.update.new_steps import steps_for
-from imagepatch.authoring.update.patch_state import Work
+from imagepatch.authoring.update.patch_conflict import ConflictCopy, PatchConflict
+from imagepatch.authoring.update.rebase_state import RebaseState
 from imagepatch.authoring.update.result import Finding
 from imagepatch.authoring.update.step_edits import shown_fix
 from imagepatch.authoring.update.step_groups import step_key
@@ -28,95 +28,95 @@ _GUARDS = ("from", "count", "at_least", "position")  # keys whose drift says tha
 _PLACES_ITS_OWN_CODE = ("lazy_import",)  # by what the file has now, so what it did before is no guide
 
 
-class Mendable(Exception):
-    """The patch has to be edited, and then carried again from its first step."""
+class NeedsFix(Exception):
+    """The patch has to be edited, and then rebased again from its first step."""
 
     def __init__(self, advice: Advice, placed: Placed) -> None:
         super().__init__(advice.words)
         self.advice, self.placed = advice, placed
 
 
-class StepCarrier:
+class StepRebaser:
     """`refused` says, for some steps' numbers, why their fix can't be written."""
 
-    def __init__(self, work: Work, refused: dict[int, str]) -> None:
-        self._work, self._refused = work, refused
-        self._overlay = work.bench.overlay
+    def __init__(self, state: RebaseState, refused: dict[int, str]) -> None:
+        self._state, self._refused = state, refused
+        self._overlay = state.applier.overlay
 
-    def carry(self, group: Sequence[Placed]) -> None:
+    def rebase(self, group: Sequence[Placed]) -> None:
         """Raises Mendable."""
-        work, held = self._work, len(self._work.holds)
-        earlier = {placed.number: work.earlier_holds([self._key(placed)]) for placed in group}
-        calm = set() if any(earlier.values()) else self._calm_files(group)
+        state, conflicts_before = self._state, len(self._state.conflicts)
+        earlier = {placed.number: state.earlier_conflicts([self._key(placed)]) for placed in group}
+        clean = set() if any(earlier.values()) else self._cleanly_merged_files(group)
         for placed in group:
-            for hold in earlier[placed.number]:
-                steps = [other for other in group if hold in earlier[other.number]]
+            for conflict in earlier[placed.number]:
+                steps = [other for other in group if conflict in earlier[other.number]]
                 if placed is steps[-1]:
-                    self._resolve(hold, steps)
+                    self._resolve(conflict, steps)
             if not earlier[placed.number]:
-                self._carry(placed, [each for each in self._effects(placed) if each.path not in calm])
-        work.join_holds(since=held)
+                self._rebase_step(placed, [each for each in self._effects(placed) if each.path not in clean])
+        state.join_conflicts(since=conflicts_before)
 
     def _key(self, placed: Placed) -> str:
-        return step_key(self._work.patch, placed)
+        return step_key(self._state.patch, placed)
 
     def _effects(self, placed: Placed) -> list[Effect]:
-        effects = self._work.setting.old.effects(self._work.patch.id, placed.number)
+        effects = self._state.inputs.old.effects(self._state.patch.id, placed.number)
         return [effect for effect in effects if effect.after is not None]
 
-    def _calm_files(self, group: Sequence[Placed]) -> set[str]:
+    def _cleanly_merged_files(self, group: Sequence[Placed]) -> set[str]:
         """Those in which all the steps together give what the merge does. That saves a merge for each step."""
-        work, mark = self._work, self._overlay.mark()
+        state, mark = self._state, self._overlay.mark()
         net: dict[str, Effect] = {}
         for placed in group:
             for effect in self._effects(placed):
                 net[effect.path] = net.get(effect.path, effect)._replace(after=effect.after)
-        merges = {path: work.merge(effect) for path, effect in net.items() if not work.is_as_before(effect)}
-        calm = set(net)
+        merges = {path: state.merge(effect) for path, effect in net.items() if not state.is_as_before(effect)}
+        clean = set(net)
         for placed in group:
             changed = set()
             with contextlib.suppress(Drift):
-                changed = set(self._texts(work.bench.put([placed]).changes))
-            calm -= {effect.path for effect in self._effects(placed)} - changed
+                changed = set(self._texts(state.applier.put([placed]).changes))
+            clean -= {effect.path for effect in self._effects(placed)} - changed
         results = self._texts(self._overlay.changes(since=mark))
         self._overlay.roll_back(mark)
         for path, merge in merges.items():
-            if path in calm and (merge.conflicts or merge.renames or not merge.has_code_in(results)):
-                calm.remove(path)
-        return calm
+            if path in clean and (merge.conflicts or merge.renames or not merge.has_code_in(results)):
+                clean.remove(path)
+        return clean
 
     def _texts(self, changes: Sequence[FileChange]) -> dict[str, Text]:
-        names = [(self._work.bench.split(change.path)[1], change.after.data) for change in changes]
+        names = [(self._state.applier.split(change.path)[1], change.after.data) for change in changes]
         return {name: Text.of(name, data or b"") for name, data in names}
 
-    def _carry(self, placed: Placed, effects: list[Effect]) -> None:
-        work, mark = self._work, self._overlay.mark()
-        merges = [work.merge(effect) for effect in effects]
-        is_taken = bool(merges) and all(merge.has_code_already for merge in merges)
-        if is_taken and not _may_have_new_sites(placed):
+    def _rebase_step(self, placed: Placed, effects: list[Effect]) -> None:
+        state, mark = self._state, self._overlay.mark()
+        merges = [state.merge(effect) for effect in effects]
+        is_upstream = bool(merges) and all(merge.has_code_already for merge in merges)
+        if is_upstream and not _may_have_new_sites(placed):
             self._drop(placed, merges)
             return
         try:
-            changes, outcome = work.bench.put([placed])
+            changes, outcome = state.applier.put([placed])
         except Drift as drift:
-            if is_taken:
+            if is_upstream:
                 self._drop(placed, merges)
             else:
-                self._mend(placed, effects, str(drift), drift)
+                self._repair(placed, effects, str(drift), drift)
             return
         if changes:
             if reason := self._why_wrong(placed, merges, changes):
                 self._overlay.roll_back(mark)
-                self._mend(placed, effects, reason)
+                self._repair(placed, effects, reason)
             else:
                 self._keep(placed, mark)
-        elif merges and not is_taken and not _has_enough(placed, merges):
-            self._mend(placed, effects, "it changes nothing any more, though upstream doesn't have its change")
+        elif merges and not is_upstream and not _has_enough(placed, merges):
+            self._repair(placed, effects, "it changes nothing any more, though upstream doesn't have its change")
         elif self._effects(placed):
             self._drop(placed, merges)
         elif outcome.files and not (outcome.warnings or outcome.accepted or outcome.skipped):
-            is_our_own_work = any(change.path in outcome.files for change in self._overlay.changes())
-            if not is_our_own_work:
+            is_our_own_edit = any(change.path in outcome.files for change in self._overlay.changes())
+            if not is_our_own_edit:
                 self._drop(placed, merges)
 
     def _why_wrong(self, placed: Placed, merges: Sequence[Merge], changes: Sequence[FileChange]) -> str:
@@ -135,84 +135,84 @@ class StepCarrier:
         return ""
 
     def _keep(self, placed: Placed, mark: int) -> None:
-        work, key = self._work, self._key(placed)
-        if key in work.setting.faults:
-            work.hold_for_fault([key], work.setting.faults[key], mark)
+        state, key = self._state, self._key(placed)
+        if key in state.inputs.faults:
+            state.add_conflict_for_fault([key], state.inputs.faults[key], mark)
         else:
-            work.contribute(key, mark)
+            state.contribute(key, mark)
 
     def _drop(self, placed: Placed, merges: Sequence[Merge]) -> None:
-        work = self._work
-        if placed.entry in work.params:
-            work.findings.append(Finding("note", f"{_name(placed)}: upstream has it, but it stays for other params"))
+        state = self._state
+        if placed.entry in state.params:
+            state.findings.append(Finding("note", f"{_name(placed)}: upstream has it, but it stays for other params"))
             return
-        work.idle.add(placed.entry)
+        state.no_ops.add(placed.entry)
         if merges and placed.step.anchored:
-            work.steps[placed.entry] = []
-            work.findings.append(
+            state.steps[placed.entry] = []
+            state.findings.append(
                 Finding("dropped", f"{_name(placed)}: taken upstream", merges[0].base.path, None, "high")
             )
 
-    def _mend(self, placed: Placed, effects: list[Effect], reason: str, drift: Drift | None = None) -> None:
+    def _repair(self, placed: Placed, effects: list[Effect], reason: str, drift: Drift | None = None) -> None:
         """By the names and places that the two versions show, or else by new steps for the merged code."""
-        work = self._work
-        merges = [work.merge(effect) for effect in effects]
+        state = self._state
+        merges = [state.merge(effect) for effect in effects]
         if placed.number in self._refused:
-            self._hold(placed, effects, f"{reason}; {self._refused[placed.number]}")
+            self._add_conflict(placed, effects, f"{reason}; {self._refused[placed.number]}")
             return
-        if advice := shown_fix(work, placed, merges):
-            self._raise_if_it_cures(advice, placed, merges)
+        if advice := shown_fix(state, placed, merges):
+            self._raise_if_fix_works(advice, placed, merges)
         is_a_guard = drift is not None and drift.key in _GUARDS
-        if len(merges) == 1 and not merges[0].conflicts and not is_a_guard and _is_plain(work, placed):
+        if len(merges) == 1 and not merges[0].conflicts and not is_a_guard and _is_plain(state, placed):
             self._rewrite(placed, effects[0], merges[0])
             return
-        self._hold(placed, effects, f"{reason}; {drift.fix}" if drift and is_a_guard else reason, drift)
+        self._add_conflict(placed, effects, f"{reason}; {drift.fix}" if drift and is_a_guard else reason, drift)
 
-    def _raise_if_it_cures(self, advice: Advice, placed: Placed, merges: Sequence[Merge]) -> None:
-        mended = next(other for other in advice.patch.file_steps if other.number == placed.number)
+    def _raise_if_fix_works(self, advice: Advice, placed: Placed, merges: Sequence[Merge]) -> None:
+        fixed = next(other for other in advice.patch.file_steps if other.number == placed.number)
         try:
-            changes, _ = self._work.setting.new.bench(advice.patch, self._overlay.copy()).put([mended])
+            changes, _ = self._state.inputs.new.applier(advice.patch, self._overlay.copy()).put([fixed])
         except Drift:
             return
-        if changes and not self._why_wrong(mended, merges, changes):
-            raise Mendable(advice, placed)
+        if changes and not self._why_wrong(fixed, merges, changes):
+            raise NeedsFix(advice, placed)
 
     def _rewrite(self, placed: Placed, effect: Effect, merge: Merge) -> None:
-        work, mark, held = self._work, self._overlay.mark(), len(self._work.holds)
-        work.put(work.root_for(effect), merge.result(merge.pieces))
+        state, mark, conflicts_before = self._state, self._overlay.mark(), len(self._state.conflicts)
+        state.put(state.root_for(effect), merge.result(merge.pieces))
         changes = self._overlay.changes(since=mark)
         self._keep(placed, mark)
-        if not work.holds[held:]:
-            work.steps[placed.entry] = steps_for(work, changes, [])
+        if not state.conflicts[conflicts_before:]:
+            state.steps[placed.entry] = steps_for(state, changes, [])
             words = f"{_name(placed)}: merged by syntax, and written anew for the new version"
-            work.findings.append(Finding("carried", words, next(iter(self._texts(changes)), ""), None, "medium"))
+            state.findings.append(Finding("carried", words, next(iter(self._texts(changes)), ""), None, "medium"))
 
-    def _hold(self, placed: Placed, effects: list[Effect], reason: str, drift: Drift | None = None) -> None:
-        work, reason = self._work, f"{_name(placed)}: {reason}"
-        copies: list[Copy] = []
+    def _add_conflict(self, placed: Placed, effects: list[Effect], reason: str, drift: Drift | None = None) -> None:
+        state, reason = self._state, f"{_name(placed)}: {reason}"
+        copies: list[ConflictCopy] = []
         for effect in effects:
-            copies += copies_for(self._overlay, work.root_for(effect), work.merge(effect), review=reason)
+            copies += copies_for(self._overlay, state.root_for(effect), state.merge(effect), review=reason)
         if not copies and drift and drift.path and self._overlay.is_file(drift.path):
-            copies.append(plain_copy(self._overlay, *work.bench.split(drift.path)))
-        work.hold([self._key(placed)], [Finding("conflict", reason, copies[0].path if copies else "")], copies)
+            copies.append(plain_copy(self._overlay, *state.applier.split(drift.path)))
+        state.add_conflict([self._key(placed)], [Finding("conflict", reason, copies[0].path if copies else "")], copies)
 
-    def _resolve(self, hold: Hold, steps: Sequence[Placed]) -> None:
+    def _resolve(self, conflict: PatchConflict, steps: Sequence[Placed]) -> None:
         """The steps stay as they are written if they give just what the user has."""
-        work, mark = self._work, self._overlay.mark()
+        state, mark = self._state, self._overlay.mark()
         as_written = None
         with contextlib.suppress(Drift):
-            as_written = work.bench.put(steps).changes
+            as_written = state.applier.put(steps).changes
         self._overlay.roll_back(mark)
 
         def write(changes: Sequence[FileChange]) -> None:
             if changes and changes == as_written:
                 return
-            params = [name for placed in steps for name in work.params.get(placed.entry, ())]
-            new_steps = steps_for(work, changes, params)
-            work.steps.update({placed.entry: [] for placed in steps})
-            work.steps[steps[-1].entry] = new_steps
+            params = [name for placed in steps for name in state.params.get(placed.entry, ())]
+            new_steps = steps_for(state, changes, params)
+            state.steps.update({placed.entry: [] for placed in steps})
+            state.steps[steps[-1].entry] = new_steps
 
-        work.resolve(hold, write)
+        state.resolve(conflict, write)
 
 
 def _name(placed: Placed) -> str:
@@ -253,7 +253,7 @@ def _follows(placed: Placed) -> bool:
 
 def _misses_its_site(merge: Merge, results: dict[str, Text]) -> bool:
     """Whether the definitions that hold its code now are all as they were."""
-    homes = [piece.home for piece in merge.pieces if piece.state != "taken" and not isinstance(piece.conflict, Lost)]
+    homes = [piece.home for piece in merge.pieces if piece.state != "upstream" and not isinstance(piece.conflict, Lost)]
     for home in filter(None, homes):
         edited = results[home.text.path].top.named(home.qualified_name) if home.text.path in results else home
         if not edited or (edited.whole_key != home.whole_key) or (edited is not home and not merge.changes_code):
@@ -263,7 +263,7 @@ def _misses_its_site(merge: Merge, results: dict[str, Text]) -> bool:
 
 def _has_enough(placed: Placed, merges: Sequence[Merge]) -> bool:
     """Upstream has set a value of its own at the step's site, which meets its `at_least`."""
-    conflicts = [piece.conflict for merge in merges for piece in merge.pieces if piece.state != "taken"]
+    conflicts = [piece.conflict for merge in merges for piece in merge.pieces if piece.state != "upstream"]
     return bool(getattr(placed.step, "at_least", None)) and all(isinstance(each, Overlap) for each in conflicts)
 
 
@@ -272,11 +272,11 @@ def _may_have_new_sites(placed: Placed) -> bool:
     return has_glob or getattr(placed.step, "count", 1) == "all" or placed.kind in _PLACES_ITS_OWN_CODE
 
 
-def _is_plain(work: Work, placed: Placed) -> bool:
+def _is_plain(state: RebaseState, placed: Placed) -> bool:
     """Whether it says no more than the one edit that it made, so that other steps can take its place."""
     step, has_choice = (
         placed.step,
         len([*placed.location.module, *placed.location.file]) > 1 or placed.is_in_alternative,
     )
     has_own_rule = step.creates_files or getattr(step, "at_least", None) or getattr(step, "count", 1) != 1
-    return not (has_choice or has_own_rule or _may_have_new_sites(placed) or placed.entry in work.params)
+    return not (has_choice or has_own_rule or _may_have_new_sites(placed) or placed.entry in state.params)

@@ -20,17 +20,19 @@ from imagepatch.targets.record.store import Store
 from imagepatch.targets.view import View
 
 
-class Placing(NamedTuple):
+class AppliedSteps(NamedTuple):
     changes: list[FileChange]
     outcome: Outcome
 
 
-class Side:
+class PatchedVersion:
+    """The old or the new version, with the steps that were put on it so far."""
+
     def __init__(self, view: View, patches: Sequence[Patch]) -> None:
         self.view, self.overlay = view, Overlay(view.tree)
         applicable = PatchPlanner(view, patches, overlay=self.overlay, ledger=Ledger(Store())).applicable
         self.applicable = {patch.id for patch in applicable if patch.file_steps}
-        # A spec is carried again after each round of faults, and most of the work is the same.
+        # A spec is rebased again after each round of faults, and most of the work is the same.
         self.merges: dict[object, Merge] = {}
         self.proven: set[FileChange] = set()
         self._releases: dict[str, Release] = {}
@@ -52,11 +54,11 @@ class Side:
         """Without any patch."""
         return self._pristine.setdefault(root, Release(self.view.tree, root))
 
-    def bench(self, patch: Patch, overlay: Overlay | None = None) -> "Bench":
-        return Bench(self.view, overlay or self.overlay, patch)
+    def applier(self, patch: Patch, overlay: Overlay | None = None) -> "StepApplier":
+        return StepApplier(self.view, overlay or self.overlay, patch)
 
 
-class Bench:
+class StepApplier:
     """For one patch, in the first environment that has its package."""
 
     def __init__(self, view: View, overlay: Overlay, patch: Patch) -> None:
@@ -68,7 +70,7 @@ class Bench:
             view.only(self._files.modules.environment), [patch], overlay=overlay, ledger=Ledger(Store())
         )
 
-    def put(self, steps: Sequence[Placed]) -> Placing:
+    def put(self, steps: Sequence[Placed]) -> AppliedSteps:
         """All or none. Raises Drift."""
         mark, outcome = self.overlay.mark(), Outcome(self._patch)
         try:
@@ -77,7 +79,7 @@ class Bench:
         except Drift:
             self.overlay.roll_back(mark)
             raise
-        return Placing(self.overlay.changes(since=mark), outcome)
+        return AppliedSteps(self.overlay.changes(since=mark), outcome)
 
     def route(self, steps: Sequence[Placed]) -> list[Placed]:
         """Without the alternatives that don't fit. If none of a `one_of` does, with its first."""

@@ -1,12 +1,12 @@
-"""Carries one patch, and edits the draft to match."""
+"""Rebases one patch, and edits the draft to match."""
 
 import contextlib
 from typing import NamedTuple
 
 from imagepatch.authoring.draft import Draft
-from imagepatch.authoring.update.diff_step import carry_diff
-from imagepatch.authoring.update.other_steps import Mendable, StepCarrier
-from imagepatch.authoring.update.patch_state import Setting, Work
+from imagepatch.authoring.update.diff_step import rebase_diff
+from imagepatch.authoring.update.other_steps import NeedsFix, StepRebaser
+from imagepatch.authoring.update.rebase_state import RebaseInputs, RebaseState
 from imagepatch.authoring.update.result import Finding
 from imagepatch.authoring.update.step_groups import groups_of, is_diff, sections_of
 from imagepatch.core.drift import Drift
@@ -18,98 +18,99 @@ from imagepatch.spec.model import Patch
 _MOST_FIXES_PER_STEP = 3
 
 
-class Carriage(NamedTuple):
+class RebasedPatch(NamedTuple):
     draft: Draft
-    work: Work
+    state: RebaseState
 
 
-def carry_patch(setting: Setting, draft: Draft, patch: Patch) -> Carriage:
-    overlay = setting.new.overlay
+def rebase_patch(inputs: RebaseInputs, draft: Draft, patch: Patch) -> RebasedPatch:
+    overlay = inputs.new.overlay
     mark = overlay.mark()
     fixes: list[Finding] = []
     refused: dict[int, str] = {}
     while True:
         with_params = draft.entries_with_params(patch)
         params = {placed.entry: placed.params for placed in patch.steps if placed.entry in with_params}
-        work = Work(setting, patch, setting.new.bench(patch), params, findings=list(fixes))
+        state = RebaseState(inputs, patch, inputs.new.applier(patch), params, findings=list(fixes))
         try:
-            _carry_steps(work, refused)
-            return _written(draft, work)
-        except Mendable as mendable:
+            _rebase_steps(state, refused)
+            return _written(draft, state)
+        except NeedsFix as needs_fix:
             overlay.roll_back(mark)
             try:
                 if len(fixes) >= _MOST_FIXES_PER_STEP * len(patch.steps):
                     raise NotEditable("the fixes undo each other")
-                draft = draft.mended(mendable.advice)
+                draft = draft.with_fix(needs_fix.advice)
             except NotEditable as reason:
-                refused[mendable.placed.number] = f"{mendable.advice.words} by hand, since {reason}"
+                refused[needs_fix.placed.number] = f"{needs_fix.advice.words} by hand, since {reason}"
                 continue
             patch = draft.patch(patch.id)
-            fixes.append(_fix(setting, mendable.advice))
+            fixes.append(_fix(inputs, needs_fix.advice))
 
 
-def _carry_steps(work: Work, refused: dict[int, str]) -> None:
-    for section in sections_of(work.patch):
-        for group in groups_of(_to_carry(work, section)):
+def _rebase_steps(state: RebaseState, refused: dict[int, str]) -> None:
+    for section in sections_of(state.patch):
+        for group in groups_of(_to_rebase(state, section)):
             if is_diff(group[0]):
-                carry_diff(work, group)
+                rebase_diff(state, group)
             else:
-                StepCarrier(work, refused).carry(group)
+                StepRebaser(state, refused).rebase(group)
 
 
-def _to_carry(work: Work, section: list[Placed]) -> list[Placed]:
+def _to_rebase(state: RebaseState, section: list[Placed]) -> list[Placed]:
     """Of a `one_of`, the alternative that the old version took. If one fits the new version, that is put in instead."""
     if not section[0].is_in_alternative:
         return section
-    route = work.bench.route(section)
+    route = state.applier.route(section)
     with contextlib.suppress(Drift):
-        work.bench.put(route)
+        state.applier.put(route)
         return []
-    taken = {placed.number for placed in work.setting.old.routes.get(work.patch.id, route)}
-    return [placed for placed in section if placed.number in taken]
+    chosen = {placed.number for placed in state.inputs.old.routes.get(state.patch.id, route)}
+    return [placed for placed in section if placed.number in chosen]
 
 
-def _fix(setting: Setting, advice: Advice) -> Finding:
+def _fix(inputs: RebaseInputs, advice: Advice) -> Finding:
     remarks = [advice.words, advice.news]
-    if not _still_fits_old(setting, advice):
-        remarks.append(f"it no longer applies to {setting.old.side.view.name}")
+    if not _still_fits_old(inputs, advice):
+        remarks.append(f"it no longer applies to {inputs.old.version.view.name}")
     return Finding("fixed", "; ".join(filter(None, remarks)), certainty="medium")
 
 
-def _still_fits_old(setting: Setting, advice: Advice) -> bool:
+def _still_fits_old(inputs: RebaseInputs, advice: Advice) -> bool:
     with contextlib.suppress(Drift):
-        bench = setting.old.bench_before(advice.patch)
-        bench.put(bench.route(advice.patch.file_steps))
+        applier = inputs.old.applier_before(advice.patch)
+        applier.put(applier.route(advice.patch.file_steps))
         return True
     return False
 
 
-def _written(draft: Draft, work: Work) -> Carriage:
-    patch = work.patch
+def _written(draft: Draft, state: RebaseState) -> RebasedPatch:
+    patch = state.patch
     entries = {placed.entry for placed in patch.steps}
-    removed = {entry for entry, steps in work.steps.items() if not steps}
-    is_spent = entries <= work.idle | removed
+    removed = {entry for entry, steps in state.steps.items() if not steps}
+    is_empty = entries <= state.no_ops | removed
     try:
-        if not (is_spent or work.files or work.steps):
-            return Carriage(draft, work)
-        if not is_spent:
-            return Carriage(
-                draft.with_files(work.files).with_steps(patch, work.steps).discarding(patch, work.spent), work
+        if not (is_empty or state.files or state.steps):
+            return RebasedPatch(draft, state)
+        if not is_empty:
+            return RebasedPatch(
+                draft.with_files(state.files).with_steps(patch, state.steps).discarding(patch, state.emptied_diffs),
+                state,
             )
-        if not any(finding.kind in ("dropped", "resolved") for finding in work.findings):
-            work.findings.append(Finding("dropped", "taken upstream", certainty="high"))
-        return Carriage(draft.without(patch).discarding(patch, work.spent), work)
+        if not any(finding.kind in ("dropped", "resolved") for finding in state.findings):
+            state.findings.append(Finding("dropped", "taken upstream", certainty="high"))
+        return RebasedPatch(draft.without(patch).discarding(patch, state.emptied_diffs), state)
     except NotEditable as reason:
-        _leave_unwritten(work, reason)
-        return Carriage(draft, work)
+        _leave_unwritten(state, reason)
+        return RebasedPatch(draft, state)
 
 
-def _leave_unwritten(work: Work, reason: NotEditable) -> None:
+def _leave_unwritten(state: RebaseState, reason: NotEditable) -> None:
     """The proof says whether the patch can do without the edit."""
-    unwritten = [finding for finding in work.findings if finding.kind in ("carried", "dropped", "resolved")]
-    work.findings = [finding for finding in work.findings if finding not in unwritten]
+    unwritten = [finding for finding in state.findings if finding.kind in ("carried", "dropped", "resolved")]
+    state.findings = [finding for finding in state.findings if finding not in unwritten]
     if any(finding.kind == "dropped" for finding in unwritten):
-        work.findings.append(Finding("note", "upstream has it, in part or whole"))
-    work.findings.append(Finding("note", f"it is left as it is, since {reason}"))
-    work.holds += work.resolved
-    work.resolved = []
+        state.findings.append(Finding("note", "upstream has it, in part or whole"))
+    state.findings.append(Finding("note", f"it is left as it is, since {reason}"))
+    state.conflicts += state.resolved
+    state.resolved = []

@@ -12,7 +12,7 @@ State = Literal["unchanged", "updated", "dropped", "conflict", "skipped"]
 
 
 class Finding(NamedTuple):
-    """`file` and `line` are in the new version. `copy` is the scratch copy of a conflict."""
+    """`file` and `line` are in the new version. `copy` is the file in which to resolve a conflict."""
 
     kind: Kind
     message: str

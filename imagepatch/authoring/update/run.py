@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from imagepatch.authoring.draft import Draft, locked_specs
 from imagepatch.authoring.update import conflict_folder
 from imagepatch.authoring.update.conflict_folder import Session
-from imagepatch.authoring.update.held_back import Hold, keys_of_all
-from imagepatch.authoring.update.rebase import Carried, carry_spec
+from imagepatch.authoring.update.patch_conflict import PatchConflict, keys_of_all
+from imagepatch.authoring.update.rebase import RebasedSpec, rebase_spec
 from imagepatch.authoring.update.result import Update
 from imagepatch.authoring.update.verdict import patch_updates
 from imagepatch.authoring.update.versions import open_unpatched
@@ -21,20 +21,20 @@ from imagepatch.targets.reference import Reference
 def start(spec: Spec, old: Reference, new: Reference, *, dry_run: bool) -> Update:
     draft, folder = Draft.of(spec), conflict_folder.folder_for(spec.sources)
     earlier = conflict_folder.read_session(folder)
-    holds = earlier.holds if earlier else []
-    edited = [copy.file for hold in holds for copy in hold.copies if copy.is_edited]
+    conflicts = earlier.conflicts if earlier else []
+    edited = [copy.file for conflict in conflicts for copy in conflict.copies if copy.is_edited]
     if edited and not dry_run:
         hint = f"finish that update with `imagepatch update --continue`, or remove {folder}"
         raise UsageError(f"{edited[0]} has edits that no update has taken up", hint)
     with contextlib.ExitStack() as stack:
         old_view, new_view = (stack.enter_context(open_unpatched(reference, spec)) for reference in (old, new))
-        carried = carry_spec(draft, old_view, new_view)
-    session = Session(spec.sources, dict(spec.params), old_view.name, new, carried.holds)
-    return _finish(carried, session, folder, holds, dry_run=dry_run)
+        rebased = rebase_spec(draft, old_view, new_view)
+    session = Session(spec.sources, dict(spec.params), old_view.name, new, rebased.conflicts)
+    return _finish(rebased, session, folder, conflicts, dry_run=dry_run)
 
 
 def resume(sources: Sequence[str], new: Reference | None = None, *, dry_run: bool) -> Update:
-    """The spec is for the new version by now, but for what was held back. So it is carried from there to there."""
+    """The spec is for the new version by now, but for its conflicts. So it is rebased from there to there."""
     folder = conflict_folder.folder_for(sources) if sources else conflict_folder.last_folder()
     session = conflict_folder.read_session(folder)
     if not session:
@@ -45,38 +45,42 @@ def resume(sources: Sequence[str], new: Reference | None = None, *, dry_run: boo
         raise UsageError(f"the update in {folder} is to another version", "leave out --to when you use --continue")
     draft = Draft.of(load(session.sources, session.params))
     with open_unpatched(session.new, draft.spec) as view:
-        conflict_folder.adopt_added_files(session.holds, view.tree)
-        carried = carry_spec(draft, view, view, session.holds)
-    return _finish(carried, session._replace(holds=carried.holds), folder, session.holds, dry_run=dry_run)
+        conflict_folder.adopt_added_files(session.conflicts, view.tree)
+        rebased = rebase_spec(draft, view, view, session.conflicts)
+    return _finish(rebased, session._replace(conflicts=rebased.conflicts), folder, session.conflicts, dry_run=dry_run)
 
 
-def _finish(carried: Carried, session: Session, folder: str, earlier: Sequence[Hold], *, dry_run: bool) -> Update:
-    still_open = {copy.file for hold in session.holds for copy in hold.copies}
-    ended = [hold for hold in earlier if still_open.isdisjoint(copy.file for copy in hold.copies)]
-    unused = [hold for hold in ended if hold.is_edited and keys_of_all(carried.resolved).isdisjoint(hold.keys)]
-    notes = [f"{hold.copies[0].file} was not used, since its part of the spec has changed" for hold in unused]
-    changes = carried.draft.changes()
+def _finish(
+    rebased: RebasedSpec, session: Session, folder: str, earlier: Sequence[PatchConflict], *, dry_run: bool
+) -> Update:
+    still_open = {copy.file for conflict in session.conflicts for copy in conflict.copies}
+    ended = [conflict for conflict in earlier if still_open.isdisjoint(copy.file for copy in conflict.copies)]
+    unused = [
+        conflict for conflict in ended if conflict.is_edited and keys_of_all(rebased.resolved).isdisjoint(conflict.keys)
+    ]
+    notes = [f"{conflict.copies[0].file} was not used, since its part of the spec has changed" for conflict in unused]
+    changes = rebased.draft.changes()
     if not dry_run:
-        conflict_folder.name_copies(folder, session.holds, ended)
-        with locked_specs(carried.draft.spec.files):
-            carried.draft.write()
-            conflict_folder.save(folder, session, done=[hold for hold in ended if hold not in unused])
+        conflict_folder.name_copies(folder, session.conflicts, ended)
+        with locked_specs(rebased.draft.spec.files):
+            rebased.draft.write()
+            conflict_folder.save(folder, session, done=[conflict for conflict in ended if conflict not in unused])
     return Update(
         old=session.old,
-        new=carried.proof.target,
-        patches=tuple(patch_updates(carried)),
-        goals=carried.proof.goals,
+        new=rebased.proof.target,
+        patches=tuple(patch_updates(rebased)),
+        goals=rebased.proof.goals,
         changes=tuple(changes),
-        notes=(*carried.proof.notes, *([] if dry_run else notes)),
-        blocks=_blocks(session.holds),
+        notes=(*rebased.proof.notes, *([] if dry_run else notes)),
+        blocks=_blocks(session.conflicts),
     )
 
 
-def _blocks(holds: Sequence[Hold]) -> dict[str, int]:
+def _blocks(conflicts: Sequence[PatchConflict]) -> dict[str, int]:
     """A copy that has failed its proof has none, and still needs an edit."""
     blocks = {}
-    for hold in holds:
-        marked = [copy for copy in hold.copies if copy.has_markers]
-        named = [copy for copy in hold.copies if copy.path == hold.findings[0].file]
+    for conflict in conflicts:
+        marked = [copy for copy in conflict.copies if copy.has_markers]
+        named = [copy for copy in conflict.copies if copy.path == conflict.findings[0].file]
         blocks.update({copy.file or copy.path: count_blocks(copy.content) for copy in marked or named})
     return blocks

@@ -1,4 +1,4 @@
-"""A patch's steps, cut into the units that are carried, dropped or held back together."""
+"""A patch's steps, cut into the groups that are rebased, dropped or left in conflict together."""
 
 import hashlib
 import itertools

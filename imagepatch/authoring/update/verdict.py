@@ -1,32 +1,36 @@
-"""From what was carried, and its proof, to what the user is told about each patch."""
+"""From what was rebased, and its proof, to what the user is told about each patch."""
 
 import dataclasses
 import itertools
 from collections.abc import Iterator
 
-from imagepatch.authoring.update.held_back import Hold
-from imagepatch.authoring.update.rebase import Carried
+from imagepatch.authoring.update.patch_conflict import PatchConflict
+from imagepatch.authoring.update.rebase import RebasedSpec
 from imagepatch.authoring.update.result import Finding, PatchUpdate, State
 from imagepatch.core.results import PatchResult
 from imagepatch.spec.model import Patch
 
 
-def patch_updates(carried: Carried) -> Iterator[PatchUpdate]:
-    planned = {result.id: result for result in carried.proof.patches}
-    for patch in carried.draft.original.patches:
-        yield _patch_update(carried, patch, planned.get(patch.id))
+def patch_updates(rebased: RebasedSpec) -> Iterator[PatchUpdate]:
+    planned = {result.id: result for result in rebased.proof.patches}
+    for patch in rebased.draft.original.patches:
+        yield _patch_update(rebased, patch, planned.get(patch.id))
 
 
-def _patch_update(carried: Carried, patch: Patch, planned: PatchResult | None) -> PatchUpdate:
+def _patch_update(rebased: RebasedSpec, patch: Patch, planned: PatchResult | None) -> PatchUpdate:
     """`planned` is None for a patch that is gone."""
-    work = carried.patches[patch.id].work if patch.id in carried.patches else None
-    conflicts = [finding for hold in work.holds for finding in _conflicts(hold)] if work else []
-    findings = [*(work.findings if work else []), *conflicts]
+    rebase_state = rebased.patches[patch.id].state if patch.id in rebased.patches else None
+    conflicts = (
+        [finding for conflict in rebase_state.conflicts for finding in _conflict_findings(conflict)]
+        if rebase_state
+        else []
+    )
+    findings = [*(rebase_state.findings if rebase_state else []), *conflicts]
     if not planned:
         return PatchUpdate(patch.id, "dropped", tuple(findings), patch.origin)
-    if not work and planned.state == "obsolete":  # by its `obsolete_if`, so it is still for other versions
+    if not rebase_state and planned.state == "obsolete":  # by its `obsolete_if`, so it is still for other versions
         planned = dataclasses.replace(planned, state="skipped")
-    if planned.state == "drifted" and not conflicts and (beneath := _open_beneath(carried, patch)):
+    if planned.state == "drifted" and not conflicts and (beneath := _open_beneath(rebased, patch)):
         findings.append(Finding("note", f"it builds on {beneath}, so it applies once that is settled"))
     else:
         findings += _from_the_proof(planned, has_conflicts=bool(conflicts))
@@ -35,30 +39,34 @@ def _patch_update(carried: Carried, patch: Patch, planned: PatchResult | None) -
         state = "conflict"
     elif planned.state == "skipped":
         state = "skipped"
-    elif carried.draft.patch(patch.id).fingerprint != patch.fingerprint:
+    elif rebased.draft.patch(patch.id).fingerprint != patch.fingerprint:
         state = "updated"
     return PatchUpdate(patch.id, state, tuple(findings), patch.origin)
 
 
-def _open_beneath(carried: Carried, patch: Patch) -> str:
+def _open_beneath(rebased: RebasedSpec, patch: Patch) -> str:
     """An earlier patch with a conflict, which has a file in common with this one. A plan leaves all of that out."""
-    works = [carriage.work for carriage in carried.patches.values()]
-    files = {work.patch.id: {each.change.path for each in work.contributions} for work in works}
-    for work in itertools.takewhile(lambda work: work.patch.id != patch.id, works):
-        held = {copy.whole_path for hold in work.holds for copy in hold.copies}
-        if work.holds and files.get(patch.id, set()) & (held | files[work.patch.id]):
-            return work.patch.id
+    rebase_states = [rebased_patch.state for rebased_patch in rebased.patches.values()]
+    files = {
+        rebase_state.patch.id: {each.change.path for each in rebase_state.contributions}
+        for rebase_state in rebase_states
+    }
+    for rebase_state in itertools.takewhile(lambda rebase_state: rebase_state.patch.id != patch.id, rebase_states):
+        conflict_paths = {copy.whole_path for conflict in rebase_state.conflicts for copy in conflict.copies}
+        if rebase_state.conflicts and files.get(patch.id, set()) & (conflict_paths | files[rebase_state.patch.id]):
+            return rebase_state.patch.id
     return ""
 
 
-def _conflicts(hold: Hold) -> Iterator[Finding]:
+def _conflict_findings(conflict: PatchConflict) -> Iterator[Finding]:
     """While some of its copies have markers, not those that are settled."""
-    copies = {copy.path: copy.file for copy in hold.copies}
-    settled = {copy.path for copy in hold.copies if copy.is_edited and not copy.has_markers}
-    still_open = [finding for finding in hold.findings if finding.file not in settled]
+    copies = {copy.path: copy.file for copy in conflict.copies}
+    settled = {copy.path for copy in conflict.copies if copy.is_edited and not copy.has_markers}
+    still_open = [finding for finding in conflict.findings if finding.file not in settled]
     has_some = any(finding.kind == "conflict" for finding in still_open)
     return (
-        finding._replace(copy=copies.get(finding.file, "")) for finding in (still_open if has_some else hold.findings)
+        finding._replace(copy=copies.get(finding.file, ""))
+        for finding in (still_open if has_some else conflict.findings)
     )
 
 

@@ -13,7 +13,7 @@ from imagepatch.code.merge.insertion_points import has_no_order
 from imagepatch.code.merge.package_versions import count_in
 
 
-def is_taken(change: Change, counterparts: Counterparts) -> bool:
+def is_upstream(change: Change, counterparts: Counterparts) -> bool:
     """Whether its site reads in theirs as it does in ours."""
     comments = CommentChange(change)
     owners = owners_with_its_code(change, counterparts) if changes_code(change) or comments else None
@@ -80,7 +80,7 @@ def twins_of(change: Splice, counterparts: Counterparts) -> dict[Statement, Stat
     staying = {counterparts.of(each) for each in change.base.statements}
     candidates = [each for each in at_site if each not in staying]
     elsewhere = [each for each in parent.children if each in new and each not in at_site] if parent else []
-    removed = Counter(each.key for each in change.sides[0])
+    removed = Counter(each.key for each in change.old_and_new[0])
     twins: dict[Statement, Statement] = {}
     for statement in change.ours.statements:
         for other in (*candidates, *elsewhere):
@@ -110,5 +110,5 @@ def _wraps_the_same(ours: Statement, theirs: Statement, removed: Counter[Key]) -
     """What the patch has only moved into a new block may have changed since."""
     if ours.key != theirs.key or ours.name:
         return False
-    inside, there = (Counter(each.key for each in side.and_beneath()) for side in (ours, theirs))
+    inside, there = (Counter(each.key for each in version.and_beneath()) for version in (ours, theirs))
     return bool(inside & removed) and inside - removed <= there

@@ -42,14 +42,14 @@ class _Use(NamedTuple):
 
 
 class Calls:
-    """`side` is the base with one side's changes, and `result` has both sides'."""
+    """`branch` is the base with one side's changes, and `result` has both sides'."""
 
-    def __init__(self, base: Release, side: Release, result: Release, near: str) -> None:
-        self._base, self._side, self._result = base, side, result
+    def __init__(self, base: Release, branch: Release, result: Release, near: str) -> None:
+        self._base, self._branch, self._result = base, branch, result
         self._paths = result.near(near)
 
     def made_in(self, paths: Iterable[str]) -> Iterator[Misfit]:
-        """For the calls that the side has written in these files."""
+        """For the calls that the branch has written in these files."""
         uses = {path: self._new_uses(path) for path in paths}
         names = {use.callee for found in uses.values() for use in found}
         changed = self._changed_contracts(names, self._paths)
@@ -57,19 +57,19 @@ class Calls:
             yield from self._misfits(path, found, changed)
 
     def made_to(self, paths: Iterable[str]) -> Iterator[Misfit]:
-        """For the calls that the side has written anywhere, to what these files define."""
+        """For the calls that the branch has written anywhere, to what these files define."""
         paths = list(paths)
         names = {name.decode() for path in paths for name in _DEFINITION.findall(self._result.data(path))}
         changed = self._changed_contracts(names, paths)
         if not changed:
             return
         for path in self._paths:
-            data = self._side.data(path)
+            data = self._branch.data(path)
             if any(f"{name}(".encode() in data for name in changed) and data != self._base.data(path):
                 yield from self._misfits(path, self._new_uses(path, changed), changed)
 
     def _new_uses(self, path: str, callees: Collection[str] = ()) -> Counter[_Use]:
-        old, new = (_calling(each.text(path), callees) for each in (self._base, self._side))
+        old, new = (_calling(each.text(path), callees) for each in (self._base, self._branch))
         before, after = (
             Counter(
                 use
@@ -82,13 +82,13 @@ class Calls:
         return after - before
 
     def _changed_contracts(self, names: set[str], paths: Iterable[str]) -> dict[str, tuple[str, _Contract, _Contract]]:
-        """By name: the file, and the contract on the side and in the result."""
+        """By name: the file, and the contract on the branch and in the result."""
         changed = {}
         for path in paths:
             data = self._result.data(path)
-            if self._side.data(path) == data or names.isdisjoint(each.decode() for each in _DEFINITION.findall(data)):
+            if self._branch.data(path) == data or names.isdisjoint(each.decode() for each in _DEFINITION.findall(data)):
                 continue
-            old, new = _definitions(self._side.text(path)), _definitions(self._result.text(path))
+            old, new = _definitions(self._branch.text(path)), _definitions(self._result.text(path))
             for name in names & old.keys() & new.keys():
                 before, after = _contract(old[name]), _contract(new[name])
                 if before and after and before != after:

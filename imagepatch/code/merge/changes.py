@@ -23,7 +23,7 @@ class Rewrite(NamedTuple):
         return self.base.own_scope
 
     @property
-    def sides(self) -> tuple[list[Statement], list[Statement]]:
+    def old_and_new(self) -> tuple[list[Statement], list[Statement]]:
         """The statements whose heads it takes out, and those that it puts in."""
         return [self.base], [self.ours]
 
@@ -92,7 +92,7 @@ class Splice(NamedTuple):
         return self.base.parent.own_scope
 
     @property
-    def sides(self) -> tuple[list[Statement], list[Statement]]:
+    def old_and_new(self) -> tuple[list[Statement], list[Statement]]:
         return _all_in(self.base.statements), _all_in(self.ours.statements)
 
     @property

@@ -1,4 +1,4 @@
-"""Carries the comments that ours has added or removed. Those of upstream stay."""
+"""Merges the comments that ours has added or removed. Those of upstream stay."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -41,14 +41,14 @@ class CommentChange:
     def removals(self, text: Text, lines: Iterable[int], staying: Sequence[str] = ()) -> list[Edit]:
         """Among lines that hold no code. Ours still has the comments in `staying` there."""
         spared = remarks_in(staying)
-        doomed = []
+        to_remove = []
         for number in lines:
             remarks = remarks_in([text.stripped[number]])
             if remarks <= spared:
                 spared -= remarks
             elif self.is_removed(text.stripped[number]):
-                doomed.append(number)
-        return [text.line_edit(range(number, number + 1), "") for number in doomed]
+                to_remove.append(number)
+        return [text.line_edit(range(number, number + 1), "") for number in to_remove]
 
     def additions(self, ours: Text, our_lines: range, theirs: Text, lines: range, indent: str) -> list[Edit]:
         """For lines that hold no code. Each goes after the comment that it follows in ours, or else before the next."""
@@ -70,7 +70,7 @@ class CommentChange:
         """Raises Overlap if both sides have reworded one comment, or have each brought a `#!` line."""
         old, now = remarks_in(before), remarks_in(there)
         theirs_alone = now - old - self.added
-        both_have_one = all(any(each.startswith(SHEBANG) for each in side) for side in (theirs_alone, self.added))
+        both_have_one = all(any(each.startswith(SHEBANG) for each in version) for version in (theirs_alone, self.added))
         if both_have_one or (theirs_alone and self.removed - now and self.added - now):
             raise Overlap(f"upstream has changed the same comment, to `# {brief(next(iter(theirs_alone)), 60)}`")
 

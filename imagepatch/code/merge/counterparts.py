@@ -71,7 +71,7 @@ class Counterparts:
             return None
         return rivals[0] if likeness(shingles_of(statement.key), shingles_of(rivals[0].key)) >= ALIKE else None
 
-    def heir_of_calls(self, change: Rewrite) -> Statement | None:
+    def statement_with_calls(self, change: Rewrite) -> Statement | None:
         """For a change to the arguments of calls: the one new statement that makes them, however it differs."""
         ours = {key_of(node) for node in head_nodes(change.ours.node)}
         calls = [node for node in head_nodes(change.base.node) if isinstance(node, ast.Call)]
@@ -147,19 +147,19 @@ def _may_only_forward(definition: Statement, namesake: Statement) -> bool:
 def _pair_scopes(old: Statement, new: Statement, unpaired: Set[Key]) -> Pairs:
     """The statements of two versions of a function, class or module. One may have moved into another block."""
     pairs = {old: new, **_unique_pairs(old, new)}
-    taken = set(pairs.values())
+    paired = set(pairs.values())
     for parent in (old, *old.beneath()):
         if parent not in pairs or (parent.name and parent is not old):
             continue
         # Those that have left the block would only confuse the order.
         children = [each for each in parent.children if each not in pairs or pairs[each].parent is pairs[parent]]
         staying = {pairs[each] for each in children if each in pairs}
-        new_children = [each for each in pairs[parent].children if each not in taken or each in staying]
+        new_children = [each for each in pairs[parent].children if each not in paired or each in staying]
         new_children = [each for each in new_children if each in staying or _identity(each) not in unpaired]
         for one, other in _pairs_between(children, new_children, pairs):
-            if one not in pairs and other not in taken:
+            if one not in pairs and other not in paired:
                 pairs[one] = other
-                taken.add(other)
+                paired.add(other)
     return pairs
 
 

@@ -9,7 +9,7 @@ from imagepatch.code.align.outline import Statement, Text
 from imagepatch.code.align.syntax_keys import is_docstring
 from imagepatch.code.merge.changes import Rewrite
 from imagepatch.code.merge.counterparts import Counterparts
-from imagepatch.code.merge.verdicts import Carried, Clash
+from imagepatch.code.merge.verdicts import Clash, MergedChange
 from imagepatch.code.syntax.imports import aliases_in, import_code
 from imagepatch.code.syntax.scopes import bound_name
 from imagepatch.code.syntax.text import Edit
@@ -35,7 +35,7 @@ def lacking_imports(wanted: Bindings, before: Statement, block: Statement) -> Bi
     return {name: code for name, code in wanted.items() if there.get(name) != code}
 
 
-def carry_import(change: Rewrite, theirs: Statement | None, counterparts: Counterparts) -> Carried | None:
+def merge_import(change: Rewrite, theirs: Statement | None, counterparts: Counterparts) -> MergedChange | None:
     """Upstream may have the names in other statements. None if the change is for `theirs` like any other."""
     assert change.base.parent
     block = counterparts.of(change.base.parent)
@@ -53,7 +53,7 @@ def carry_import(change: Rewrite, theirs: Statement | None, counterparts: Counte
     if removed and lacking:
         raise Clash(f"upstream has removed `{min(removed)}`, which the patch replaces")
     edits = [import_edit(block, lacking.values(), theirs)] if lacking else []
-    return Carried(block.text.path, edits)
+    return MergedChange(block.text.path, edits)
 
 
 def import_edit(block: Statement, codes: Iterable[str], after: Statement | None = None) -> Edit:

@@ -1,4 +1,4 @@
-"""Holds a merge's result to four laws. A piece that breaks one becomes a conflict.
+"""Checks a merge's result against four laws. A piece that breaks one becomes a conflict.
 
 1. If upstream has changed no code, the result is the patched code.
 2. If upstream has just the patched code, the result is upstream's.
@@ -29,9 +29,9 @@ Results = Mapping[str, Text]
 def enforce_content(pieces: list[Piece], upstream: Upstream) -> None:
     """Law 4."""
     while conflict := _excess(pieces, upstream):
-        carried = [piece for piece in pieces if piece.edits]
-        alone = {piece: _excess([piece], upstream) for piece in carried}
-        for piece in [piece for piece in carried if alone[piece]] or carried:
+        merged = [piece for piece in pieces if piece.edits]
+        alone = {piece: _excess([piece], upstream) for piece in merged}
+        for piece in [piece for piece in merged if alone[piece]] or merged:
             piece.fail(alone[piece] or conflict)
 
 
@@ -48,8 +48,8 @@ def enforce_identities(pieces: list[Piece], base: Text, ours: Text, theirs: Text
 def enforce_moves(pieces: list[Piece], base: Text, ours: Text, theirs: Text, upstream: Upstream) -> None:
     """Law 4, for a statement that the patch only moves: it is neither lost, doubled nor brought back."""
     changes = [change for piece in pieces for change in piece.changes if isinstance(change, Splice)]
-    added = {each.key for change in changes for each in change.sides[1]}
-    moved = {each.key: each for change in changes for each in change.sides[0] if each.key in added}
+    added = {each.key for change in changes for each in change.old_and_new[1]}
+    moved = {each.key: each for change in changes for each in change.old_and_new[0] if each.key in added}
     results = result_of(pieces, upstream) if moved else {}
     if list(results) != [theirs.path]:
         return
@@ -79,7 +79,7 @@ def _excess(pieces: Iterable[Piece], upstream: Upstream) -> Conflict | None:
     may_gain: Content = Counter()
     changes = [change for piece in pieces for change in piece.changes]
     for change in changes:
-        before, after = map(_content, change.sides, change.comments)
+        before, after = map(_content, change.old_and_new, change.comments)
         may_lack += before - after
         may_gain += after - before
     gains: Content = Counter()
@@ -95,8 +95,8 @@ def _excess(pieces: Iterable[Piece], upstream: Upstream) -> Conflict | None:
         return Overlap(f"the merge would lose the patch's comment `# {brief(min(missing), 60)}`")
     if lost := -gains - may_lack:
         return Overlap(f"the merge would take `{_shown(lost)}` out of upstream's code")
-    if stray := +gains - may_gain:
-        return Overlap(f"the merge would add `{_shown(stray)}`, beyond what the patch adds")
+    if reject := +gains - may_gain:
+        return Overlap(f"the merge would add `{_shown(reject)}`, beyond what the patch adds")
     return None
 
 

@@ -41,7 +41,7 @@ class _Merger(NamedTuple):
         """Every way to tell the two changes that merges at all must give the same text."""
         results = []
         for some, others in itertools.product(
-            _tellings(base, ours, is_ours=True), _tellings(base, theirs, is_ours=False)
+            _alignments(base, ours, is_ours=True), _alignments(base, theirs, is_ours=False)
         ):
             merged = self._combine(base, some + others)
             if merged is not None:
@@ -53,18 +53,18 @@ class _Merger(NamedTuple):
     def _combine(self, base: _Parts, changes: Sequence[_Change]) -> bytes | None:
         parts = []
         done = 0
-        for knot in self._knots(base, changes):
-            span = range(knot[0].run.old.start, max(change.run.old.stop for change in knot))
-            ours = _changed(base, span, [change for change in knot if change.is_ours])
-            theirs = _changed(base, span, [change for change in knot if not change.is_ours])
-            new = self._untied(_changed(base, span, []), ours, theirs)
+        for group in self._groups(base, changes):
+            span = range(group[0].run.old.start, max(change.run.old.stop for change in group))
+            ours = _changed(base, span, [change for change in group if change.is_ours])
+            theirs = _changed(base, span, [change for change in group if not change.is_ours])
+            new = self._merge_group(_changed(base, span, []), ours, theirs)
             if new is None:
                 return None
             parts += [*base[done : span.start], new]
             done = span.stop
         return b"".join([*parts, *base[done:]])
 
-    def _untied(self, old: bytes, ours: bytes, theirs: bytes) -> bytes | None:
+    def _merge_group(self, old: bytes, ours: bytes, theirs: bytes) -> bytes | None:
         if ours in (old, theirs):
             return theirs
         if theirs == old:
@@ -82,18 +82,18 @@ class _Merger(NamedTuple):
             return self._replace(has_words=True).merge(*map(_WORD.findall, (old, ours, theirs)))
         return None
 
-    def _knots(self, base: _Parts, changes: Sequence[_Change]) -> list[list[_Change]]:
+    def _groups(self, base: _Parts, changes: Sequence[_Change]) -> list[list[_Change]]:
         """The changes in order, with those that can't be made one by one grouped together."""
-        knots: list[list[_Change]] = []
+        groups: list[list[_Change]] = []
         for change in sorted(changes, key=lambda change: (change.run.old.start, change.run.old.stop)):
-            if knots and any(
-                self._are_tangled(earlier.run, change.run) or self._is_orphan(base, earlier, change)
-                for earlier in knots[-1]
+            if groups and any(
+                self._overlap(earlier.run, change.run) or self._is_orphan(base, earlier, change)
+                for earlier in groups[-1]
             ):
-                knots[-1].append(change)
+                groups[-1].append(change)
             else:
-                knots.append([change])
-        return knots
+                groups.append([change])
+        return groups
 
     def _is_orphan(self, base: _Parts, earlier: _Change, later: _Change) -> bool:
         """Whether new lines are indented beneath one that the other side removes."""
@@ -102,7 +102,7 @@ class _Merger(NamedTuple):
             return False
         return any(_indent(base[number]) < _indent(later.new[0]) for number in removed if base[number].strip())
 
-    def _are_tangled(self, earlier: Run, later: Run) -> bool:
+    def _overlap(self, earlier: Run, later: Run) -> bool:
         if later.old.start != earlier.old.stop:
             return later.old.start < earlier.old.stop
         if self.nearness == "prose":
@@ -115,7 +115,7 @@ def _indent(line: bytes) -> int:
     return len(line) - len(line.lstrip(b" \t"))
 
 
-def _tellings(base: _Parts, changed: _Parts, *, is_ours: bool) -> list[list[_Change]]:
+def _alignments(base: _Parts, changed: _Parts, *, is_ours: bool) -> list[list[_Change]]:
     """One side's changes, each as far down as it can be, and then each as far up."""
     runs = differences(base, changed)
     return [
@@ -135,7 +135,7 @@ def _falls_among_twins(base: _Parts, removing: _Parts, adding: _Parts) -> bool:
         place = change.run.old.start
         return change.run.growth > 0 and bisect.bisect_left(earliest, place) != bisect.bisect_left(latest, place)
 
-    additions = zip(*_tellings(base, adding, is_ours=False), strict=True)
+    additions = zip(*_alignments(base, adding, is_ours=False), strict=True)
     return any(is_unsure(low) and is_unsure(high) for low, high in additions)
 
 

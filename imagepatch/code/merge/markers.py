@@ -17,7 +17,7 @@ _BLOCK = re.compile(
 )
 
 
-class Stray(NamedTuple):
+class RejectedHunk(NamedTuple):
     """An edit from `old` to `new`, with the line at which it might start."""
 
     start: int
@@ -39,12 +39,12 @@ def one_side(data: bytes, side: str) -> bytes:
 
 
 def with_conflicts(merge: Merge) -> dict[str, bytes]:
-    """Each file that the merge changes, with all that was carried, and markers around the rest."""
+    """Each file that the merge changes, with all that was merged, and markers around the rest."""
     regions = [region_of(merge, piece) for piece in merge.conflicts]
-    carried = [edit for piece in merge.pieces for edit in piece.edits]
+    merged = [edit for piece in merge.pieces for edit in piece.edits]
     files = {}
-    for path in dict.fromkeys([*(region.text.path for region in regions), *(path for path, _ in carried)]):
-        edits = [edit for other, edit in carried if other == path]
+    for path in dict.fromkeys([*(region.text.path for region in regions), *(path for path, _ in merged)]):
+        edits = [edit for other, edit in merged if other == path]
         own = _joined([_clear_of(edits, region) for region in regions if region.text.path == path])
         files[path] = merge.upstream.text(path).edited(_in_order(merge, own, edits)).data
     return files
@@ -134,14 +134,14 @@ def _review_edits(old: Text, new: Text, runs: list[Run], doubted: list[Run], rea
             yield old.line_edit(run.old, "".join(new.lines[run.new.start : run.new.stop]))
 
 
-def beside(theirs: bytes, strays: Sequence[Stray], reason: str) -> bytes:
+def beside(theirs: bytes, rejects: Sequence[RejectedHunk], reason: str) -> bytes:
     """Markers for edits that fit nowhere, each around the lines that it may have meant."""
     text = Text("", theirs)
     edits: list[Edit] = []
     stop = 0
-    for stray in sorted(strays):
-        old, new = Text("", stray.old), Text("", stray.new)
-        start = min(max(stray.start, stop), len(text.lines))
+    for reject in sorted(rejects):
+        old, new = Text("", reject.old), Text("", reject.new)
+        start = min(max(reject.start, stop), len(text.lines))
         stop = min(start + len(old.lines), len(text.lines))
         sides = f"||||||| what the patch expects\n{_whole(old)}=======\n{_whole(new)}"
         edits += _around(text, range(start, stop), reason, sides)

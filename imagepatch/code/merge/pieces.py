@@ -1,4 +1,4 @@
-"""Cuts a patch's edit of one file into pieces that can each be carried by itself."""
+"""Cuts a patch's edit of one file into pieces that can each be merged by itself."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -24,10 +24,10 @@ class Piece:
     home: Statement | None = None  # its scope in the new version
 
     @property
-    def state(self) -> Literal["carried", "taken", "conflict"]:
+    def state(self) -> Literal["merged", "upstream", "conflict"]:
         if self.conflict:
             return "conflict"
-        return "carried" if self.edits else "taken"
+        return "merged" if self.edits else "upstream"
 
     @property
     def lines(self) -> Run:
@@ -45,7 +45,7 @@ class Piece:
     @property
     def statements(self) -> list[Statement]:
         """Those that it takes out, and those that it puts in."""
-        return [each for change in self.changes for side in change.sides for each in side]
+        return [each for change in self.changes for statements in change.old_and_new for each in statements]
 
     def fail(self, conflict: Conflict) -> None:
         self.conflict, self.edits = conflict, []

@@ -27,16 +27,16 @@ class Removals:
         is_replaced_as_in_ours = bool(twins) and len(twins) == len(change.ours.positions)
         self._strangers = () if is_replaced_as_in_ours else strangers
 
-    def doomed(self) -> dict[Statement, Statement]:
+    def to_remove(self) -> dict[Statement, Statement]:
         """Those of theirs, by those of the base. Raises Lost."""
-        doomed = {}
+        to_remove = {}
         for statement in self._change.base.statements:
             theirs = self._counterparts.of(statement)
             if theirs and not is_in_twin(theirs, self._twins) and not self._has_moved_as_in_ours(theirs):
-                doomed[statement] = theirs
+                to_remove[statement] = theirs
             elif not theirs and not self._is_gone(statement):
                 raise Lost(f"upstream has moved or rewritten `{statement}`, which the patch removes")
-        return doomed
+        return to_remove
 
     def _has_moved_as_in_ours(self, theirs: Statement) -> bool:
         """Whether it has left this place, and ours still has it at another. The laws see to the rest of the move."""

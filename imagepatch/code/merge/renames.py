@@ -176,7 +176,7 @@ class _Evidence(NamedTuple):
         """The patch may have changed the definition, and upstream may have taken that."""
         if old[0].spelling.rpartition(".")[:2] != new[0].spelling.rpartition(".")[:2]:
             return False
-        before, now, ours = (next((each for each in side if each.defines), None) for side in (old, new, patched))
+        before, now, ours = (next((each for each in version if each.defines), None) for version in (old, new, patched))
         if before and now and isinstance(before.node, Definition):
             is_defined = self.counterparts.of(before.statement) is now.statement
         else:

@@ -1,4 +1,4 @@
-"""Carries the statements and comments that ours has taken out of a block, or put into it."""
+"""Merges the statements and comments that ours has taken out of a block, or put into it."""
 
 import itertools
 from collections import Counter
@@ -16,11 +16,11 @@ from imagepatch.code.merge.imports import bindings_of, lacking_imports
 from imagepatch.code.merge.insertion_points import Slot, find_slot, has_no_order
 from imagepatch.code.merge.removals import Removals, is_in_twin
 from imagepatch.code.merge.splice_layout import SpliceLayout
-from imagepatch.code.merge.verdicts import Carried, Clash, Lost, Overlap
+from imagepatch.code.merge.verdicts import Clash, Lost, MergedChange, Overlap
 from imagepatch.code.syntax.text import Edit
 
 
-class SpliceCarrier:
+class SpliceMerger:
     """`scope` is that of the change in the new version."""
 
     def __init__(self, change: Splice, counterparts: Counterparts, scope: Statement) -> None:
@@ -31,26 +31,26 @@ class SpliceCarrier:
         self._twins = twins_of(change, counterparts)
         self._new = [each for each in counterparts.new_in(change.scope) if not is_in_twin(each, self._twins)]
 
-    def carry(self) -> Carried:
+    def merge(self) -> MergedChange:
         """Raises Conflict."""
         base, ours = self._change
         added = self._lacking()
         if not self._twins and not self._same_gap() and (body := self._wrapped_body()):
-            return Carried(body.parent.text.path, [self._layout.replacement(added, body)])
-        doomed = Removals(self._change, self._counterparts, self._twins, self._new).doomed()
-        if added and base.positions and not doomed:
+            return MergedChange(body.parent.text.path, [self._layout.replacement(added, body)])
+        to_remove = Removals(self._change, self._counterparts, self._twins, self._new).to_remove()
+        if added and base.positions and not to_remove:
             raise Overlap(f"upstream has removed `{base.statements[0]}`, which the patch replaces")
-        if self._twins and not added and (kept := [each for each in doomed.values() if not each.is_import]):
+        if self._twins and not added and (kept := [each for each in to_remove.values() if not each.is_import]):
             raise Clash(f"upstream has the patch's new lines, but has kept `{kept[0]}`, which they replace")
-        is_whole = len(added) == len(ours.positions) and len(doomed) == len(base.positions)
+        is_whole = len(added) == len(ours.positions) and len(to_remove) == len(base.positions)
         same_gap = self._same_gap() if is_whole else None
         if same_gap:
-            return Carried(same_gap.parent.text.path, [self._layout.verbatim(same_gap)], is_verbatim=True)
-        place = self._place(added, doomed)
+            return MergedChange(same_gap.parent.text.path, [self._layout.verbatim(same_gap)], is_verbatim=True)
+        place = self._place(added, to_remove)
         self._refuse_twins_out_of_order(added, place)
         code_edits = [self._code_edit(added, place)] if place else []
         comment_edits = [each for each in self._comment_edits() if not _is_inside(each, code_edits)]
-        return Carried((place.parent if place else self._scope).text.path, code_edits + comment_edits)
+        return MergedChange((place.parent if place else self._scope).text.path, code_edits + comment_edits)
 
     def _lacking(self) -> list[Statement]:
         """The added statements that theirs still lacks."""
@@ -108,14 +108,14 @@ class SpliceCarrier:
         is_before_clause = [bool(each.below and each.below.is_clause) for each in (gap, base)]
         return has_same_kind_above and is_before_clause[0] == is_before_clause[1]
 
-    def _place(self, added: Sequence[Statement], doomed: dict[Statement, Statement]) -> Gap | None:
+    def _place(self, added: Sequence[Statement], to_remove: dict[Statement, Statement]) -> Gap | None:
         """What the added statements take the place of."""
-        if not doomed:
+        if not to_remove:
             slot: Slot | None = find_slot(self._change, added, self._counterparts) if added else None
             return Gap(slot.parent, range(slot.position, slot.position)) if slot else None
-        first, last = next(iter(doomed.values())), list(doomed.values())[-1]
+        first, last = next(iter(to_remove.values())), list(to_remove.values())[-1]
         assert first.parent
-        for (statement, one), (following, other) in itertools.pairwise([*doomed.items(), (None, None)]):
+        for (statement, one), (following, other) in itertools.pairwise([*to_remove.items(), (None, None)]):
             assert statement and one
             if other and (other.parent is not one.parent or other.position < one.position):
                 raise Lost(f"upstream has moved `{other}`, which the patch removes")
@@ -134,7 +134,7 @@ class SpliceCarrier:
         next_moved = moved[0].sibling(1) if moved else None
         if following and not (next_moved and next_moved.whole_key == following.whole_key):
             raise Overlap(f"upstream has put something after `{removed}`, in what the patch removes")
-        is_unique = sum(each.whole_key == removed.whole_key for each in self._change.sides[0]) == len(moved) == 1
+        is_unique = sum(each.whole_key == removed.whole_key for each in self._change.old_and_new[0]) == len(moved) == 1
         if not is_unique or any(each.parent and each.parent.has_inline_block for each in (moved[0], theirs[0])):
             raise Overlap(f"upstream has changed `{removed}`, which the patch removes")
         self._layout.substitute(moved, theirs)

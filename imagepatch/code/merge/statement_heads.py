@@ -1,25 +1,25 @@
-"""Carries a change to one statement's head."""
+"""Merges a change to one statement's head."""
 
 from imagepatch.code.align.outline import Statement
 from imagepatch.code.merge.changes import Rewrite
 from imagepatch.code.merge.comments import CommentChange, head_edits, header_edits
 from imagepatch.code.merge.counterparts import Counterparts, is_distinctive
-from imagepatch.code.merge.imports import carry_import
+from imagepatch.code.merge.imports import merge_import
 from imagepatch.code.merge.package_versions import count_in
 from imagepatch.code.merge.statement_merge import merge_head
-from imagepatch.code.merge.verdicts import Carried, Clash, Lost
+from imagepatch.code.merge.verdicts import Clash, Lost, MergedChange
 from imagepatch.code.syntax.text import Edit
 
 
-def carry_rewrite(change: Rewrite, counterparts: Counterparts, scope: Statement) -> Carried:
+def merge_rewrite(change: Rewrite, counterparts: Counterparts, scope: Statement) -> MergedChange:
     """`scope` is that of the change in the new version. Raises Conflict."""
     base, ours = change
-    theirs = counterparts.of(base) or counterparts.reordered(base) or counterparts.heir_of_calls(change)
-    if base.is_import and base.key != ours.key and (carried := carry_import(change, theirs, counterparts)):
-        return carried
+    theirs = counterparts.of(base) or counterparts.reordered(base) or counterparts.statement_with_calls(change)
+    if base.is_import and base.key != ours.key and (merged := merge_import(change, theirs, counterparts)):
+        return merged
     comments = CommentChange(change)
     if not theirs and base.key == ours.key and not comments.added:
-        return Carried(scope.text.path, [])
+        return MergedChange(scope.text.path, [])
     if not theirs:
         raise Lost(f"upstream has removed or rewritten `{base}`")
     if base.key != ours.key:
@@ -27,11 +27,11 @@ def carry_rewrite(change: Rewrite, counterparts: Counterparts, scope: Statement)
     path = theirs.text.path
     if _head_lines(theirs) == _head_lines(base) and (_ends_its_line(theirs) or not _ends_its_line(ours)):
         code = ours.text.span(ours.start, ours.head_end, theirs.indent if theirs.parent else "")
-        return Carried(path, [Edit(theirs.start, theirs.head_end, code)], is_verbatim=True)
+        return MergedChange(path, [Edit(theirs.start, theirs.head_end, code)], is_verbatim=True)
     if not base.parent:
-        return Carried(path, header_edits(change, theirs))
+        return MergedChange(path, header_edits(change, theirs))
     edits = merge_head(base, ours, theirs)
-    return Carried(path, [*edits, *head_edits(change, theirs, edits)])
+    return MergedChange(path, [*edits, *head_edits(change, theirs, edits)])
 
 
 def _refuse_second_site(change: Rewrite, theirs: Statement, counterparts: Counterparts) -> None:

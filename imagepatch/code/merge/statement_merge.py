@@ -23,12 +23,12 @@ _Joint = ast.expr | ast.Assign | ast.AugAssign | ast.For | ast.comprehension  # 
 
 def merge_head(base: Statement, ours: Statement, theirs: Statement) -> list[Edit]:
     """Into theirs' layout where that can be done, and else into ours. Raises Conflict."""
-    into_theirs = _Within(base, ours, theirs)
+    into_theirs = _HeadMerger(base, ours, theirs)
     try:
         into_theirs.merge(base.node, ours.node, theirs.node)
         return into_theirs.edits
     except Overlap as overlap:
-        into_ours = _Within(base, theirs, ours)
+        into_ours = _HeadMerger(base, theirs, ours)
         try:
             into_ours.merge(base.node, theirs.node, ours.node)
         except Overlap:
@@ -41,7 +41,7 @@ def merge_head(base: Statement, ours: Statement, theirs: Statement) -> list[Edit
     return [Edit(theirs.start, theirs.code_end, merged.span(ours.start, end, theirs.indent))]
 
 
-class _Within:
+class _HeadMerger:
     """Collects the edits to theirs."""
 
     def __init__(self, base: Statement, ours: Statement, theirs: Statement) -> None:
@@ -81,13 +81,13 @@ class _Within:
             self._merge_items(base, ours, theirs)
 
     def _merge_field(self, base: Any, ours: Any, theirs: Any, owner: ast.AST) -> None:
-        sides = (base, ours, theirs)
+        versions = (base, ours, theirs)
         if key_of(ours) in (key_of(base), key_of(theirs)):
             return
-        if all(isinstance(side, ast.AST) and side._fields for side in sides):
-            self.merge(*sides)
-        elif all(isinstance(side, list) for side in sides) and len(base) == len(ours) == len(theirs):
-            for items in zip(*sides, strict=True):
+        if all(isinstance(version, ast.AST) and version._fields for version in versions):
+            self.merge(*versions)
+        elif all(isinstance(version, list) for version in versions) and len(base) == len(ours) == len(theirs):
+            for items in zip(*versions, strict=True):
                 self._merge_field(*items, owner=owner)
         else:
             raise self._both_changed(owner)
@@ -130,9 +130,9 @@ class _Within:
     def _merge_string(self, base: ast.AST, ours: ast.AST, theirs: ast.AST, *, is_prose: bool) -> None:
         """Line by line. A docstring's lines move with its indentation."""
         start, end = self._theirs.source.start(theirs), self._theirs.source.end(theirs)
-        sides = [(self._base, base), (self._ours, ours), (self._theirs, theirs)]
+        versions = [(self._base, base), (self._ours, ours), (self._theirs, theirs)]
         codes = [
-            text.span(text.source.start(node), text.source.end(node), self._indent_at(start)) for text, node in sides
+            text.span(text.source.start(node), text.source.end(node), self._indent_at(start)) for text, node in versions
         ]
         merged = merge_lines(codes[0].encode(), codes[1].encode(), codes[2].encode(), "prose" if is_prose else "apart")
         if merged is None:
@@ -165,10 +165,10 @@ def _listed(holder: ast.AST) -> Key:
 def _bear_on_each_other(base: Any, ours: Any, theirs: Any) -> bool:
     """Two changes to one expression can change each other's meaning, unless one stays inside brackets."""
     if isinstance(base, ast.Call):
-        has_new_callee = [last_name(side.func) != last_name(base.func) for side in (ours, theirs)]
-        has_new_arguments = [_listed(side) != _listed(base) for side in (theirs, ours)]
-        is_taken = last_name(ours.func) == last_name(theirs.func) or _listed(ours) == _listed(theirs)
-        return not is_taken and any(map(all, zip(has_new_callee, has_new_arguments, strict=True)))
+        has_new_callee = [last_name(version.func) != last_name(base.func) for version in (ours, theirs)]
+        has_new_arguments = [_listed(version) != _listed(base) for version in (theirs, ours)]
+        is_upstream = last_name(ours.func) == last_name(theirs.func) or _listed(ours) == _listed(theirs)
+        return not is_upstream and any(map(all, zip(has_new_callee, has_new_arguments, strict=True)))
     if target_of(base) and target_of(ours) != target_of(theirs) and not isinstance(base.value, ast.Call | ast.Await):
         return key_of(base) != key_of(theirs)
     if isinstance(base, Holder) or not isinstance(base, _Joint) or type(base) is not type(theirs):

@@ -1,4 +1,4 @@
-"""The merge of one file: follow upstream's renames, carry each piece, and hold the result to the laws."""
+"""The merge of one file: follow upstream's renames, merge each piece, and check the result against the laws."""
 
 import ast
 from collections.abc import Iterable
@@ -12,8 +12,8 @@ from imagepatch.code.merge.counterparts import Counterparts
 from imagepatch.code.merge.imports import bindings_of, import_edit, imports_for
 from imagepatch.code.merge.lines import merge_lines
 from imagepatch.code.merge.package_versions import Upstream
+from imagepatch.code.merge.piece_merge import merge_code, merge_text, refuse_overlaps
 from imagepatch.code.merge.pieces import Piece, pieces_of, result_of
-from imagepatch.code.merge.rebase import carry_code, carry_text, refuse_overlaps
 from imagepatch.code.merge.renames import Renames, mentions_in, renaming_edits
 from imagepatch.code.syntax.text import Edit
 from imagepatch.code.syntax.walk import last_part
@@ -45,7 +45,7 @@ class Merge:
             self._follow_renames()
             self._merge_code()
         else:
-            carry_text(self.pieces, base, ours, self.theirs)
+            merge_text(self.pieces, base, ours, self.theirs)
             refuse_overlaps(self.pieces, upstream)
         homes = [piece.home.text for piece in self.pieces if piece.home]
         self._read = [self.theirs, *homes, *(upstream.text(path) for piece in self.pieces for path, _ in piece.edits)]
@@ -59,8 +59,8 @@ class Merge:
         return [piece for piece in self.pieces if piece.conflict]
 
     @property
-    def is_taken(self) -> bool:
-        return all(piece.state == "taken" for piece in self.pieces)
+    def is_upstream(self) -> bool:
+        return all(piece.state == "upstream" for piece in self.pieces)
 
     @property
     def changes_code(self) -> bool:
@@ -69,10 +69,10 @@ class Merge:
 
     @property
     def has_code_already(self) -> bool:
-        """Like `is_taken`, but the comments that come with an edit to code may be missing."""
+        """Like `is_upstream`, but the comments that come with an edit to code may be missing."""
         if not self.changes_code:
-            return self.is_taken
-        lacking = [change for piece in self.pieces if piece.state != "taken" for change in piece.changes]
+            return self.is_upstream
+        lacking = [change for piece in self.pieces if piece.state != "upstream" for change in piece.changes]
         if all(owners_with_its_code(change, self.counterparts) for change in filter(changes_code, lacking)):
             return True
         if self.conflicts:
@@ -81,7 +81,7 @@ class Merge:
 
     def has_code_in(self, results: laws.Results) -> bool:
         """Whether these files, in the place of the new version's, have all of the edit but for its comments."""
-        lacking = [piece for piece in self.again(results) if piece.state != "taken"]
+        lacking = [piece for piece in self.again(results) if piece.state != "upstream"]
         if not self.changes_code or any(piece.conflict for piece in lacking):
             return not lacking
         return _leave_the_code(lacking, self.upstream.with_texts(results))
@@ -101,13 +101,13 @@ class Merge:
         theirs = upstream.text(self.theirs.path) if self.theirs else None
         pieces = [Piece(piece.runs, piece.changes) for piece in self.pieces]
         if self.is_code:
-            carry_code(pieces, Counterparts(theirs, upstream, self.changes))
+            merge_code(pieces, Counterparts(theirs, upstream, self.changes))
         else:
-            carry_text(pieces, self.base, self.ours, theirs)
+            merge_text(pieces, self.base, self.ours, theirs)
         return pieces
 
     def _merge_code(self) -> None:
-        carry_code(self.pieces, self.counterparts)
+        merge_code(self.pieces, self.counterparts)
         refuse_overlaps(self.pieces, self.upstream)
         self._results = result_of(self.pieces, self.upstream)  # held, so that they are not parsed again
         laws.enforce_content(self.pieces, self.upstream)
@@ -152,7 +152,7 @@ class Merge:
                 target = self.upstream.text(path)
                 if path not in known:
                     known[path] = {each.spelling for line in target.top.and_beneath() for each in mentions_in(line)}
-                missing = _names_in(each for change in piece.changes for each in change.sides[1]) - known[path]
+                missing = _names_in(each for change in piece.changes for each in change.old_and_new[1]) - known[path]
                 known[path] |= missing
                 if codes := list(imports_for(missing, self.ours, target)):
                     piece.edits.append((path, import_edit(target.top, codes)))
@@ -160,7 +160,7 @@ class Merge:
             return
         for piece in self.conflicts:  # the file is gone, and its imports have followed their code
             removed, added = (
-                bindings_of(each for change in piece.changes for each in change.sides[side]) for side in (0, 1)
+                bindings_of(each for change in piece.changes for each in change.old_and_new[index]) for index in (0, 1)
             )
             if (
                 added

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from imagepatch.code.syntax.text import Edit
 
 
-class Carried(NamedTuple):
+class MergedChange(NamedTuple):
     """Without edits, upstream has the change already."""
 
     path: str
@@ -14,7 +14,7 @@ class Carried(NamedTuple):
 
 
 class Conflict(Exception):
-    """The change can't be carried. Its kind matters to a step, which may have a rule of its own for the case."""
+    """The change can't be merged. Its kind matters to a step, which may have a rule of its own for the case."""
 
 
 class Lost(Conflict):

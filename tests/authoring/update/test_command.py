@@ -68,7 +68,7 @@ def test_each_kind_of_version(ready, versions):
     assert ready.patched() == {MODULE: MERGED}
 
 
-def test_our_own_work_in_new_is_not_taken_for_upstreams(ready):
+def test_our_own_edit_in_new_is_not_taken_for_upstreams(ready):
     ready.command()
     cli("apply", "--path", "new", cwd=ready.folder)
     assert "1 unchanged" in ready.command().stdout
@@ -177,6 +177,6 @@ def test_a_killed_update_is_finished_by_the_next(upgrade, count):
     (conflict,) = upgrade.update().conflicts
     write_files("/", {conflict.copy: "a = 4\n"})
     killed(upgrade.folder, count, "--continue", "imagepatch.yaml")
-    if os.path.exists(upgrade.scratch / "update.json"):
+    if os.path.exists(upgrade.conflict_folder / "update.json"):
         assert upgrade.resume().ok
     assert upgrade.patched() == dict(zip(names, [MERGED, "a = 4\n", WAIT_FOR.replace("30", "600")], strict=True))

@@ -50,7 +50,7 @@ def test_a_diff_that_two_patches_use_is_not_lost_to_one_of_them(upgrade):
     assert upgrade.diff_path.read_bytes() == before
 
 
-def test_a_conflict_holds_back_its_own_hunk_alone(upgrade):
+def test_a_conflict_affects_only_its_own_hunk(upgrade):
     upgrade.versions(
         {MODULE: numbered(), "pkg/b.py": numbered()}, {MODULE: numbered(v5=7, v21=7), "pkg/b.py": numbered(v4=7)}
     )
@@ -71,7 +71,7 @@ def test_a_hunk_for_neither_version_stays(upgrade):
     assert not update.changes
 
 
-def test_a_later_patch_is_carried_on_top_of_an_earlier_one(upgrade):
+def test_a_later_patch_is_rebased_on_top_of_an_earlier_one(upgrade):
     upgrade.versions(numbered(), numbered(v4=-4, v7=-7))
     texts = [numbered(), numbered(v5=50), numbered(v5=51, v6=60)]
     for name, before, after in zip(("a", "b"), texts, texts[1:], strict=False):
@@ -112,15 +112,15 @@ def test_paths_keep_the_folders_that_strip_drops(upgrade):
     assert upgrade.patched() == {"pkg/moved.py": numbered(v4=-4, v5=50)}
 
 
-def test_a_rename_with_edits_is_carried(upgrade):
+def test_a_rename_with_edits_is_rebased(upgrade):
     ours = {MODULE: None, "pkg/ours.py": numbered(v5=50)}
-    assert upgrade.carried(numbered(), ours, numbered(v4=-4)) == {"pkg/ours.py": numbered(v4=-4, v5=50)}
+    assert upgrade.rebased(numbered(), ours, numbered(v4=-4)) == {"pkg/ours.py": numbered(v4=-4, v5=50)}
 
 
 def test_new_and_removed_files_and_modes_stay_beside_a_merge(upgrade):
     old = {MODULE: numbered(), "pkg/gone.py": "gone = 1\n", "pkg/run.sh": "true\n"}
     ours = {MODULE: numbered(v5=50), "pkg/gone.py": None, "pkg/added.py": "import os\n", "pkg/run.sh": 0o755}
-    merged = upgrade.carried(old, ours, {**old, MODULE: numbered(v4=-4)})
+    merged = upgrade.rebased(old, ours, {**old, MODULE: numbered(v4=-4)})
     assert merged == {MODULE: numbered(v4=-4, v5=50), "pkg/added.py": "import os\n", "pkg/run.sh": "true\n"}
     assert "new mode 100755" in upgrade.diff_path.read_text()
 
@@ -128,7 +128,7 @@ def test_new_and_removed_files_and_modes_stay_beside_a_merge(upgrade):
 def test_a_file_that_upstream_has_added_or_removed_too_is_dropped(upgrade):
     old = {MODULE: numbered(), "pkg/gone.py": "gone = 1\n"}
     ours = {MODULE: numbered(v5=50), "pkg/gone.py": None, "pkg/added.py": "import os\n"}
-    upgrade.carried(old, ours, {MODULE: numbered(), "pkg/added.py": "import os\n"})
+    upgrade.rebased(old, ours, {MODULE: numbered(), "pkg/added.py": "import os\n"})
     assert upgrade.diff_path.read_text().count("diff --git") == 1
 
 
@@ -136,7 +136,7 @@ def test_whole_files_get_the_same_verdict_when_upstream_has_formatted_them(upgra
     old = {MODULE: numbered(), "pkg/gone.py": "gone = 'x'\n"}
     ours = {MODULE: None, "pkg/ours.py": numbered(v5="'x'"), "pkg/gone.py": None, "pkg/added.py": "a = 'x'\n"}
     new = {"pkg/ours.py": numbered(v5='"x"'), "pkg/added.py": 'a = "x"\n'}
-    assert upgrade.carried(old, ours, {**new, "pkg/gone.py": 'gone = "x"\n'}) == new
+    assert upgrade.rebased(old, ours, {**new, "pkg/gone.py": 'gone = "x"\n'}) == new
 
 
 @pytest.mark.parametrize(

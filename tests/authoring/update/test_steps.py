@@ -63,7 +63,7 @@ def test_check_follows_a_function_to_another_module_without_an_old_version(upgra
         ("- set_value: {name: LIMIT, to: 64}", {"pkg/other.py": "LIMIT = 8\n"}, "add pkg.other to `module`"),
     ],
 )
-def test_check_offers_a_guess_and_does_not_write_it(upgrade, step, new, hint):
+def test_check_suggests_a_guess_and_does_not_write_it(upgrade, step, new, hint):
     upgrade.versions(OLD, new)
     upgrade.spec(patch(step))
     text = upgrade.spec_path.read_text()
@@ -97,7 +97,7 @@ def test_a_guard_that_no_longer_holds_is_a_conflict(upgrade, new):
     upgrade.spec(patch(TIMEOUT))
     update = upgrade.update()
     assert (update.ok, update.changes) == (False, ())
-    assert "<<<<<<<" in (upgrade.scratch / "case" / MODULE).read_text()
+    assert "<<<<<<<" in (upgrade.conflict_folder / "case" / MODULE).read_text()
 
 
 @pytest.mark.parametrize(
@@ -226,8 +226,8 @@ def test_the_source_of_a_file_that_upstream_has_added_stays(upgrade):
 def test_a_spec_that_is_saved_during_the_run_is_not_overwritten(upgrade, monkeypatch):
     upgrade.versions(OLD, RENAMED)
     upgrade.spec(patch(TIMEOUT))
-    saved, carry = upgrade.spec_path.read_text() + "# A note.\n", run.carry_spec
-    monkeypatch.setattr(run, "carry_spec", lambda *given: upgrade.spec_path.write_text(saved) and carry(*given))
+    saved, rebase = upgrade.spec_path.read_text() + "# A note.\n", run.rebase_spec
+    monkeypatch.setattr(run, "rebase_spec", lambda *given: upgrade.spec_path.write_text(saved) and rebase(*given))
     with pytest.raises(UsageError, match="has changed during this run"):
         upgrade.update()
     assert upgrade.spec_path.read_text() == saved

@@ -58,7 +58,7 @@ def test_if_upstream_has_taken_the_patch_its_code_stays_byte_for_byte(old, ours,
 
 
 @given(modules, edits([1], [1]), edits([2], [2]), edits([3], [3]), st.booleans())
-def test_each_edit_is_taken_or_carried_by_itself(old, taken, ours, theirs, is_formatted):
+def test_each_edit_is_dropped_or_merged_by_itself(old, taken, ours, theirs, is_formatted):
     new = edited(old, taken + theirs)
     result = merged(old, edited(old, taken + ours), formatted(new) if is_formatted else new)
     assert result and tree_of(result) == tree_of(edited(new, ours))

@@ -273,18 +273,18 @@ OTHER = "def other():\n    return 1\n\n\n"
 @pytest.mark.parametrize("case", MERGES)
 def test_both_sides_edits_are_kept(upgrade, case):
     *versions, merged = MERGES[case]
-    assert upgrade.carried(*versions) == {MODULE: merged}
+    assert upgrade.rebased(*versions) == {MODULE: merged}
 
 
 @pytest.mark.parametrize("case", CONFLICTS)
 def test_a_real_disagreement_is_left_to_the_user(upgrade, case):
     assert upgrade.conflict(*CONFLICTS[case]).file == MODULE
-    assert "<<<<<<<" in (upgrade.scratch / "case" / MODULE).read_text()
+    assert "<<<<<<<" in (upgrade.conflict_folder / "case" / MODULE).read_text()
 
 
 def test_a_file_that_is_no_python_is_merged_by_lines(upgrade):
     old, ours, new = ({"pkg/pins.txt": text} for text in ("a\nb\nc\nd\n", "a\nb\nc==2\nd\n", "a==1\nb\nc\nd\n"))
-    assert upgrade.carried(old, ours, new) == {"pkg/pins.txt": "a==1\nb\nc==2\nd\n"}
+    assert upgrade.rebased(old, ours, new) == {"pkg/pins.txt": "a==1\nb\nc==2\nd\n"}
 
 
 def test_lines_are_not_followed_under_another_heading(upgrade):
@@ -309,13 +309,13 @@ def test_lines_are_not_followed_under_another_heading(upgrade):
 )
 def test_an_edit_follows_its_function(upgrade, new):
     expected = {name: source.replace("30", "600") for name, source in new.items()}
-    assert upgrade.carried(OTHER + CONNECT, OTHER + PATIENT, new) == expected
+    assert upgrade.rebased(OTHER + CONNECT, OTHER + PATIENT, new) == expected
 
 
 def test_an_edit_that_moves_takes_its_import_along(upgrade):
     ours = "import os\nimport sys\n\n\n" + OTHER + CONNECT.replace("30", "sys.maxsize")
     old = "import os\n\n\n" + OTHER + CONNECT
-    merged = upgrade.carried(old, ours, {MODULE: "import os\n\n\n" + OTHER, "pkg/net.py": "import re\n\n\n" + CONNECT})
+    merged = upgrade.rebased(old, ours, {MODULE: "import os\n\n\n" + OTHER, "pkg/net.py": "import re\n\n\n" + CONNECT})
     assert merged["pkg/net.py"] == "import re\nimport sys\n\n\n" + CONNECT.replace("30", "sys.maxsize")
 
 
@@ -337,7 +337,7 @@ def test_a_twin_that_was_always_there_is_no_heir(upgrade):
         (CONNECT.replace("connect(", "dial("), "connect is dial now", "medium"),
     ],
 )
-def test_the_report_says_how_an_edit_was_carried(upgrade, new, way, certainty):
+def test_the_report_says_how_an_edit_was_rebased(upgrade, new, way, certainty):
     upgrade.versions(CONNECT, new)
     upgrade.diff(PATIENT)
     (finding,) = findings(upgrade.update(), "carried")

@@ -1,73 +1,73 @@
-"""Carries each piece of an edit to the new version: code by its syntax, and any other text by its lines."""
+"""Merges each piece of an edit into the new version: code by its syntax, and any other text by its lines."""
 
 from imagepatch.code.align.outline import Text, is_telling
 from imagepatch.code.align.sequences import differences, starts_of
-from imagepatch.code.merge.already_upstream import changes_code, is_taken
+from imagepatch.code.merge.already_upstream import changes_code, is_upstream
 from imagepatch.code.merge.changes import Change, Rewrite
 from imagepatch.code.merge.comments import CommentChange
 from imagepatch.code.merge.counterparts import Counterparts
 from imagepatch.code.merge.lines import merge_lines
 from imagepatch.code.merge.package_versions import Upstream
 from imagepatch.code.merge.pieces import Piece, result_of
-from imagepatch.code.merge.splices import SpliceCarrier
-from imagepatch.code.merge.statement_heads import carry_rewrite
-from imagepatch.code.merge.verdicts import Carried, Clash, Conflict, Lost, Overlap
+from imagepatch.code.merge.splices import SpliceMerger
+from imagepatch.code.merge.statement_heads import merge_rewrite
+from imagepatch.code.merge.verdicts import Clash, Conflict, Lost, MergedChange, Overlap
 from imagepatch.code.syntax.text import with_plain_newlines
 from imagepatch.core.drift import Drift
 
 
-def carry_code(pieces: list[Piece], counterparts: Counterparts) -> None:
+def merge_code(pieces: list[Piece], counterparts: Counterparts) -> None:
     for piece in pieces:
         piece.home = counterparts.of(piece.scope) if piece.scope else None
         try:
-            _settle(piece, [_carry_change(change, counterparts) for change in piece.changes])
+            _settle(piece, [_merge_change(change, counterparts) for change in piece.changes])
         except Conflict as conflict:
             piece.fail(conflict)
         except (Drift, RecursionError):  # its own edits overlap, or the code is nested beyond all reason
             piece.fail(Overlap("upstream has changed the same code"))
     # A patch that upstream has taken doesn't live on for the sake of its blank lines.
     real = [piece for piece in pieces if not all(map(_is_layout, piece.changes))]
-    if real and all(piece.state == "taken" for piece in real):
+    if real and all(piece.state == "upstream" for piece in real):
         for piece in pieces:
             piece.edits = []
 
 
-def _carry_change(change: Change, counterparts: Counterparts) -> Carried:
+def _merge_change(change: Change, counterparts: Counterparts) -> MergedChange:
     scope = counterparts.of(change.scope)
     if not scope and not _is_layout(change):
         raise Lost(f"{change.scope.qualified_name or 'the file'} is gone, and nothing new is clearly the same")
-    if not scope or is_taken(change, counterparts):
-        return Carried("", [])
+    if not scope or is_upstream(change, counterparts):
+        return MergedChange("", [])
     if isinstance(change, Rewrite):
-        carried = carry_rewrite(change, counterparts, scope)
+        merged = merge_rewrite(change, counterparts, scope)
     else:
-        carried = SpliceCarrier(change, counterparts, scope).carry()
-    code = counterparts.upstream.text(carried.path).source.text
-    return carried._replace(edits=[edit for edit in carried.edits if code[edit.start : edit.end] != edit.text])
+        merged = SpliceMerger(change, counterparts, scope).merge()
+    code = counterparts.upstream.text(merged.path).source.text
+    return merged._replace(edits=[edit for edit in merged.edits if code[edit.start : edit.end] != edit.text])
 
 
 def _is_layout(change: Change) -> bool:
     return not changes_code(change) and not CommentChange(change)
 
 
-def _settle(piece: Piece, carried: list[Carried]) -> None:
-    is_needed = any(each.edits for each, change in zip(carried, piece.changes, strict=True) if not _is_layout(change))
+def _settle(piece: Piece, merged: list[MergedChange]) -> None:
+    is_needed = any(each.edits for each, change in zip(merged, piece.changes, strict=True) if not _is_layout(change))
     if is_needed or all(map(_is_layout, piece.changes)):
-        piece.edits = [(each.path, edit) for each in carried for edit in each.edits]
-    piece.is_verbatim = all(each.is_verbatim for each in carried)
+        piece.edits = [(each.path, edit) for each in merged for edit in each.edits]
+    piece.is_verbatim = all(each.is_verbatim for each in merged)
 
 
-def carry_text(pieces: list[Piece], base: Text, ours: Text, theirs: Text | None) -> None:
+def merge_text(pieces: list[Piece], base: Text, ours: Text, theirs: Text | None) -> None:
     for piece in pieces:
         try:
             if not theirs:
                 raise Lost("the file is gone, and nothing new is clearly the same")
-            _carry_lines(piece, base, ours, theirs)
+            _merge_piece_lines(piece, base, ours, theirs)
         except Conflict as conflict:
             piece.fail(conflict)
 
 
-def _carry_lines(piece: Piece, base: Text, ours: Text, theirs: Text) -> None:
+def _merge_piece_lines(piece: Piece, base: Text, ours: Text, theirs: Text) -> None:
     piece.is_verbatim = True
     before = Text("", _plain(theirs.lines))
     if before.data == _plain(ours.lines):

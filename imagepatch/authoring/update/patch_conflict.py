@@ -15,14 +15,14 @@ from imagepatch.core.trees.overlay import Overlay
 
 
 @dataclass
-class Copy:
+class ConflictCopy:
     """A file of the new version, for the user to edit. `path` starts at `root`."""
 
     root: str
     path: str
-    start: bytes | None  # the file with all that was carried, and none of what is held back
-    offered: bytes
-    file: str = ""  # in the scratch folder, once it is there
+    start: bytes | None  # the file with all that was rebased, and none of what conflicts
+    generated: bytes  # what we wrote for the user to edit
+    file: str = ""  # in the conflict folder, once it is there
     saved: bytes | None = None  # what that file holds
     edited: bytes | None = None
 
@@ -32,7 +32,7 @@ class Copy:
 
     @property
     def content(self) -> bytes:
-        return self.offered if self.edited is None else self.edited
+        return self.generated if self.edited is None else self.edited
 
     @property
     def has_markers(self) -> bool:
@@ -40,9 +40,9 @@ class Copy:
 
     @property
     def is_edited(self) -> bool:
-        return self.content != self.offered
+        return self.content != self.generated
 
-    def on(self, now: bytes | None) -> "Copy":
+    def on(self, now: bytes | None) -> "ConflictCopy":
         """The same copy, for a file that other parts of the spec have changed meanwhile."""
         if now == self.start:
             return self
@@ -55,7 +55,7 @@ class Copy:
             if self.has_markers:
                 merged = self._merged(one_side(content, "base"), one_side(content, "ours"), merged)
         is_untouched = not self.is_edited and (count_markers(merged) or merged == now)
-        return replace(self, start=now, offered=merged if is_untouched else self.offered, edited=merged)
+        return replace(self, start=now, generated=merged if is_untouched else self.generated, edited=merged)
 
     def _merged(self, base: bytes, ours: bytes, theirs: bytes) -> bytes:
         """With markers where they conflict."""
@@ -65,11 +65,11 @@ class Copy:
 
 
 @dataclass(eq=False)
-class Hold:
+class PatchConflict:
     patch: str
     keys: list[str]  # of its hunks or steps
     findings: list[Finding]
-    copies: list[Copy] = field(default_factory=list)
+    copies: list[ConflictCopy] = field(default_factory=list)
 
     @property
     def is_edited(self) -> bool:
@@ -80,12 +80,12 @@ class Hold:
         return self.is_edited and not any(copy.has_markers for copy in self.copies)
 
     def mentions(self, word: str) -> bool:
-        """Whether the code that is held back adds or removes this word."""
+        """Whether the conflicting code adds or removes this word."""
         return any(
-            copy.offered.count(word.encode()) != (copy.start or b"").count(word.encode()) for copy in self.copies
+            copy.generated.count(word.encode()) != (copy.start or b"").count(word.encode()) for copy in self.copies
         )
 
-    def on(self, overlay: Overlay) -> "Hold":
+    def on(self, overlay: Overlay) -> "PatchConflict":
         """For the files as they are now."""
         return replace(self, copies=[copy.on(read_file(overlay, copy.whole_path).data) for copy in self.copies])
 
@@ -100,19 +100,21 @@ class Hold:
                 )
         return changes
 
-    def joined(self, later: "Hold") -> "Hold | None":
-        """One hold for both, so that a file has one copy. None if they share no file, or their markers don't fit."""
+    def joined(self, later: "PatchConflict") -> "PatchConflict | None":
+        """Both as one conflict, so that a file has one copy. None if they share no file, or their markers clash."""
         copies = {copy.whole_path: copy for copy in self.copies}
         if copies.keys().isdisjoint(copy.whole_path for copy in later.copies):
             return None
         for copy in later.copies:
             own = copies.get(copy.whole_path)
-            offered = merge_lines(own.start or b"", copy.offered, own.offered, "prose") if own else copy.offered
-            if offered is None:
+            generated = merge_lines(own.start or b"", copy.generated, own.generated, "prose") if own else copy.generated
+            if generated is None:
                 return None
-            copies[copy.whole_path] = replace(copy, offered=offered)
-        return Hold(self.patch, [*self.keys, *later.keys], [*self.findings, *later.findings], list(copies.values()))
+            copies[copy.whole_path] = replace(copy, generated=generated)
+        return PatchConflict(
+            self.patch, [*self.keys, *later.keys], [*self.findings, *later.findings], list(copies.values())
+        )
 
 
-def keys_of_all(holds: Iterable[Hold]) -> set[str]:
-    return {key for hold in holds for key in hold.keys}
+def keys_of_all(conflicts: Iterable[PatchConflict]) -> set[str]:
+    return {key for conflict in conflicts for key in conflict.keys}
