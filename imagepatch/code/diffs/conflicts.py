@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
+from imagepatch.code.contrast import contrast
 from imagepatch.code.diffs.hunk import Site
 from imagepatch.code.diffs.lines import is_same_line
 from imagepatch.code.diffs.near_miss import likenesses
 from imagepatch.code.diffs.scope import heading_above
 from imagepatch.code.diffs.search import Search
-from imagepatch.code.syntax.contrast import contrast
 from imagepatch.code.syntax.text import brief
 from imagepatch.core.drift import Drift
 

@@ -2,9 +2,9 @@
 
 import ast
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from imagepatch.code.import_time.arguments import Arguments, Invocation
+from imagepatch.code.import_time.call_stack import CallStack, has_body
 from imagepatch.code.import_time.constants import UNKNOWN, constant
 from imagepatch.code.import_time.members import is_property
 from imagepatch.code.index.classes import is_class_method
@@ -23,15 +23,8 @@ from imagepatch.code.index.meanings import (
 from imagepatch.code.index.sites import reaching
 from imagepatch.code.syntax.walk import Definition, last_name, last_part
 
-if TYPE_CHECKING:
-    from imagepatch.code.import_time.values import Values
-
 _CONSTRUCTORS = ("__init__", "__post_init__", "model_post_init")
 _MOST_WRAPPINGS = 5
-
-
-def has_body(meaning: Meaning) -> bool:
-    return isinstance(meaning, FunctionObject) or (isinstance(meaning, Value) and isinstance(meaning.node, ast.Lambda))
 
 
 def is_deferred(meaning: Meaning) -> bool:
@@ -53,7 +46,7 @@ def is_deferred(meaning: Meaning) -> bool:
 
 
 def invocations(
-    values: "Values", callee: Meaning, arguments: Arguments, *, with_wrappers: bool = True, depth: int = 0
+    stack: CallStack, callee: Meaning, arguments: Arguments, *, with_wrappers: bool = True, depth: int = 0
 ) -> Iterator[Invocation]:
     """What calling it comes down to: functions and lambdas with all their arguments, and foreign things."""
     inner: list[Invocation] = []
@@ -61,18 +54,18 @@ def invocations(
         arguments = _with_receiver(callee, arguments)
         yield Invocation(callee, arguments)
         if with_wrappers:
-            inner = [Invocation(wrapper, arguments) for wrapper in _wrappers(values, callee)]
+            inner = [Invocation(wrapper, arguments) for wrapper in _wrappers(stack, callee)]
     elif isinstance(callee, ClassObject):
-        inner = list(_construction(values, callee, arguments))
+        inner = list(_construction(stack, callee, arguments))
     elif isinstance(callee, Instance):
-        inner = [Invocation(method, arguments) for method in values.members.in_classes(callee, "__call__")]
+        inner = [Invocation(method, arguments) for method in stack.members.in_classes(callee, "__call__")]
     elif isinstance(callee, Value) and isinstance(callee.node, ast.Call):
-        inner = _wrapped(values, callee.code, callee.node, arguments)
+        inner = _wrapped(stack, callee.code, callee.node, arguments)
     else:
         yield Invocation(callee, arguments)
     if depth < _MOST_WRAPPINGS:
         for other, its_arguments in inner:
-            yield from invocations(values, other, its_arguments, with_wrappers=with_wrappers, depth=depth + 1)
+            yield from invocations(stack, other, its_arguments, with_wrappers=with_wrappers, depth=depth + 1)
 
 
 def _with_receiver(function: FunctionObject, arguments: Arguments) -> Arguments:
@@ -86,61 +79,61 @@ def _with_receiver(function: FunctionObject, arguments: Arguments) -> Arguments:
     return arguments.after(receiver) if isinstance(receiver, Instance) else arguments
 
 
-def _wrappers(values: "Values", function: FunctionObject) -> Iterator[Meaning]:
+def _wrappers(stack: CallStack, function: FunctionObject) -> Iterator[Meaning]:
     """What its decorators put in its place. They get no function, since the function itself is followed anyway."""
     for node in function.node.decorator_list:
-        for decorator in values.meanings(function.code, node):
+        for decorator in stack.meanings(function.code, node):
             if has_body(decorator) or isinstance(decorator, Instance):
-                for invocation in invocations(values, decorator, Arguments(([UNKNOWN],)), with_wrappers=False):
-                    yield from values.returned(invocation)
+                for invocation in invocations(stack, decorator, Arguments(([UNKNOWN],)), with_wrappers=False):
+                    yield from stack.returned(invocation)
             elif isinstance(decorator, ClassObject):
                 yield Instance(decorator)
 
 
-def _wrapped(values: "Values", code: Code, call: ast.Call, arguments: Arguments) -> list[Invocation]:
+def _wrapped(stack: CallStack, code: Code, call: ast.Call, arguments: Arguments) -> list[Invocation]:
     """The result of `partial(f, 1)`, `lru_cache()(f)` and the like calls `f`."""
     if not call.args:
         return []
-    if _is_made_by(values, code, call, "wraps"):
+    if _is_made_by(stack, code, call, "wraps"):
         return []  # it only copies the function's name to another
-    if _is_made_by(values, code, call, "partial"):
-        fixed = values.arguments(code, call)
+    if _is_made_by(stack, code, call, "partial"):
+        fixed = stack.arguments(code, call)
         arguments = Arguments(
             positional=(*fixed.positional[1:], *arguments.positional),
             named={**fixed.named, **arguments.named},
             has_more=fixed.has_more or arguments.has_more,
         )
-        return [Invocation(inner, arguments) for inner in values.meanings(code, call.args[0])]
-    return [Invocation(inner, arguments) for inner in values.meanings(code, call.args[0]) if has_body(inner)]
+        return [Invocation(inner, arguments) for inner in stack.meanings(code, call.args[0])]
+    return [Invocation(inner, arguments) for inner in stack.meanings(code, call.args[0]) if has_body(inner)]
 
 
-def _is_made_by(values: "Values", code: Code, call: ast.Call, word: str) -> bool:
+def _is_made_by(stack: CallStack, code: Code, call: ast.Call, word: str) -> bool:
     """Whether the call is of a foreign function with this word in its name."""
-    makers = values.meanings(code, call.func)
+    makers = stack.meanings(code, call.func)
     return any(isinstance(maker, External) and word in last_part(maker.name) for maker in makers)
 
 
-def as_decorator(values: "Values", code: Code, decorator: ast.expr) -> list[Meaning]:
+def as_decorator(stack: CallStack, code: Code, decorator: ast.expr) -> list[Meaning]:
     """What a decorator line calls. The arguments of a foreign `@retry(handler)` are settings, and not the decorator."""
-    meanings = values.meanings(code, decorator)
-    if isinstance(decorator, ast.Call) and not _is_made_by(values, code, decorator, "partial"):
+    meanings = stack.meanings(code, decorator)
+    if isinstance(decorator, ast.Call) and not _is_made_by(stack, code, decorator, "partial"):
         meanings = [meaning for meaning in meanings if meaning != Value(code, decorator)]
     return [meaning for meaning in meanings if not isinstance(meaning, External)]
 
 
-def _construction(values: "Values", cls: ClassObject, arguments: Arguments) -> Iterator[Invocation]:
-    for metaclass in _metaclasses(values, cls):
-        for method in values.members.in_classes(metaclass, "__call__"):
+def _construction(stack: CallStack, cls: ClassObject, arguments: Arguments) -> Iterator[Invocation]:
+    for metaclass in _metaclasses(stack, cls):
+        for method in stack.members.in_classes(metaclass, "__call__"):
             yield Invocation(method, arguments.after(cls))
-    for method in values.members.in_classes(cls, "__new__"):
+    for method in stack.members.in_classes(cls, "__new__"):
         yield Invocation(method, arguments.after(cls))
     for name in _CONSTRUCTORS:
-        for method in values.members.in_classes(Instance(cls), name):
+        for method in stack.members.in_classes(Instance(cls), name):
             yield Invocation(method, arguments if name == "__init__" else Arguments(has_more=True))
-    for base in values.members.ancestry(cls):
+    for base in stack.members.ancestry(cls):
         for name, factory in _default_factories(base.node):
             if name not in arguments.named:
-                yield from map(Invocation, values.meanings(base.code, factory))
+                yield from map(Invocation, stack.meanings(base.code, factory))
 
 
 def _default_factories(cls: ast.ClassDef) -> Iterator[tuple[str, ast.expr]]:
@@ -151,55 +144,55 @@ def _default_factories(cls: ast.ClassDef) -> Iterator[tuple[str, ast.expr]]:
                     yield last_name(member.target), keyword.value
 
 
-def class_hooks(values: "Values", cls: ClassObject) -> Iterator[Invocation]:
+def class_hooks(stack: CallStack, cls: ClassObject) -> Iterator[Invocation]:
     """What a class statement calls, apart from its decorators."""
-    options = {keyword.arg: values.meanings(cls.code, keyword.value) for keyword in cls.node.keywords if keyword.arg}
-    for method in values.members.in_classes(Super(cls, cls), "__init_subclass__"):
+    options = {keyword.arg: stack.meanings(cls.code, keyword.value) for keyword in cls.node.keywords if keyword.arg}
+    for method in stack.members.in_classes(Super(cls, cls), "__init_subclass__"):
         yield Invocation(method, Arguments(named=options))
-    for metaclass in _metaclasses(values, cls):
+    for metaclass in _metaclasses(stack, cls):
         for name in ("__prepare__", "__new__", "__init__"):
-            for method in values.members.in_classes(metaclass, name):
+            for method in stack.members.in_classes(metaclass, name):
                 first = (cls,) if name == "__init__" else ()
                 yield Invocation(method, Arguments(named=options, has_more=True).after(*first))
     for member in cls.node.body:
         if isinstance(member, ast.Assign | ast.AnnAssign) and isinstance(member.value, ast.Call):
-            for value in values.meanings(cls.code, member.value):
-                yield from (Invocation(method) for method in values.members.in_classes(value, "__set_name__"))
-    is_enum = any(isinstance(base, External) and base.name.startswith("enum.") for base in values.members.order(cls))
+            for value in stack.meanings(cls.code, member.value):
+                yield from (Invocation(method) for method in stack.members.in_classes(value, "__set_name__"))
+    is_enum = any(isinstance(base, External) and base.name.startswith("enum.") for base in stack.members.order(cls))
     if is_enum and any(isinstance(member, ast.Assign) for member in cls.node.body):
         yield Invocation(cls, Arguments(has_more=True))  # each member is an instance
 
 
-def _metaclasses(values: "Values", cls: ClassObject) -> list[Meaning]:
-    for base in values.members.ancestry(cls):
+def _metaclasses(stack: CallStack, cls: ClassObject) -> list[Meaning]:
+    for base in stack.members.ancestry(cls):
         for keyword in base.node.keywords:
             if keyword.arg == "metaclass":
-                return values.meanings(base.code, keyword.value)
+                return stack.meanings(base.code, keyword.value)
     return []
 
 
-def attribute_hooks(values: "Values", owner: Meaning, name: str) -> list[Invocation]:
+def attribute_hooks(stack: CallStack, owner: Meaning, name: str) -> list[Invocation]:
     """What reading `owner.name` calls: a property, a descriptor or a `__getattr__`."""
     if isinstance(owner, ModuleObject):
-        return _module_hooks(values, owner, name)
+        return _module_hooks(stack, owner, name)
     if not isinstance(owner, Instance | Super):
         return []
     hooks = []
-    for member in values.members.in_classes(owner, name):
+    for member in stack.members.in_classes(owner, name):
         if isinstance(member, FunctionObject) and is_property(member.node):
             hooks.append(Invocation(member))
         elif isinstance(member, Instance):
-            hooks += [Invocation(getter) for getter in values.members.in_classes(member, "__get__")]
-    for fallback in values.members.in_classes(owner, "__getattr__"):
+            hooks += [Invocation(getter) for getter in stack.members.in_classes(member, "__get__")]
+    for fallback in stack.members.in_classes(owner, "__getattr__"):
         if isinstance(owner, Instance) and all(
-            isinstance(each, Missing) for each in values.plain_attribute(owner, name)
+            isinstance(each, Missing) for each in stack.plain_attribute(owner, name)
         ):
             hooks.append(Invocation(fallback, Arguments(([constant(owner.of.code, name)],))))
-    return [each for hook in hooks for each in invocations(values, *hook, with_wrappers=False)]
+    return [each for hook in hooks for each in invocations(stack, *hook, with_wrappers=False)]
 
 
-def _module_hooks(values: "Values", module: ModuleObject, name: str) -> list[Invocation]:
-    code = values.module(module.name)
+def _module_hooks(stack: CallStack, module: ModuleObject, name: str) -> list[Invocation]:
+    code = stack.module(module.name)
     if not isinstance(code, Code) or "__getattr__" not in code.globals:
         return []
     if any(not site.typing_only and not site.from_outside for site in code.globals.get(name, ())):
@@ -207,5 +200,5 @@ def _module_hooks(values: "Values", module: ModuleObject, name: str) -> list[Inv
     if name.startswith("__") and name.endswith("__"):
         return []
     arguments = Arguments(([constant(code, name)],))
-    hooks = values.bound_at(code, reaching(code.globals["__getattr__"]))
+    hooks = stack.bound_at(code, reaching(code.globals["__getattr__"]))
     return [Invocation(hook, arguments) for hook in hooks if has_body(hook)]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from imagepatch.code.import_time import callees, importers
 from imagepatch.code.import_time.arguments import ANY_ARGUMENTS, Arguments, Invocation
+from imagepatch.code.import_time.call_stack import has_body
 from imagepatch.code.import_time.constants import UNDECIDED, texts_of
 from imagepatch.code.import_time.displays import items_of
 from imagepatch.code.import_time.flow import Chance
@@ -137,9 +138,7 @@ class Effects:
                     yield from _at_most(
                         chance, self._foreign(code, invocation.callee.name, invocation.arguments, is_consumed)
                     )
-                elif callees.has_body(invocation.callee) and (
-                    is_consumed or not callees.is_deferred(invocation.callee)
-                ):
+                elif has_body(invocation.callee) and (is_consumed or not callees.is_deferred(invocation.callee)):
                     yield Enter(invocation, chance)
 
     def _foreign(self, code: Code, function: str, arguments: Arguments, is_consumed: bool) -> Iterator[Effect]:
@@ -164,7 +163,7 @@ class Effects:
             functions = [meaning for meaning in given if not isinstance(meaning, External) or _imports(meaning)]
             yield from self._invoke(code, functions, self._passed_on(name, arguments))
         elif not is_standard:
-            functions = [meaning for meaning in given if callees.has_body(meaning)]
+            functions = [meaning for meaning in given if has_body(meaning)]
             yield from _at_most(Chance.PERHAPS, self._invoke(code, functions, ANY_ARGUMENTS))
 
     def _passed_on(self, caller: str, arguments: Arguments) -> Arguments:

@@ -1,29 +1,28 @@
 """The attributes of classes and instances, given the methods that have run."""
 
 import ast
-from typing import TYPE_CHECKING
+from collections.abc import Container
 
 from imagepatch.code.import_time.constants import UNKNOWN
 from imagepatch.code.index.classes import Base
 from imagepatch.code.index.meanings import ClassObject, FunctionObject, Instance, Meaning, Missing, Super
+from imagepatch.code.index.resolver import Resolver
 from imagepatch.code.index.sites import END, START, Site, reaching, targets_of
 from imagepatch.code.syntax.walk import Function, dotted_name, last_name, own_statements
-
-if TYPE_CHECKING:
-    from imagepatch.code.import_time.values import Values
 
 _PROPERTIES = {"property", "cached_property", "classproperty"}
 
 
 class Members:
-    def __init__(self, values: "Values") -> None:
-        self._values = values
+    def __init__(self, resolver: Resolver, called: Container[ast.AST]) -> None:
+        """`called` has the functions that have run. It grows as more of them do."""
+        self._resolver, self._called = resolver, called
         self._orders: dict[ast.ClassDef, list[Base]] = {}
         self._assignments: dict[Function, dict[str, list[Site]]] = {}
 
     def order(self, cls: ClassObject) -> list[Base]:
         if cls.node not in self._orders:
-            self._orders[cls.node] = self._values.classes.mro(cls)
+            self._orders[cls.node] = self._resolver.classes.mro(cls)
         return self._orders[cls.node]
 
     def ancestry(self, cls: ClassObject) -> list[ClassObject]:
@@ -43,7 +42,7 @@ class Members:
             if not sites:
                 continue
             getters = [site for site in sites if is_property(site.node)]
-            found = self._values.bound_at(base.code, getters or reaching(sites))
+            found = self._resolver.bound_at(base.code, getters or reaching(sites))
             return [each._replace(receiver=receiver) if isinstance(each, FunctionObject) else each for each in found]
         return []
 
@@ -54,8 +53,8 @@ class Members:
         ancestry = self.ancestry(instance.of)
         for base in ancestry:
             for member in base.node.body:
-                if isinstance(member, Function) and (member in self._values.bound or member.name == "__init__"):
-                    found += self._values.bound_at(base.code, self._assigned_in(member).get(name, []))
+                if isinstance(member, Function) and (member in self._called or member.name == "__init__"):
+                    found += self._resolver.bound_at(base.code, self._assigned_in(member).get(name, []))
         return found or [Missing(name) if ancestry == self.order(instance.of) else UNKNOWN]
 
     def _assigned_in(self, method: Function) -> dict[str, list[Site]]:

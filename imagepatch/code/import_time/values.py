@@ -1,16 +1,14 @@
-"""The index's resolver, told what the running calls were given. So it also knows what calls return."""
+"""Works out the value of an expression, given the calls that are running."""
 
 import ast
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Any
 
 from imagepatch.code.import_time import callees, displays
-from imagepatch.code.import_time.arguments import Arguments, Invocation, Parameters, arguments_of, parameters_for
-from imagepatch.code.import_time.constants import CHANGEABLE, UNDECIDED, UNKNOWN, chances, constant, folded, texts_of
-from imagepatch.code.import_time.flow import Chance, Judge, statements_run
+from imagepatch.code.import_time.call_stack import CallStack
+from imagepatch.code.import_time.constants import CHANGEABLE, UNDECIDED, UNKNOWN, constant, folded, texts_of
+from imagepatch.code.import_time.flow import Chance
 from imagepatch.code.import_time.importers import module_returned
-from imagepatch.code.import_time.members import Members
 from imagepatch.code.index.code import Code, Unread
 from imagepatch.code.index.index import Index
 from imagepatch.code.index.lookup import sites_of_name
@@ -24,14 +22,12 @@ from imagepatch.code.index.meanings import (
     Unknown,
     Value,
 )
-from imagepatch.code.index.resolver import Resolver
 from imagepatch.code.index.sites import END, Site
 from imagepatch.code.syntax.scopes import parameters_of
 from imagepatch.code.syntax.walk import Function, ancestors, last_name
 
 _MOST_WORK = 150  # expressions for one answer
 _DEEPEST = 25
-_MOST_RETURNS = 3  # inside one another
 # What holds wherever an image runs.
 _KNOWN = {
     "typing.TYPE_CHECKING": False,
@@ -41,16 +37,12 @@ _KNOWN = {
 }
 
 
-class Values(Resolver):
-    """`bound` has the parameters of each function's latest call. They outlast it, as they do in a closure."""
-
+class Values(CallStack):
     def __init__(
         self, index: Index, own: Code, *, follows: Callable[[str], bool] = lambda _: False, stand_in: Code | None = None
     ) -> None:
         """`follows` says which other packages are looked into. `stand_in` is a module that a step is editing."""
         super().__init__(index, own)
-        self.bound: dict[ast.AST, Parameters] = {}
-        self.running: list[ast.AST] = []
         self._also_follows = follows
         self._codes: dict[str, Code | Unread] = {}  # the index may parse a module anew, which gives other nodes
         if stand_in:
@@ -59,9 +51,6 @@ class Values(Resolver):
         self._open: set[ast.expr] = set()
         self._work = 0
         self._settled: dict[ast.expr, list[Meaning]] = {}  # the answers that are the same for every call
-        self._dependencies = 0  # goes up whenever an answer depends on the calls
-        self._returning = 0
-        self.members = Members(self)
 
     def module(self, name: str) -> Code | Unread:
         if name not in self._codes:
@@ -87,15 +76,6 @@ class Values(Resolver):
         if name not in self._modules:
             self._modules[name] = super().imported(name)
         return self._modules[name]
-
-    def judge(self, code: Code, if_unknown: Chance) -> Judge:
-        return lambda test: chances(self.meanings(code, test) if test else [], if_unknown)
-
-    def arguments(self, code: Code, call: ast.Call) -> Arguments:
-        return arguments_of(call, partial(self.meanings, code))
-
-    def parameters(self, code: Code, function: Function | ast.Lambda, arguments: Arguments) -> Parameters:
-        return parameters_for(function.args, arguments, partial(self.meanings, code))
 
     def evaluate(self, code: Code, node: ast.expr) -> list[Meaning]:
         if isinstance(node, ast.Constant):
@@ -200,13 +180,6 @@ class Values(Resolver):
             return [*found, CHANGEABLE]
         return found
 
-    def plain_attribute(self, owner: Meaning, name: str) -> list[Meaning]:
-        """Without properties and `__getattr__`."""
-        if isinstance(owner, Instance):
-            self._dependencies += 1
-            return self.members.of_instance(owner, name)
-        return super().attribute(owner, name)
-
     def _result(self, code: Code, call: ast.Call, callee: Meaning) -> list[Meaning]:
         if callee in (CHANGEABLE, UNDECIDED):
             return [callee]
@@ -250,40 +223,3 @@ class Values(Resolver):
         if len(first) == 1 and isinstance(first[0], ClassObject | Instance):
             return meaning._replace(receiver=first[0])
         return meaning
-
-    def bind(self, invocation: Invocation) -> bool:
-        """False for a function that is running, whose parameters must stay."""
-        function: Any = invocation.callee
-        self._dependencies += 1
-        if not callees.has_body(function) or function.node in self.running:
-            return False
-        self.bound[function.node] = self.parameters(function.code, function.node, invocation.arguments)
-        return True
-
-    def returned(self, invocation: Invocation) -> list[Meaning]:
-        function: Any = invocation.callee
-        if not self.bind(invocation) or self._returning >= _MOST_RETURNS:
-            return [UNKNOWN]
-        question: Hashable = (function.node, "returns")
-        self.running.append(function.node)
-        self._returning += 1
-        try:
-            return self.guarded(question, lambda: self._returns(function.code, function.node)) or [UNKNOWN]
-        finally:
-            self.running.pop()
-            self._returning -= 1
-
-    def _returns(self, code: Code, function: Function | ast.Lambda) -> Iterable[Meaning]:
-        if isinstance(function, ast.Lambda):
-            return self.meanings(code, function.body)
-        found: list[Meaning] = []
-        returns = 0
-        for statement, chance in statements_run(function.body, self.judge(code, Chance.PERHAPS)):
-            if isinstance(statement, ast.Return):
-                returns += 1
-                found += self.meanings(code, statement.value) if statement.value else [constant(code, None)]
-                if chance is Chance.PERHAPS and returns > 1:
-                    found.append(UNDECIDED)
-                elif chance is Chance.PERHAPS:
-                    found.append(UNKNOWN)
-        return found

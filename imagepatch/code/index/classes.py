@@ -1,8 +1,8 @@
 """Classes and their instances: the order of bases, attributes, and where an instance comes from."""
 
 import ast
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Protocol
 
 from imagepatch.code.index.code import Code
 from imagepatch.code.index.meanings import (
@@ -19,9 +19,6 @@ from imagepatch.code.index.meanings import (
 from imagepatch.code.index.sites import END, START, Site, reaching, targets_of
 from imagepatch.code.syntax.walk import Function, ancestors, dotted_name, last_name, own_statements
 
-if TYPE_CHECKING:
-    from imagepatch.code.index.resolver import Resolver
-
 Base = ClassObject | External | Unknown
 
 # They add nothing that a subclass would call.
@@ -31,10 +28,22 @@ _IMPLICIT_CLASS_METHODS = {"__new__", "__init_subclass__", "__class_getitem__"}
 _MAX_ANCESTRY = 30
 
 
+class NameResolver(Protocol):
+    """All that `Classes` asks about the names in a class's code."""
+
+    def meaning(self, code: Code, node: ast.expr) -> Meaning: ...
+
+    def evaluate(self, code: Code, node: ast.expr) -> list[Meaning]: ...
+
+    def attribute(self, owner: Meaning, name: str) -> list[Meaning]: ...
+
+    def bound_at(self, code: Code, sites: Iterable[Site]) -> list[Meaning]: ...
+
+
 class Classes:
     """The resolver's part for classes."""
 
-    def __init__(self, resolver: "Resolver") -> None:
+    def __init__(self, resolver: NameResolver) -> None:
         self._resolver = resolver
         self._ordering: set[tuple[str, int]] = set()
 

@@ -1,25 +1,17 @@
-"""Reads modules on demand. Every run loads this file, so it imports the rest of the index only when asked."""
+"""The way into the index. Every run loads this file, so it imports the resolver only when asked."""
 
-from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from imagepatch.code.environments.modules import Module, Modules
-from imagepatch.code.syntax.imports import STAR_IMPORT
+from imagepatch.code.environments.modules import Modules
+from imagepatch.code.index.module_reader import ModuleReader
 
 if TYPE_CHECKING:
-    from imagepatch.code.index.code import Code, Unread
+    from imagepatch.code.index.code import Code
     from imagepatch.code.index.resolver import Resolver
 
-_KEPT_BYTES = 1_500_000  # of source; its syntax trees take about forty times as much
 
-
-class Index:
-    """One for each environment and run. It sees the tree as it is at each call, so with the edits planned so far."""
-
-    def __init__(self, modules: Modules) -> None:
-        self.modules = modules
-        self._kept: dict[tuple[Module, bytes], Code | Unread] = {}  # the least recently used comes first
-        self._kept_bytes = 0
+class Index(ModuleReader):
+    """One for each environment and run. It reads modules, and makes resolvers that follow names through them."""
 
     @classmethod
     def empty(cls) -> "Index":
@@ -28,56 +20,6 @@ class Index:
         from imagepatch.core.trees.listed import ListedTree
 
         return cls(Modules(ListedTree.of({}), Environment(name="nothing", roots=(), home="/")))
-
-    def module(self, name: str) -> "Code | Unread":
-        """The parsed module that an import of the name gets, or why there is none."""
-        from imagepatch.code.index.code import Unread
-
-        module = self.modules.find(name)
-        if module is None:
-            return Unread(name, "missing")
-        if module.path is None:
-            return Unread(name, "namespace")
-        if module.source is None:
-            return Unread(name, "compiled")
-        if not self.modules.tree.is_file(module.source):
-            return Unread(name, "missing")
-        return self.parsed(module, self.modules.tree.read(module.source))
-
-    def may_export(self, module_name: str, name: str) -> bool:
-        """Whether the module's text spells the name, or has a star import. Nothing is parsed."""
-        data = self.modules.source_bytes(self.modules.find(module_name))
-        return not name.isascii() or name.encode() in data or bool(STAR_IMPORT.search(data))
-
-    def mentioning(self, package: str, words: Sequence[str]) -> Iterator["Code | Unread"]:
-        """The modules of a package whose text holds all the words. The others are not parsed."""
-        wanted = [word.encode() for word in words]
-        for module, data in self.contents(package):
-            if all(word in data for word in wanted):
-                yield self.parsed(module, data)
-
-    def contents(self, package: str) -> Iterator[tuple[Module, bytes]]:
-        """Each source file of a package, for a closer glance than `mentioning` takes."""
-        tree = self.modules.tree
-        for module in self.modules.walk(package):
-            if module.source and tree.is_file(module.source):
-                yield module, tree.read(module.source)
-
-    def parsed(self, module: Module, data: bytes) -> "Code | Unread":
-        """Only recent trees are kept, so a later call may give other nodes for the same code."""
-        from imagepatch.code.index.code import parse_module
-
-        key = (module, data)
-        if key in self._kept:
-            self._kept[key] = self._kept.pop(key)
-            return self._kept[key]
-        while self._kept and self._kept_bytes + len(data) > _KEPT_BYTES:
-            oldest, its_data = next(iter(self._kept))
-            del self._kept[oldest, its_data]
-            self._kept_bytes -= len(its_data)
-        self._kept[key] = parse_module(module, data)
-        self._kept_bytes += len(data)
-        return self._kept[key]
 
     def resolver(self, code: "Code", *, everywhere: bool = False) -> "Resolver":
         """Follows names from `code`, which stands in for its module: a step's source may not be in the tree yet.

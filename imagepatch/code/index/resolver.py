@@ -3,7 +3,6 @@
 import ast
 import builtins
 from collections.abc import Callable, Hashable, Iterable
-from typing import TYPE_CHECKING
 
 from imagepatch.code.index.classes import Classes
 from imagepatch.code.index.code import Code, Unread
@@ -20,12 +19,10 @@ from imagepatch.code.index.meanings import (
     Unknown,
     Value,
 )
+from imagepatch.code.index.module_reader import ModuleReader
 from imagepatch.code.index.sites import END, START, Point, Site, reaching
 from imagepatch.code.syntax.imports import bound_object, imported_from
 from imagepatch.code.syntax.walk import Function, last_name
-
-if TYPE_CHECKING:
-    from imagepatch.code.index.index import Index
 
 _MAX_DEPTH = 40  # of aliases, imports and base classes; well within Python's stack
 _MAX_STEPS = 5000  # for one question
@@ -34,7 +31,7 @@ _MAX_STEPS = 5000  # for one question
 class Resolver:
     """Each answer lists all that the thing may be, since code can bind a name in several ways."""
 
-    def __init__(self, index: "Index", own: Code, *, everywhere: bool = False) -> None:
+    def __init__(self, index: ModuleReader, own: Code, *, everywhere: bool = False) -> None:
         self._index = index
         self._own = own
         self._everywhere = everywhere

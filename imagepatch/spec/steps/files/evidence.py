@@ -6,11 +6,11 @@ It is at its site unless there is a rival: other code that may be the site, as u
 import ast
 from collections.abc import Iterator, Sequence
 
+from imagepatch.code.contrast import contrast
 from imagepatch.code.match.matcher import captures_of, same
 from imagepatch.code.match.metavariables import hole_name
 from imagepatch.code.match.near_miss import NearMiss
 from imagepatch.code.match.pattern import Pattern, arguments_of
-from imagepatch.code.syntax.contrast import contrast
 from imagepatch.code.syntax.text import Source
 from imagepatch.code.syntax.token_context import Extent
 from imagepatch.code.syntax.walk import Block, Region, blocks_in, targets_of

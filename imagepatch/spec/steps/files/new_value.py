@@ -71,7 +71,7 @@ class NewValue(Counted, PythonStep):
         if same(self.wanted.expression, value) or self._is_enough(source, value, context):
             return []
         if self.from_ and not same(value, self.from_.expression):
-            from imagepatch.code.syntax.contrast import contrast
+            from imagepatch.code.contrast import contrast
 
             is_string = isinstance(value, ast.Constant) and isinstance(value.value, str)
             written = quoted(ast.literal_eval(value)) if is_string else source.segment(value)

@@ -24,8 +24,8 @@ def unproven_removal(wanted: str, *, key: str = "find") -> Absent:
 
 def no_match(source: Source, pattern: Pattern, in_: Sequence[str], expected: str, key: str) -> Absent:
     """The drift to raise, which points at the likest code. `key` is the field that holds the pattern."""
+    from imagepatch.code.contrast import contrast
     from imagepatch.code.match.nearest import nearest_code
-    from imagepatch.code.syntax.contrast import contrast
 
     nodes = nearest_code(source, pattern, regions(source, in_), statements=False)
     if not nodes:

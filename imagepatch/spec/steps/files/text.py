@@ -201,7 +201,7 @@ class Text(Counted):
 
     def _first_difference(self, text: str, our_line: str, number: int) -> tuple[str, str, int]:
         """What is wanted, what is found, and where, if one of our lines is taken for the file's line `number`."""
-        from imagepatch.code.syntax.contrast import contrast
+        from imagepatch.code.contrast import contrast
 
         theirs = text.split("\n")
         if not self.find:
