@@ -1,4 +1,4 @@
-"""Talks to Docker. Builds and containers go through its command: the SDK can't build `RUN --mount`."""
+"""Talks to Docker through its command, which knows the user's contexts and ssh hosts, and can build `RUN --mount`."""
 
 import contextlib
 import json
@@ -53,17 +53,8 @@ def _pull(image: str) -> Any:
 
 
 def _details(image: str) -> Any:
-    try:
-        import docker as sdk
-
-        client = sdk.from_env()
-        try:
-            return client.images.get(image).attrs
-        finally:
-            client.close()
-    except Exception:  # not installed, or it can't reach this engine: a context or ssh, which the command knows
-        found = docker("image", "inspect", image)
-        return None if found.returncode else json.loads(found.stdout)[0]
+    found = docker("image", "inspect", image)
+    return None if found.returncode else json.loads(found.stdout)[0]
 
 
 def has_buildkit() -> bool:
