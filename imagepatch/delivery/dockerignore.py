@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from imagepatch.core.errors import UsageError
-from imagepatch.core.text import decode_leniently
+from imagepatch.delivery.docker_text import docker_text
 
 IGNORE_FILE = ".dockerignore"
 _TOKEN = re.compile(r"\*\*/?|\[[^\]]+\]|\\.|.")
@@ -23,7 +23,7 @@ class _Rule(NamedTuple):
 class DockerIgnore:
     def __init__(self, path: str) -> None:
         """A missing file ignores nothing."""
-        lines = decode_leniently(Path(path).read_bytes()).splitlines() if os.path.isfile(path) else []
+        lines = docker_text(Path(path).read_bytes(), path).splitlines() if os.path.isfile(path) else []
         self._rules = [_rule(line.strip(), path) for line in lines if line.strip() and not line.startswith("#")]
         self.has_exceptions = any(rule.is_exception for rule in self._rules)
 

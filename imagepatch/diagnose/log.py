@@ -2,10 +2,9 @@
 
 import gzip
 import io
+import json
 from collections.abc import Iterator
 from typing import Any
-
-from imagepatch.core.text import encoding_of
 
 _GZIP_MAGIC = b"\x1f\x8b"
 _START_BYTES = 4  # enough to tell gzip, and any byte order mark
@@ -19,7 +18,8 @@ def log_blocks(log: Any) -> Iterator[str]:
     stream: io.BufferedReader | gzip.GzipFile = io.BufferedReader(log)
     if stream.peek(_START_BYTES).startswith(_GZIP_MAGIC):
         stream = gzip.GzipFile(fileobj=stream)
-    encoding = encoding_of(stream.peek(_START_BYTES))
+    # A log that was truncated while its job still wrote to it starts with zero bytes.
+    encoding = json.detect_encoding(stream.peek(_START_BYTES).lstrip(b"\0"))
     text = io.TextIOWrapper(stream, encoding, errors="replace", newline="\n")
     unfinished = ""
     while start := text.read(_BLOCK):

@@ -52,8 +52,9 @@ def spec_text(data: bytes, file: str) -> str:
     try:
         return decode(data)
     except UnicodeDecodeError as error:
-        origin = Origin(file, data.count(b"\n", 0, error.start) + 1)
-        raise spec_error(origin, f"the byte {data[error.start]:#x} is not UTF-8", "save the file as UTF-8") from None
+        readable = error.object[: error.start].decode(error.encoding)
+        message = f"the byte {error.object[error.start]:#x} is not {error.encoding.upper()}"
+        raise spec_error(Origin(file, readable.count("\n") + 1), message, "save the file as UTF-8") from None
 
 
 def compose(text: str, file: str) -> Node:

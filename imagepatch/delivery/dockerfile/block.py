@@ -5,7 +5,8 @@ import re
 from pathlib import Path
 
 from imagepatch.core.errors import UsageError
-from imagepatch.core.text import decode_leniently, encode_like
+from imagepatch.core.text import encode_like
+from imagepatch.delivery.docker_text import docker_text
 from imagepatch.delivery.dockerfile.stages import Instruction, Stage, read_stages, stage_named
 from imagepatch.delivery.folder.atomic_files import replace_file
 
@@ -21,7 +22,7 @@ class Block:
             raise UsageError(f"there is no Dockerfile at {path}", "start one with its FROM line")
         self.path = path
         self._data = Path(path).read_bytes()
-        self._text = decode_leniently(self._data)
+        self._text = docker_text(self._data, path)
         if _BACKTICK_ESCAPE.match(self._text):
             raise UsageError(f"{path} sets ` as its escape character, and the block needs \\", "remove the directive")
         self._lines = re.findall(r".*\n|.+", self._text)

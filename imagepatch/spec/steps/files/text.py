@@ -13,7 +13,7 @@ from imagepatch.code.syntax.token_context import Places
 from imagepatch.core.drift import Absent, Drift
 from imagepatch.core.errors import nearest
 from imagepatch.core.fields import TEXT, Invalid, key
-from imagepatch.core.text import decode, encode_like
+from imagepatch.core.text import byte_order_mark, decode, encode_like
 from imagepatch.core.trees.file import File
 from imagepatch.spec.steps.base import Context
 from imagepatch.spec.steps.files.count_key import Counted, check_count, how_many
@@ -242,7 +242,7 @@ def _decode(data: bytes, path: str, new_text: str) -> Source:
     if path.endswith(".py"):
         return read_source(data)
     try:
-        return Source(decode(data))
+        return Source(decode(data) if byte_order_mark(data) else data.decode())  # a binary file has zero bytes too
     except UnicodeDecodeError:
         if not new_text.isascii():
             raise Drift(
@@ -256,7 +256,7 @@ def _decode(data: bytes, path: str, new_text: str) -> Source:
 
 def _holding(file: File, source: Source) -> File:
     """The file with this text, in its own encoding."""
-    if source.encoding == "utf-8":  # or whichever encoding its mark names
+    if source.encoding == "utf-8" and byte_order_mark(file.data or b""):  # the mark names the real encoding
         return file.holding(encode_like(file.data or b"", source.text))
     return file.holding(source.data)
 
