@@ -1,86 +1,44 @@
 """What each release wrote into an image is verified, applied to again and reverted by today's code."""
 
-import io
 import json
 import os
-import subprocess
 import sys
 import tarfile
 import zipfile
+from pathlib import Path
 
 import pytest
 from support.containers import config_of, output_of
-from support.native import library
 from support.nodes import EXPECTED, cuda_files, hardware
-from support.project import REPOSITORY, cli, cli_json, contents, patch, run, stamps, write_files
+from support.project import cli, cli_json, contents, run, stamps
 
-RELEASES = ["99cd90c", "c9d4f05"]
+RELEASES = Path(__file__).parent / "releases"  # store_release.py writes these, and says what is in them
 SITE = "usr/lib/python3.11/site-packages"
 RUNTIME = "opt/imagepatch/bin/imagepatch-node"
-MODULE = """\
-from heavy import Engine
-LIMIT = 1
-def start(port):
-    print(port)
-    wait(port, timeout=30)
-    return Engine(abs(port))
-"""
-DIFF = """\
-diff --git a/pkg/pins.txt b/pkg/pins.txt
---- a/pkg/pins.txt
-+++ b/pkg/pins.txt
-@@ -1,2 +1,2 @@
- numpy
--scipy
-+scipy<2
-diff --git a/pkg/old.txt b/pkg/new.txt
-rename from pkg/old.txt
-rename to pkg/new.txt
-"""
-STEPS = {
-    "lazy": "- lazy_import: {module: heavy}",
-    "argument": "- set_argument: {call: wait, name: timeout, from: 30, to: 600}",
-    "value": "- add_import: {code: import os}\n- set_value: {name: LIMIT, to: 2}",
-    "guard": "- insert: {in: start, at: start, code: assert port}",
-    "quiet": "- delete: {find: print(port)}",
-    "square": "- replace: {find: abs($X), with: $X ** 2}",
-    "diff": "- diff: {path: fix.patch}",
-    "pin": "- text: {file: pkg/pins.txt, find: numpy, with: numpy<2}",
-    "site/script": "- add_file: {file: pkg/bin/start.sh, content: start, mode: 0755}",
-    "site/cache": "- ldconfig: {add: [/opt/site/lib]}",
-    "site/plugin": "- env: {set: {PLUGIN: ofi}, if_exists: [/]}",
-}
 
 
-@pytest.fixture(scope="module", params=RELEASES)
-def release(request, tmp_path_factory):
-    """Runs the command line of that commit."""
-    archive = subprocess.run(["git", "-C", REPOSITORY, "archive", request.param], capture_output=True)
-    if archive.returncode:
-        pytest.skip("needs the repository's history")
-    folder = tmp_path_factory.mktemp("release")
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        files.extractall(folder, filter="data")
-    return lambda *arguments: run(sys.executable, "-m", "imagepatch", *arguments, cwd=folder)
+@pytest.fixture(params=sorted(path.name.removesuffix(".tar.xz") for path in RELEASES.iterdir()))
+def release(request, tmp_path):
+    """A folder with what that commit wrote."""
+    with tarfile.open(RELEASES / f"{request.param}.tar.xz") as files:
+        files.extractall(tmp_path / "release", filter="tar")
+    return tmp_path / "release"
+
+
+def files_in(root):
+    return {name: data for name, data in contents(root).items() if "cache" not in name.rpartition("/")[2]}
 
 
 class Image:
-    def __init__(self, project):
-        self.root = project.folder / "root"
+    def __init__(self, release, root):
+        self.root = release / root
         self.runtime = self.root / RUNTIME
-        self.arguments = [project.spec_path, "--root", self.root]
-        write_files(project.folder, {"fix.patch": DIFF})
-        patches = [patch(steps, name) for name, steps in STEPS.items()]
-        project.spec(*patches, rest="use: [verbs, cuda-compat]\n")
-        package = {"__init__.py": "", "mod.py": MODULE, "pins.txt": "numpy\nscipy\n", "old.txt": "old\n"}
-        write_files(self.root / SITE / "pkg", package)
-        write_files(self.root, {"etc/ld.so.conf": "include /etc/ld.so.conf.d/*.conf\n"})
-        library(self.root / "usr/lib/x86_64-linux-gnu/libibverbs.so.1")
-        run("/sbin/ldconfig", "-r", self.root)
-        self.original = self.files()
+        self.spec = release / "imagepatch.yaml"
+        self.arguments = [self.spec, "--root", self.root]
+        self.original = files_in(release / "original")
 
     def files(self):
-        return {name: data for name, data in contents(self.root).items() if "cache" not in name.rpartition("/")[2]}
+        return files_in(self.root)
 
     def states(self, command, *arguments, code=0):
         report = cli_json(command, *self.arguments, *arguments, code=code)
@@ -88,12 +46,8 @@ class Image:
 
 
 @pytest.fixture
-def image(project, release):
-    if os.geteuid():
-        pytest.skip("needs root, for ldconfig -r")
-    made = Image(project)
-    release("apply", *made.arguments)
-    return made
+def image(release):
+    return Image(release, "patched")
 
 
 def test_it_verifies_applies_again_and_reverts(image):
@@ -124,8 +78,8 @@ def test_its_patches_come_out_one_at_a_time(image):
     assert image.files() == image.original
 
 
-def test_a_changed_patch_starts_again_from_the_stored_original(project, image):
-    project.spec_path.write_text(project.spec_path.read_text().replace("to: 600", "to: 900"))
+def test_a_changed_patch_starts_again_from_the_stored_original(image):
+    image.spec.write_text(image.spec.read_text().replace("to: 600", "to: 900"))
     assert image.states("apply")["argument"] == "applied"
     assert "wait(port, timeout=900)" in (image.root / SITE / "pkg/mod.py").read_text()
 
@@ -166,9 +120,9 @@ def test_a_damaged_runtime_fails_and_is_mended(image, damage):
 
 
 @pytest.mark.parametrize("release", ["99cd90c"], indirect=True)
-def test_an_outdated_node_step_is_told_to_rebuild(image, release):
+def test_an_outdated_node_step_is_told_to_rebuild(release):
+    image = Image(release, "with-efa")
     flags = ["efa", "--root", image.root]
-    release("apply", *flags)
     assert "rebuild the image" in cli("verify", *flags, code=1).stdout
     cli("apply", *flags)
     cli("verify", *flags, "--strict")
@@ -176,12 +130,21 @@ def test_an_outdated_node_step_is_told_to_rebuild(image, release):
     assert image.files() == image.original
 
 
+def lines_for(config):
+    """The Dockerfile lines that give an image this config."""
+    variables = [
+        f"ENV {name}={json.dumps(value)}" for name, _, value in (each.partition("=") for each in config["Env"])
+    ]
+    labels = [f"LABEL {name}={json.dumps(value)}" for name, value in config["Labels"].items()]
+    return [*variables, *labels, f"ENTRYPOINT {json.dumps(config['Entrypoint'])}"]
+
+
 def test_a_new_build_on_a_released_image_brings_the_hooks(base, images, release, tmp_path):
-    cuda_files(tmp_path / "root")
-    plain = images.build(f"FROM {base}\nCOPY root /\nENV CUDA_VERSION=13.2", tmp_path)
-    old, new = images.tag(), images.tag()
+    cuda_files(release / "cuda")
+    config = json.loads((release / "built.json").read_text())
+    old = images.build("\n".join([f"FROM {base}", "COPY cuda /", "COPY built /", *lines_for(config)]), release)
+    new = images.tag()
     packs = ["efa", "cuda-compat"]
-    release("build", *packs, "--from", plain, "--tag", old)
     cli("verify", "cuda-compat", "--image", old, "--strict")
     cli("build", *packs, "--from", old, "--tag", new)
     assert cli_json("verify", *packs, "--image", new, "--strict")["notes"] == []
