@@ -1,4 +1,7 @@
-"""Reads a .dockerignore: patterns start at the top, the last match wins, and a folder's fate is its files' too."""
+"""Reads a .dockerignore: patterns start at the top, the last match wins, and a folder's fate is its files' too.
+
+See ".dockerignore files" in Docker's manual page "Build context".
+"""
 
 import os
 import posixpath

@@ -1,4 +1,7 @@
-"""Reads RECORD, the list of files that an installed wheel leaves in its .dist-info folder."""
+"""Reads RECORD, the list of files that an installed wheel leaves in its .dist-info folder.
+
+See "The RECORD file" in the PyPA's "Recording installed projects".
+"""
 
 from collections.abc import Iterator
 from typing import NamedTuple

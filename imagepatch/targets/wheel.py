@@ -1,4 +1,7 @@
-"""A wheel as it would be installed, read in place."""
+"""A wheel as it would be installed, read in place.
+
+See "File name convention" and "The .data directory" in the PyPA's "Binary distribution format".
+"""
 
 import contextlib
 import os

@@ -1,4 +1,7 @@
-"""The compiled copies of a module."""
+"""The compiled copies of a module.
+
+Their names are in PEP 3147 ("Proposal") and PEP 488 ("Proposal"), and their header is in PEP 552 ("Specification").
+"""
 
 import posixpath
 import re

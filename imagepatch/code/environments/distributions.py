@@ -1,4 +1,8 @@
-"""Reads what is installed: a distribution's version, whether it is editable, and which files are its own."""
+"""Reads what is installed: a distribution's version, whether it is editable, and which files are its own.
+
+See "The .dist-info directory" in the PyPA's "Recording installed projects". For direct_url.json, see "Specification" in
+PEP 610.
+"""
 
 import hashlib
 import posixpath

@@ -1,4 +1,7 @@
-"""Reads the import hooks that editable installs leave in site-packages, without running them."""
+"""Reads the import hooks that editable installs leave in site-packages, without running them.
+
+PEP 660, in "What to put in the wheel", leaves their form to each build backend.
+"""
 
 import ast
 import posixpath

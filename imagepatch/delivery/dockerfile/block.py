@@ -11,7 +11,7 @@ from imagepatch.delivery.dockerfile.stages import Instruction, Stage, read_stage
 from imagepatch.delivery.folder.atomic_files import replace_file
 
 _BEGIN, _END = "# imagepatch: begin", "# imagepatch: end"
-_BACKTICK_ESCAPE = re.compile(r"(#.*\n)*?#\s*escape\s*=\s*`")
+_BACKTICK_ESCAPE = re.compile(r"(#.*\n)*?#\s*escape\s*=\s*`")  # "Parser directives" in the Dockerfile reference
 
 
 class Block:

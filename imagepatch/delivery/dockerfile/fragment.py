@@ -1,4 +1,7 @@
-"""The Dockerfile lines for a recipe."""
+"""The Dockerfile lines for a recipe.
+
+See "Shell and exec form" and "RUN --mount" in the Dockerfile reference.
+"""
 
 from imagepatch.delivery.dockerfile.recipe import Recipe
 from imagepatch.delivery.dockerfile.stage_state import Start

@@ -1,4 +1,7 @@
-"""What our Dockerfile lines start from: the base image, and the user's own lines above them."""
+"""What our Dockerfile lines start from: the base image, and the user's own lines above them.
+
+See "Environment replacement" and "Understand how CMD and ENTRYPOINT interact" in the Dockerfile reference.
+"""
 
 import json
 import posixpath

@@ -1,4 +1,7 @@
-"""The stages of a user's Dockerfile."""
+"""The stages of a user's Dockerfile.
+
+See "Format", "FROM" and "Here-Documents" in the Dockerfile reference.
+"""
 
 import io
 import re

@@ -1,4 +1,7 @@
-"""ld.so.cache, and the ld.so.conf that it is built from."""
+"""ld.so.cache, and the ld.so.conf that it is built from.
+
+The cache has no written spec. Its records are in glibc's sysdeps/generic/dl-cache.h, and elf/ldconfig.c reads the conf.
+"""
 
 import posixpath
 import re

@@ -1,4 +1,8 @@
-"""Reads what the loader reads in an ELF file. It takes small slices, so little of a large file is touched."""
+"""Reads what the loader reads in an ELF file. It takes small slices, so little of a large file is touched.
+
+The layout is in the System V ABI: "ELF Header", "Program Header", "Note Section" and "Dynamic Section". The version
+records are in the Linux Standard Base: "Symbol Versioning".
+"""
 
 import struct
 from collections.abc import Iterator

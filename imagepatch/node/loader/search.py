@@ -1,4 +1,7 @@
-"""Which file the loader would pick for each library, and why."""
+"""Which file the loader would pick for each library, and why.
+
+The order is that of ld.so(8), "DESCRIPTION" and "Dynamic string tokens".
+"""
 
 import posixpath
 import re

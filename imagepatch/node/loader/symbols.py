@@ -1,4 +1,7 @@
-"""Reads the symbols that an ELF file defines and needs. Tables are taken whole, since some have 100,000 entries."""
+"""Reads the symbols that an ELF file defines and needs. Tables are taken whole, since some have 100,000 entries.
+
+See "Symbol Table" and "Hash Table" in the System V ABI, and "Symbol Versioning" in the Linux Standard Base.
+"""
 
 import sys
 from array import array

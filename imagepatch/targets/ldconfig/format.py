@@ -1,4 +1,7 @@
-"""The bytes of ld.so.cache, in each format that glibc writes."""
+"""The bytes of ld.so.cache, in each format that glibc writes.
+
+It follows `save_cache` in glibc's elf/cache.c.
+"""
 
 import os
 import struct

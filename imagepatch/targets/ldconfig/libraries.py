@@ -1,4 +1,7 @@
-"""Which files of a folder are libraries to ldconfig, and which of them serves each name."""
+"""Which files of a folder are libraries to ldconfig, and which of them serves each name.
+
+It follows `search_dir` in glibc's elf/ldconfig.c.
+"""
 
 import os
 import re

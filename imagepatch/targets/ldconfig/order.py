@@ -1,4 +1,7 @@
-"""The order of library names and of the cache. The loader bisects the cache, so it must be glibc's to the letter."""
+"""The order of library names and of the cache. The loader bisects the cache, so it must be glibc's to the letter.
+
+It follows `_dl_cache_libcmp` in glibc's elf/dl-cache.c, and `compare` in elf/cache.c.
+"""
 
 import os
 import re

@@ -1,4 +1,7 @@
-"""The config and the manifest of a patched image. They hold no date and no name of this run."""
+"""The config and the manifest of a patched image. They hold no date and no name of this run.
+
+See "Properties" in the image spec's config.md, for `config`, `rootfs` and `history`.
+"""
 
 import copy
 import json

@@ -1,4 +1,7 @@
-"""The pointer by which one part of an image names another, and the checks on what it points to."""
+"""The pointer by which one part of an image names another, and the checks on what it points to.
+
+See "Properties" and "Digests" in the image spec's descriptor.md.
+"""
 
 import hashlib
 import json

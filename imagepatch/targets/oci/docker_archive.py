@@ -1,4 +1,7 @@
-"""Reads a file from `docker save`. It has no manifest of a registry's kind, so one is made up."""
+"""Reads a file from `docker save`. It has no manifest of a registry's kind, so one is made up.
+
+See "Combined Image JSON + Filesystem Changeset Format" in the Docker Image Specification.
+"""
 
 import hashlib
 import re

@@ -1,4 +1,7 @@
-"""Writes an image into an OCI layout. The layout's other images stay."""
+"""Writes an image into an OCI layout. The layout's other images stay.
+
+See "Content" and "index.json file" in the image spec's image-layout.md.
+"""
 
 import contextlib
 from collections.abc import Iterable, Iterator

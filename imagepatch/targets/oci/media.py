@@ -1,4 +1,7 @@
-"""Media types. Docker's and OCI's name the same things, and a manifest must keep to one family."""
+"""Media types. Docker's and OCI's name the same things, and a manifest must keep to one family.
+
+See "Compatibility Matrix" in the image spec's media-types.md.
+"""
 
 from typing import NamedTuple
 

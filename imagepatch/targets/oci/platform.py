@@ -1,4 +1,7 @@
-"""The system and processor that an image is for."""
+"""The system and processor that an image is for.
+
+See `platform` and "Platform Variants" in the image spec's image-index.md.
+"""
 
 import platform
 from typing import Any, NamedTuple

@@ -1,4 +1,7 @@
-"""Decides what the new tag names: the one manifest, or an index with the platforms that stay."""
+"""Decides what the new tag names: the one manifest, or an index with the platforms that stay.
+
+See "Image Index Property Descriptions" in the image spec's image-index.md.
+"""
 
 import json
 from collections.abc import Sequence

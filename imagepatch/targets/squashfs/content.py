@@ -1,4 +1,7 @@
-"""One file of a squashfs file system, of which only the blocks that are asked for are read."""
+"""One file of a squashfs file system, of which only the blocks that are asked for are read.
+
+See "Fragment lookup table" in Linux's Documentation/filesystems/squashfs.rst.
+"""
 
 import itertools
 import struct

@@ -1,4 +1,7 @@
-"""The inodes of a squashfs file system, and the lists of its folders."""
+"""The inodes of a squashfs file system, and the lists of its folders.
+
+See the `squashfs_*_inode` and `squashfs_dir_*` structs in Linux's fs/squashfs/squashfs_fs.h.
+"""
 
 import os
 import stat

@@ -1,4 +1,7 @@
-"""The layer that is being made."""
+"""The layer that is being made.
+
+See "Representing Changes" and "Whiteouts" in the image spec's layer.md.
+"""
 
 import posixpath
 import stat

@@ -1,4 +1,7 @@
-"""Makes a layer's index. Names are only ever keys in it, and `..` stops at the top, so none leads outside."""
+"""Makes a layer's index. Names are only ever keys in it, and `..` stops at the top, so none leads outside.
+
+See "File Types", "File Attributes" and "Whiteouts" in the image spec's layer.md.
+"""
 
 import posixpath
 import stat

@@ -1,4 +1,7 @@
-"""A stack of layers as one tree. A folder is merged only when it is looked at."""
+"""A stack of layers as one tree. A folder is merged only when it is looked at.
+
+See "Applying Changesets" and "Whiteouts" in the image spec's layer.md.
+"""
 
 import dataclasses
 import posixpath
