@@ -2,7 +2,7 @@ name: imagepatch
 description: Say which patches a dependency's new version breaks, or carry them over to it.
 inputs:
   mode:
-    description: Either check, or update, which rewrites the spec and its diffs in the checkout.
+    description: One of check, test, or update, which rewrites the spec and its diffs in the checkout.
     default: check
   from:
     description: For update, the version that the spec applies to now.
@@ -70,7 +70,7 @@ runs:
           [ "$INPUT_STRICT" != true ] || arguments+=(--strict)
           arguments+=(--)
           add "" "$INPUT_SPEC"
-          imagepatch check --format github "${arguments[@]}"
+          imagepatch "$1" --format github "${arguments[@]}"
         }
 
         newest() {
@@ -106,7 +106,7 @@ runs:
         python3 -m venv "$RUNNER_TEMP/imagepatch"
         "$RUNNER_TEMP/imagepatch/bin/pip" install --quiet "$GITHUB_ACTION_PATH"
         case "${INPUT_MODE:-check}" in
-          check) check ;;
+          check | test) check "${INPUT_MODE:-check}" ;;
           update) update ;;
-          *) refuse "the input 'mode' is either check or update" ;;
+          *) refuse "the input 'mode' is one of check, test and update" ;;
         esac

@@ -36,6 +36,10 @@ __all__ = [
 ]
 _HOMES = ("core.errors", "core.results", "api", "delivery.launchers", "delivery.modal")
 
+# `plan` is both a public function and a package. Python binds a package to its name only on its first import.
+importlib.import_module("imagepatch.plan")
+del globals()["plan"]
+
 
 def __getattr__(name: str) -> object:
     """Import on first use, so that each command pays only for what it needs."""

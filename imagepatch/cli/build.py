@@ -58,7 +58,8 @@ def command(
         print_error(imagepatch.ImagepatchError(message, "follow the report's hints, then build again"), result)
         raise SystemExit(1)
     if not built.ok:
-        outcome = f"{tag} was not tagged: the new image fails `verify`"
+        is_broken = any(patch.verdict == "broken" for result in built.results for patch in result.patches)
+        outcome = f"{tag} was not tagged: the new image fails {'a test' if is_broken else '`verify`'}"
     else:
         outcome = f"built {tag} ({built.digest})" if built.digest else f"built {tag}"
     click.echo(outcome, err=format_ != "text")

@@ -116,7 +116,7 @@ def command(
         start=start,
         owner=owner,
         bundle=inside(bundle, context) if bundle else DEFAULT_BUNDLE,
-        operations=operations([Overlay(inside(each.source, context), each.destination) for each in copies]),
+        operations=operations(spec, [Overlay(inside(each.source, context), each.destination) for each in copies]),
         mounts=mounts is not False,
         strict=strict,
         pythons=pythons,

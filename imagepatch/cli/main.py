@@ -34,6 +34,7 @@ _JOBS = {
         "run": "Run a command with the patches in effect.",
     },
     "Follow upstream": {
+        "test": "Run each patch's test, without the patch and with it.",
         "check": "Say whether the patches would apply to a version.",
         "update": "Rewrite a spec so that it applies to a new version.",
     },

@@ -3,7 +3,6 @@
 import click
 
 from imagepatch.authoring.update import run
-from imagepatch.authoring.update.result import Update
 from imagepatch.authoring.update.versions import FORMS, reference_for
 from imagepatch.cli.options import assignments, format_option, image_python_option, set_option, specs_argument
 from imagepatch.core.errors import UsageError
@@ -22,6 +21,7 @@ _RENDERERS = {"text": report.as_text, "json": report.as_json, "markdown": report
 @click.option("--to", "new", metavar="NEW", help="What it should apply to. NAME==latest is the newest release.")
 @click.option("--continue", "resume", is_flag=True, help="Finish an update, from the copies that you have edited.")
 @click.option("--dry-run", is_flag=True, help="Show the change to the spec, and write nothing.")
+@click.option("--test", "runs_tests", is_flag=True, help="Run the patches' tests on the new version.")
 @set_option
 @image_python_option
 @click.option("--path", "paths", metavar="DIR", multiple=True, help="An import root in a commit or image. Repeatable.")
@@ -34,6 +34,7 @@ def command(
     new: str | None,
     resume: bool,
     dry_run: bool,
+    runs_tests: bool,
     params: tuple[str, ...],
     pythons: tuple[str, ...],
     paths: tuple[str, ...],
@@ -53,15 +54,17 @@ def command(
     image = Reference("image", "", pythons=pythons, paths=paths, access=access)
     if resume:
         update = run.resume(sources, reference_for("--to", new, image) if new else None, dry_run=dry_run)
-        _finish(update, format_, dry_run=dry_run)
-    if not old or not new:
+    elif not old or not new:
         raise UsageError("an update needs both --from and --to", "without an old version, use `imagepatch check --fix`")
-    spec = load(sources, assignments("--set", params))
-    update = run.start(spec, reference_for("--from", old, image), reference_for("--to", new, image), dry_run=dry_run)
-    _finish(update, format_, dry_run=dry_run)
+    else:
+        spec = load(sources, assignments("--set", params))
+        update = run.start(
+            spec, reference_for("--from", old, image), reference_for("--to", new, image), dry_run=dry_run
+        )
+    if runs_tests:
+        from imagepatch.authoring.update.testing import with_tests
 
-
-def _finish(update: Update, format_: str, *, dry_run: bool) -> None:
+        update = with_tests(update, pythons[0] if pythons else "", access.progress, is_written=not dry_run)
     if dry_run:
         for line in diff_lines(update.changes):
             click.echo(line, err=format_ != "text")

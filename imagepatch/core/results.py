@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 State = Literal["applied", "present", "pending", "obsolete", "drifted", "skipped", "reverted"]
+Verdict = Literal["proven", "unneeded", "broken", "untested", "skipped"]
 Severity = Literal["ok", "warning", "error"]
 
 
@@ -50,6 +51,13 @@ class PatchResult:
     other_conflicts: tuple[Conflict, ...] = ()  # besides the one in `expected` and `found`
     code: str = ""  # the kind of drift
     accept: str = ""  # the line to add to the patch, if its drift can be accepted
+    verdict: Verdict | None = None  # of its test, if tests were run
+    output: str = ""  # the end of what a failed test has printed
+
+    @property
+    def word(self) -> str:
+        """What a report calls it. A patch that has drifted had no test run."""
+        return self.verdict if self.verdict and self.state != "drifted" else self.state
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,13 @@ from collections.abc import Callable
 
 from imagepatch.core.errors import UsageError
 from imagepatch.delivery.build_request import Built, Order
-from imagepatch.delivery.engine import build_in_engine
+from imagepatch.delivery.engine import build_in_engine, tag_if_sound
 from imagepatch.delivery.layer.builder import build_in_layer
 from imagepatch.targets import engine
 from imagepatch.targets.image import refuse_platform
 from imagepatch.targets.oci.address import (
     DOCKER_ARCHIVE,
+    Address,
     FileAddress,
     RegistryAddress,
     has_transport,
@@ -35,23 +36,24 @@ def build(order: Order, progress: Callable[[str], None]) -> Built:
     # FROM would run the triggers, on our build context, and then drop them.
     if base and needs_engine(order.tag) and not base.config.triggers:
         return build_in_engine(order, progress).with_notes(notes)
-    return _build_without_engine(order).with_notes(notes)
-
-
-def _build_without_engine(order: Order) -> Built:
-    with tempfile.TemporaryDirectory(prefix="imagepatch-") as scratch:
-        if has_transport(order.tag):
-            address = parse_address(order.tag)
-        else:
-            address = FileAddress(order.tag, DOCKER_ARCHIVE, os.path.join(scratch, "new.tar"), order.tag)
-        base = parse_address(order.base) if has_transport(order.base) else None
-        sink = open_sink(address, base, order.access.progress, insecure=order.access.insecure)
-        built = build_in_layer(order, _bases(order, scratch), address, sink)
-        if has_transport(order.tag):
-            return built
+    if has_transport(order.tag):
+        if order.spec.has_tests:
+            notes.append("the spec's tests were not run, since that needs an engine; see `imagepatch test --image`")
+        return _build_layer(order, parse_address(order.tag)).with_notes(notes)
+    with tempfile.TemporaryDirectory(prefix="imagepatch-") as scratch, engine.temporary_tag() as image:
+        archive = os.path.join(scratch, "new.tar")
+        built = _build_layer(order, FileAddress(order.tag, DOCKER_ARCHIVE, archive, image))
         if built.ok:
-            engine.load(os.path.join(scratch, "new.tar"), order.tag)
-        return built._replace(digest="")  # an engine keeps no manifest
+            engine.load(archive, order.tag)
+            built = tag_if_sound(image, built.results[0], order, progress)
+    return built.with_notes(notes)
+
+
+def _build_layer(order: Order, address: Address) -> Built:
+    base = parse_address(order.base) if has_transport(order.base) else None
+    sink = open_sink(address, base, order.access.progress, insecure=order.access.insecure)
+    with tempfile.TemporaryDirectory(prefix="imagepatch-") as scratch:
+        return build_in_layer(order, _bases(order, scratch), address, sink)
 
 
 def _bases(order: Order, scratch: str) -> Selection:

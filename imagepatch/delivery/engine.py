@@ -8,18 +8,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 from imagepatch.core.errors import ImagepatchError, MachineError
-from imagepatch.core.results import Result
+from imagepatch.core.results import PatchResult, Result
 from imagepatch.delivery.build_context import copy_overlay, copy_spec, spec_root
 from imagepatch.delivery.build_request import Built, Order
 from imagepatch.delivery.bundle import MACHINES, pythons_for, write_bundle
 from imagepatch.delivery.dockerfile import failure_report
 from imagepatch.delivery.dockerfile.base_image import Survey, survey
 from imagepatch.delivery.dockerfile.fragment import render_fragment
-from imagepatch.delivery.dockerfile.recipe import Copy, Recipe
+from imagepatch.delivery.dockerfile.recipe import Copy, Recipe, flags_for_tests
 from imagepatch.delivery.dockerfile.stage_state import Start
 from imagepatch.delivery.label import with_label
-from imagepatch.delivery.operations import Verify, operations
+from imagepatch.delivery.operations import RunTests, Verify, operations
 from imagepatch.delivery.overlay import Overlay, split_at_links
+from imagepatch.delivery.testing.container import run_tests_in_image
 from imagepatch.delivery.verification import verify_built
 from imagepatch.plan.policy import Policy
 from imagepatch.plan.run import plan_run
@@ -42,8 +43,7 @@ def build_in_engine(order: Order, progress: Callable[[str], None]) -> Built:
     """`progress` gets each line of the builder's output."""
     base = _engine_base(order)
     if base.as_built:
-        engine.tag(order.base, order.tag)
-        return Built([dataclasses.replace(base.as_built, target=order.tag)])
+        return tag_if_sound(order.base, base.as_built, order, progress)
     if base.machine not in MACHINES:
         hint = f"imagepatch covers {' and '.join(MACHINES)}"
         raise MachineError(f"the image {order.base} is for {base.machine}", hint)
@@ -64,9 +64,28 @@ def build_in_engine(order: Order, progress: Callable[[str], None]) -> Built:
             if not result.ok or in_place == label:
                 break
             label = in_place
-        if result.ok:
-            engine.tag(image, order.tag)
+        return tag_if_sound(image, result, order, progress)
+
+
+def tag_if_sound(image: str, verified: Result, order: Order, progress: Callable[[str], None]) -> Built:
+    """`image` is in the engine, and gets the order's tag if it has passed `verify` and passes its tests."""
+    result = verified
+    if result.ok and order.spec.has_tests:
+        flags = flags_for_tests(after_overlay=bool(order.overlays))
+        tested = run_tests_in_image(order.spec, order.reference(image), flags, progress)
+        result = dataclasses.replace(result, patches=tuple(map(_with_verdict, result.patches, tested.patches)))
+    if result.ok:
+        engine.tag(image, order.tag)
     return Built([dataclasses.replace(result, target=order.tag)])
+
+
+def _with_verdict(verified: PatchResult, tested: PatchResult) -> PatchResult:
+    if tested.verdict == "untested":
+        return verified
+    severity = verified.severity if tested.severity == "ok" else tested.severity
+    return dataclasses.replace(
+        verified, severity=severity, verdict=tested.verdict, message=tested.message, output=tested.output
+    )
 
 
 def _engine_base(order: Order) -> _Base:
@@ -112,7 +131,8 @@ def _write_context(context: Path, order: Order, base: _Base, *, mounts: bool) ->
         start=base.start,
         owner=base.survey.owner,
         bundle="tool",
-        operations=[each for each in operations(overlays) if each != Verify()],  # we verify the finished image
+        # Those two are done on the finished image, where they leave no trace.
+        operations=[each for each in operations(order.spec, overlays) if each not in (Verify(), RunTests())],
         mounts=mounts,
         strict=order.strict,
         prune=order.prune,

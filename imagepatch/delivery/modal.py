@@ -16,7 +16,7 @@ from imagepatch.delivery.bundle import cached_bundle
 from imagepatch.delivery.dockerfile.caveats import caveats
 from imagepatch.delivery.dockerfile.fragment import environment_lines
 from imagepatch.delivery.dockerfile.recipe import Recipe
-from imagepatch.delivery.operations import Apply, Configure, CopyOverlay, operations
+from imagepatch.delivery.operations import Apply, Configure, CopyOverlay, RunTests, operations
 from imagepatch.delivery.overlay import Overlay, read_overlay
 from imagepatch.spec.config import config_change
 from imagepatch.spec.image_config import ImageConfig
@@ -52,7 +52,7 @@ def modal_image(
         recipe = Recipe(
             spec=spec,
             change=change,
-            operations=operations(copies, is_patched=after_overlay),
+            operations=operations(spec, copies, is_patched=after_overlay),
             spec_root=spec_root(spec),
             bundle=cached_bundle(_listed(python_versions), _listed(arch)),
             mounts=False,
@@ -87,7 +87,7 @@ def _rendered(image: Any, recipe: Recipe) -> Any:
             case Configure():
                 if lines := environment_lines(recipe.change, recipe.start):
                     image = image.dockerfile_commands(lines)
-            case Apply():
+            case Apply() | RunTests():
                 image = image.run_commands(_line(recipe.command(operation)))
             case CopyOverlay(overlay):
                 image = _with_overlay(image, overlay)

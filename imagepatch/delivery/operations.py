@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from imagepatch.delivery.overlay import Overlay
+from imagepatch.spec.model import Spec
 
 
 @dataclass(frozen=True)
@@ -28,10 +29,15 @@ class Verify:
     """Reads the result afresh, and looks in the overlays for unpatched copies."""
 
 
-Operation = Configure | Apply | CopyOverlay | Verify
+@dataclass(frozen=True)
+class RunTests:
+    """Those that the spec's patches have. A builder that can't run the image says that it has not."""
 
 
-def operations(overlays: Sequence[Overlay], *, is_patched: bool = False) -> list[Operation]:
+Operation = Configure | Apply | CopyOverlay | Verify | RunTests
+
+
+def operations(spec: Spec, overlays: Sequence[Overlay], *, is_patched: bool = False) -> list[Operation]:
     """`is_patched` says that the image has had the spec, and that other commands may have undone some of it."""
     listed: list[Operation] = []
     if not is_patched:
@@ -39,4 +45,7 @@ def operations(overlays: Sequence[Overlay], *, is_patched: bool = False) -> list
     listed += [CopyOverlay(overlay) for overlay in overlays]
     if overlays or is_patched:
         listed.append(Apply(after_overlay=True))
-    return [*listed, Verify()]
+    listed.append(Verify())
+    if spec.has_tests:
+        listed.append(RunTests())
+    return listed

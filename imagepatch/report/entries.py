@@ -56,7 +56,7 @@ def _patch_entry(patch: PatchResult, target: str) -> Entry:
     return Entry(
         target=target,
         name=patch.id,
-        state=patch.state,
+        state=patch.word,
         code=patch.code,
         level=_level(patch),
         lines=[(label, clean(text)) for label, text in lines],

@@ -55,9 +55,11 @@ def _goal_fields(goal: GoalResult) -> dict[str, Any]:
 
 
 def _patch_fields(patch: PatchResult) -> dict[str, Any]:
+    tested = {"verdict": patch.verdict, "output": patch.output} if patch.verdict else {}
     return {
         "id": patch.id,
         "state": patch.state,
+        **tested,
         "code": patch.code or None,
         "files": patch.files,
         "message": "; ".join(filter(None, [patch.message, *patch.warnings])),

@@ -7,6 +7,8 @@ from xml.etree.ElementTree import Element, SubElement
 from imagepatch.core.results import Result
 from imagepatch.report.entries import Entry, entries
 
+_NOT_RUN = ("skipped", "untested")
+
 
 def render(results: Sequence[Result]) -> str:
     suites = Element("testsuites", name="imagepatch")
@@ -20,7 +22,7 @@ def render(results: Sequence[Result]) -> str:
 def _add_suite(suites: Element, cases: list[Entry]) -> None:
     name = cases[0].target if cases and cases[0].target else "imagepatch"
     failed = [case for case in cases if case.level == "error"]
-    skipped = [case for case in cases if case.state == "skipped"]
+    skipped = [case for case in cases if case.state in _NOT_RUN]
     suite = SubElement(
         suites,
         "testsuite",
@@ -34,7 +36,7 @@ def _add_suite(suites: Element, cases: list[Entry]) -> None:
         element = SubElement(suite, "testcase", classname=name, name=case.name)
         if case.level == "error":
             SubElement(element, "failure", message=case.title, type=case.state).text = case.text
-        elif case.state == "skipped":
-            SubElement(element, "skipped", message=case.text)
+        elif case.state in _NOT_RUN:
+            SubElement(element, "skipped", message=case.text, type=case.state)
         else:
             SubElement(element, "system-out").text = f"{case.title}\n{case.text}"

@@ -11,7 +11,7 @@ def rows(results: Sequence[Result]) -> list[list[str]]:
     table = [["patch", *(result.target or "state" for result in results)]]
     patches_by_target = [result.patches for result in results]
     for outcomes in zip(*patches_by_target, strict=True):
-        table.append([outcomes[0].id, *(patch.state for patch in outcomes)])
+        table.append([outcomes[0].id, *(patch.word for patch in outcomes)])
     goals_by_target = [result.goals for result in results]
     for number, goals in enumerate(zip(*goals_by_target, strict=True), 1):
         states = ["met" if goal.ok else "unmet" for goal in goals]

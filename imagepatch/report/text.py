@@ -10,7 +10,14 @@ import click
 from imagepatch.core.results import GoalResult, PatchResult, Result
 
 COLOURS = {"error": "red", "warning": "yellow"}
-_STATE_COLOURS = {"applied": "green", "present": "green", "reverted": "green", "pending": "cyan", "obsolete": "magenta"}
+_STATE_COLOURS = {
+    "proven": "green",
+    "applied": "green",
+    "present": "green",
+    "reverted": "green",
+    "pending": "cyan",
+    "obsolete": "magenta",
+}
 _CONTROL_CHARACTER = r"[\x00-\x08\x0b-\x1f\x7f-\x9f]"  # but for tab and newline
 _MOST_FILES = 3  # that are listed by name
 
@@ -52,8 +59,10 @@ def details(patch: PatchResult) -> Iterator[tuple[str, str]]:
         yield "found", patch.found
         for conflict in patch.other_conflicts:
             yield "also", short_path(str(conflict))
-    elif patch.message and patch.state != "skipped":
+    elif patch.message and patch.word != "skipped":
         yield "note", patch.message
+    if patch.output:
+        yield "output", patch.output
     if patch.impact:
         yield "impact", patch.impact
     if patch.hint:
@@ -73,8 +82,8 @@ def state_column(state: str, colour: str | None) -> str:
 
 
 def patch_lines(patch: PatchResult) -> Iterator[str]:
-    state = state_column(patch.state, COLOURS.get(patch.severity) or _STATE_COLOURS.get(patch.state))
-    about = patch.message if patch.state == "skipped" else place(patch)
+    state = state_column(patch.word, COLOURS.get(patch.severity) or _STATE_COLOURS.get(patch.word))
+    about = patch.message if patch.word == "skipped" else place(patch)
     heading = f"{state} {patch.id}  {printable(about)}".rstrip()
     if patch.state == "drifted" and patch.severity == "warning":
         heading += "  (warning)"
@@ -103,7 +112,7 @@ def goal_details(goal: GoalResult) -> Iterator[tuple[str, str]]:
 
 
 def summary(result: Result) -> str:
-    states: Counter[str] = Counter(patch.state for patch in result.patches)
+    states: Counter[str] = Counter(patch.word for patch in result.patches)
     states.update("reverted" if patch.state == "reverted" else "left over" for patch in result.leftovers)
     parts = [f"{count} {state}" for state, count in states.items()]
     unmet = [goal for goal in result.goals if not goal.ok]

@@ -6,13 +6,14 @@ from collections.abc import Iterator, Mapping
 from imagepatch.authoring.update.result import Finding, PatchUpdate, Update
 from imagepatch.report.json import document
 from imagepatch.report.markdown import escaped, table_row
-from imagepatch.report.text import detail, goal_lines, printable, short_path, state_column
+from imagepatch.report.text import detail, goal_lines, patch_lines, printable, short_path, state_column
 
 _COLOURS = {"updated": "green", "dropped": "magenta", "conflict": "red"}
 
 
 def as_text(update: Update, *, dry_run: bool) -> str:
     lines = [line for patch in update.patches for line in _patch_lines(patch, update.blocks)]
+    lines += [line for patch in update.tests if patch.verdict != "untested" for line in patch_lines(patch)]
     lines += [line for goal in update.goals if not goal.ok for line in goal_lines(goal)]
     lines += [f"note: {printable(note)}" for note in update.notes]
     if not dry_run:
@@ -49,6 +50,8 @@ def _summary(update: Update) -> str:
     parts = [
         f"{count} with conflicts" if state == "conflict" else f"{count} {state}" for state, count in states.items()
     ]
+    verdicts = Counter(patch.verdict for patch in update.tests)
+    parts += [f"{verdicts[verdict]} {verdict}" for verdict in ("proven", "unneeded", "broken") if verdicts[verdict]]
     files, blocks = _counted(len(update.blocks), "file"), sum(update.blocks.values())
     if update.blocks:
         parts.append(f"{_counted(blocks, 'block')} to settle in {files}" if blocks else f"{files} to mend")
@@ -60,10 +63,12 @@ def _counted(count: int, noun: str) -> str:
 
 
 def as_json(update: Update, *, dry_run: bool) -> str:
+    tests = {patch.id: {"verdict": patch.verdict, "output": patch.output} for patch in update.tests}
     patches = [
         {
             "id": patch.id,
             "state": patch.state,
+            **tests.get(patch.id, {}),
             "findings": [finding._asdict() for finding in patch.findings],
             "spec": patch.origin._asdict(),
         }
@@ -86,6 +91,7 @@ def as_markdown(update: Update, *, dry_run: bool) -> str:
             lines += ["", f"**{escaped(patch.id)}**", ""]
             lines += [_list_item(finding) for finding in sorted(patch.findings, key=_needs_no_person)]
     remarks = [f"unmet: {goal.message}" for goal in update.goals if not goal.ok] + list(update.notes)
+    remarks += [f"{each.id} is {each.verdict}; {each.message} {each.output}" for each in update.tests if each.message]
     remarks += [f"would have {verb} {path}" if dry_run else f"{verb} {path}" for verb, path in _files(update)]
     if remarks:
         lines += ["", *(f"- {escaped(remark)}" for remark in remarks)]

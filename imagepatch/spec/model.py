@@ -12,6 +12,7 @@ from imagepatch.core.record import Author, Stage, Version
 from imagepatch.core.results import Origin
 from imagepatch.spec.fingerprint import fingerprint
 from imagepatch.spec.location import Condition, Location
+from imagepatch.spec.patch_test import PatchTest
 from imagepatch.spec.steps.base import FileStep, Step
 
 if TYPE_CHECKING:
@@ -94,6 +95,7 @@ class Patch:
     obsolete_if: Condition | None = key(record(Condition), "If the code has this, the patch is obsolete.", None)
     on_drift: str | None = key(one_of("fail", "warn"), "If unset: fail, but warn under --after-overlay.", None)
     accept: tuple[str, ...] = key(_CODES, "Codes of drift that you have looked at, and found to be right.", ())
+    test: PatchTest | None = key(record(PatchTest), "What `imagepatch test` runs, without the patch and with it.", None)
     location: Location = field(default_factory=Location)  # for the steps that name none
     file_steps: tuple[PlacedStep[FileStep], ...] = ()
     image_steps: "tuple[PlacedStep[ImageStep], ...]" = ()
@@ -212,3 +214,7 @@ class Spec:
     pythons: tuple[NamedPython, ...] = ()
     names: tuple[str, ...] = ()  # of its files, packs and folders, as the record has them
     has_absolute_files: bool = False  # whether it names one of `files` by an absolute path
+
+    @property
+    def has_tests(self) -> bool:
+        return any(patch.test for patch in self.patches)

@@ -6,7 +6,7 @@ import os
 import re
 import shutil
 import subprocess
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from imagepatch.core.errors import MachineError, UsageError
@@ -76,8 +76,31 @@ def build(context: str, tag: str, on_line: Callable[[str], None], *, buildkit: b
         arguments.append("--force-rm")
     variables = {**os.environ, "DOCKER_BUILDKIT": str(int(buildkit))}
     variables.pop("BUILDX_BUILDER", None)  # another builder neither sees the base nor gives the result to the engine
+    return _stream([*arguments, context], variables, on_line)
+
+
+def run_with_folder(
+    image: str, command: Sequence[str], folder: tuple[str, str], on_line: Callable[[str], None], *, gpus: bool
+) -> None:
+    """As root, with no network and no entrypoint. The folder is copied to its place, since the engine may be remote."""
+    name = f"imagepatch-{os.urandom(8).hex()}"
+    options = ["--name", name, "--network", "none", "--no-healthcheck", "--user", "0"]
+    if gpus:
+        options += ["--gpus", "all"]
+    create = ["create", *options, "--entrypoint", command[0], image, *command[1:]]
+    try:
+        for step in (create, ["cp", f"{folder[0]}/.", f"{name}:{folder[1]}"]):
+            done = docker(*step)
+            if done.returncode:
+                raise MachineError(f"can't make a container of {image}: {done.stderr.strip()}")
+        _stream(["start", "--attach", name], os.environ, on_line)
+    finally:
+        docker("rm", "--force", "--volumes", name)
+
+
+def _stream(arguments: Sequence[str], variables: Mapping[str, str], on_line: Callable[[str], None]) -> bool:
     with subprocess.Popen(
-        [docker_command(), *arguments, context],
+        [docker_command(), *arguments],
         env=variables,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,

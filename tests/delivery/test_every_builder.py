@@ -11,7 +11,8 @@ from support.project import cli, patch, run, write_files
 import imagepatch
 
 pytestmark = [pytest.mark.docker, pytest.mark.downloads]
-SPEC = "version: 1\npatches:\n" + patch("- set_value: {name: A, to: 2}\n- env: {set: {MODE: fast}}")
+TEST = "test: {python: 'from pkg import mod; assert mod.A == 2'}"
+SPEC = "version: 1\npatches:\n" + patch("- set_value: {name: A, to: 2}\n- env: {set: {MODE: fast}}", extra=TEST)
 
 
 @pytest.fixture(scope="module")
@@ -109,6 +110,7 @@ def test_overlays(builder, request, tmp_path):
         "alias empty linked real tracked.env",
     ]
     assert output_of(image, "find", f"{SITE}/pkg", "-name", "credentials")[0] == ""
+    assert "proven   case" in said
     assert all(name in said for name in secrets)
     assert "the overlay's /elsewhere/pkg/mod.py is not patched" in said
 

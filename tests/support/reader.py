@@ -8,9 +8,9 @@ from support.manual import code_blocks, exchange_problems, exchanges, run_exchan
 
 # The commands that a reader of this kind leaves out, with the reason for each.
 LEFT_OUT = {
-    r"^docker |(--from|--tag) trainer:": "It needs an engine; tests/building has the like.",
+    r"^docker |(--from|--tag) trainer:": "It needs an engine; tests/delivery has the like.",
     r'^(eval ")?srun ': "It needs a cluster.",
-    r"\$VENV": "tests/building runs this line in a container.",
+    r"\$VENV": "tests/delivery runs this line in a container.",
     r"^pip install": "test_installed.py installs the checkout.",
     r"^make demo": "It has a test of its own.",
     r"^make test": "That is this run.",

@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from imagepatch.core.results import Change, GoalResult, Origin
+from imagepatch.core.results import Change, GoalResult, Origin, PatchResult
+from imagepatch.spec.model import Spec
+from imagepatch.targets.reference import Reference
 
 Certainty = Literal["high", "medium"]
 Kind = Literal["carried", "fixed", "resolved", "dropped", "conflict", "note"]
@@ -40,6 +42,9 @@ class Update:
     changes: tuple[Change, ...]
     notes: tuple[str, ...] = ()
     blocks: Mapping[str, int]  # in each copy that needs an edit
+    spec: Spec  # as it is now
+    reference: Reference  # of the new version
+    tests: tuple[PatchResult, ...] = ()  # if they were run
 
     @property
     def conflicts(self) -> list[Finding]:
@@ -47,4 +52,5 @@ class Update:
 
     @property
     def ok(self) -> bool:
-        return not self.conflicts and all(goal.severity != "error" for goal in self.goals)
+        is_broken = any(patch.verdict == "broken" for patch in self.tests)
+        return not is_broken and not self.conflicts and all(goal.severity != "error" for goal in self.goals)

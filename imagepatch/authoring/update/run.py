@@ -73,6 +73,8 @@ def _finish(
         changes=tuple(changes),
         notes=(*rebased.proof.notes, *([] if dry_run else notes)),
         blocks=_blocks(session.conflicts),
+        spec=rebased.draft.spec,
+        reference=session.new,
     )
 
 

@@ -5,7 +5,7 @@ See "Shell and exec form" and "RUN --mount" in the Dockerfile reference.
 
 from imagepatch.delivery.dockerfile.recipe import Recipe
 from imagepatch.delivery.dockerfile.stage_state import Start
-from imagepatch.delivery.operations import Apply, Configure, CopyOverlay
+from imagepatch.delivery.operations import Apply, Configure, CopyOverlay, RunTests
 from imagepatch.delivery.templates import bare, in_quotes, render
 from imagepatch.node.layout import BASH_HOOK
 from imagepatch.node.loader.path import VARIABLE, PathRule
@@ -21,6 +21,7 @@ def render_fragment(recipe: Recipe) -> str:
         recipe=recipe,
         Configure=Configure,
         Apply=Apply,
+        RunTests=RunTests,
         CopyOverlay=CopyOverlay,
         environment=environment_lines(change, start),
         user=user,

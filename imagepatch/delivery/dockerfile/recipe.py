@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from imagepatch.core.errors import UsageError
 from imagepatch.delivery.dockerfile.stage_state import Start
-from imagepatch.delivery.operations import Apply, CopyOverlay, Operation, Verify
+from imagepatch.delivery.operations import Apply, CopyOverlay, Operation, RunTests, Verify
 from imagepatch.delivery.overlay import Overlay
 from imagepatch.spec.files import MOVED_FLAG
 from imagepatch.spec.find import find_specs
@@ -55,25 +55,32 @@ class Recipe:
     def overlays(self) -> list[Overlay]:
         return [each.overlay for each in self.operations if isinstance(each, CopyOverlay)]
 
-    def command(self, apply: Apply) -> list[str]:
-        """The last one verifies too, since a RUN of its own would add an empty layer."""
+    def command(self, operation: Apply | RunTests) -> list[str]:
+        """The last `apply` verifies too, since a RUN of its own would add an empty layer."""
+        last_apply = [each for each in self.operations if isinstance(each, Apply)][-1]
+        if isinstance(operation, RunTests):
+            return [*self.command_for("test"), *flags_for_tests(after_overlay=last_apply.after_overlay)]
+        flags = [*self.apply_flags]
+        if self.strict:
+            flags.append("--strict")
+        if self.prune:
+            flags.append("--prune")
+        if operation.after_overlay:
+            flags += [f"{OVERLAID_FLAG}={overlay.destination}" for overlay in self.overlays]
+            flags.append("--after-overlay")
+        if operation == last_apply and Verify() in self.operations:
+            flags.append(VERIFY_FLAG)
+        return [*self.command_for("apply"), *flags]
+
+    def command_for(self, verb: str) -> list[str]:
+        """One of imagepatch's commands on the spec, inside the image."""
         files = [path for source in self.spec.sources for path in find_specs(source)]
         sources = [pack_name(path) or f"{self.home}/spec/{inside(path, self.spec_root)}" for path in files]
         flags = [f"--set={name}={value}" for name, value in sorted(self.spec.params.items())]
         flags += [f"--python={python}" for python in self.pythons]
         if self.spec.has_absolute_files:
             flags += [MOVED_FLAG, os.path.abspath(self.spec_root), f"{self.home}/spec"]
-        if self.strict:
-            flags.append("--strict")
-        if self.prune:
-            flags.append("--prune")
-        flags += [*self._start_flags, *self.apply_flags]
-        if apply.after_overlay:
-            flags += [f"{OVERLAID_FLAG}={overlay.destination}" for overlay in self.overlays]
-            flags.append("--after-overlay")
-        if list(self.operations[-2:]) == [apply, Verify()]:
-            flags.append(VERIFY_FLAG)
-        return ["/bin/sh", f"{self.home}/tool/imagepatch", "apply", *sources, *flags]
+        return ["/bin/sh", f"{self.home}/tool/imagepatch", verb, *sources, *flags, *self._start_flags]
 
     @property
     def _start_flags(self) -> list[str]:
@@ -81,6 +88,11 @@ class Recipe:
         final = self.final
         values = {"user": final.user, "workdir": final.workdir, "command": shlex.join(final.whole_command)}
         return ["--in-build", *(f"--image-{name}={value}" for name, value in values.items() if value)]
+
+
+def flags_for_tests(*, after_overlay: bool) -> list[str]:
+    """Of `test` in a build."""
+    return ["--only-declared", "--after-overlay"] if after_overlay else ["--only-declared"]
 
 
 def inside(path: str, context: str) -> str:

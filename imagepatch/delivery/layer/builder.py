@@ -113,7 +113,7 @@ class _PlatformBuild:
         """Without an image, the result says what stopped the build."""
         before = self._view(self._draft.base)
         change, inherited = config_change_for(self._order.spec, before), Inherited.from_base(before)
-        for operation in operations(self._order.overlays):
+        for operation in operations(self._order.spec, self._order.overlays):
             match operation:
                 case Configure():
                     self._config = change.applied_to(self._config)

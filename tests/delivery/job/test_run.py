@@ -5,26 +5,15 @@ import shutil
 import signal
 import subprocess
 import sys
-import venv
 from pathlib import Path
 
 import pytest
 from support.downloads import conda
 from support.project import block, cli, patch, run, stamps, write_files
+from support.venvs import Venv
 
 SET = "- set_value: {name: A, to: 2}"
 SHOW = "from pkg import mod; print(mod.A)"
-
-
-class Venv:
-    def __init__(self, folder, source="A = 1\n"):
-        venv.create(folder, symlinks=True)
-        self.folder, self.python = folder, folder / "bin/python"
-        (self.site,) = folder.glob("lib/python3*/site-packages")
-        self.write({"pkg/__init__.py": "", "pkg/mod.py": source})
-
-    def write(self, files):
-        write_files(self.site, {name: block(content) for name, content in files.items()})
 
 
 @pytest.fixture
