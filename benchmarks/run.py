@@ -57,6 +57,20 @@ def many_patches(tree):
     print_row("200 patches on 200 files", ours, beside="20 on 20", theirs=first_run, limit=12)
 
 
+def running_job(tree):
+    work = Workload(tree, patchable_files(tree, 20), "job")
+    arguments = work.apply()[0][2:]
+    run = [TOOL, "run", *arguments, "--"]
+    hook = subprocess.run([*run, "printenv", "PYTHONPATH"], capture_output=True, text=True, check=True).stdout.strip()
+    starts = [[["env", f"PYTHONPATH={path}", sys.executable, "-c", "pass"]] for path in (hook, tree)]
+    ours, theirs = compare(*starts, rounds=101)
+    print_row("A Python's start under `run`", ours, beside="without the hook", theirs=theirs, most_extra_ms=5)
+    once(work.apply())  # `verify` is fastest where it has nothing to report
+    ours, theirs = compare([[*run, "true"]], [[TOOL, "verify", *arguments]])
+    print_row("`run` of 20 patches, with a warm cache", ours, beside="`verify`", theirs=theirs, limit=1)
+    work.reset()
+
+
 def long_file(tree):
     large = [path for path in tree.glob("sglang/**/*.py") if path.stat().st_size > LONG_FILE_LEAST_BYTES]
     return min(filter(first_site, large), key=lambda path: abs(path.read_text().count("\n") - LONG_FILE_LINES))
@@ -147,6 +161,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         many_patches(unpack_sglang("0.5.9", scratch))
+        running_job(unpack_sglang("0.5.9", scratch))
         one_edit(unpack_sglang("0.5.18", scratch))  # the older release has no file that is long enough
         upgrade(unpack_sglang("0.5.6", scratch), unpack_sglang("0.5.7", scratch))
         growth(scratch)

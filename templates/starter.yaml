@@ -18,6 +18,12 @@ patches:
     module: trainer.net.server
     steps:
       - set_argument: {call: wait_ready, name: timeout, from: 30, to: {param: deadline}}
+    # `imagepatch test` runs this without the patch, when it should fail, and with it:
+    # test:
+    #   python: |
+    #     from trainer.net import server
+    #     server.wait_ready = lambda *address, timeout: exit(timeout <= 30)
+    #     server.start()
 
 # Goals that the patched code must meet:
 # expect:

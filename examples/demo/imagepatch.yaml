@@ -6,6 +6,7 @@ patches:
     module: trainer.weights
     steps:
       - lazy_import: {module: fastlink, error: "P2P needs fastlink, which can't load here."}
+    test: {python: import trainer.weights}
   - id: server-deadline
     why: The server can need more than 30 s to bind.
     impact: Start-up may time out on a loaded cluster.

@@ -23,6 +23,10 @@ run() {
 say "The job is broken: an import that it never uses kills it"
 run 1 python3 -m trainer
 
+say "A patch's own test proves that it cures the fault, and the job runs with the patches before anything is written"
+run 0 imagepatch test --path app
+run 0 imagepatch run --path app -- python3 -m trainer
+
 say "Look at the patches, then apply them"
 run 0 imagepatch apply --path app --dry-run
 run 0 imagepatch apply --path app

@@ -76,6 +76,7 @@ def test_verl_installed_by_pip(tmp_path, version):
             assert digest == "sha256=" + base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip("=")
             assert int(size) == len(data)
     assert verl("verify", tmp_path)["state"] == "present"
+    assert verl("test", tmp_path)["verdict"] == "proven"
     assert imagepatch.revert(target=imagepatch.Target(state=tmp_path / "state")).ok
     assert contents(site) == before
 
@@ -128,9 +129,14 @@ MILES = {
 }
 
 
+def verdicts(project):
+    return [patch["verdict"] for patch in cli_json("test", project.spec_path, "--path", project.tree)["patches"]]
+
+
 def test_miles(project):
     project.write(MILES)
     project.spec_path.write_text("version: 1\nuse: [miles: {router_timeout: 900}]")
+    assert verdicts(project) == ["proven"] * 3
     assert project.settles()["miles/ray/rollout.py"].count(b"timeout=900") == 2
     code = """
         from miles.any.name import create
@@ -153,6 +159,7 @@ def test_nemo_rl(project):
     cluster = 'import ray\nclass RayVirtualCluster:\n    def shutdown(self):\n        """Doc."""\n        ray.crash()\n'
     project.write({"nemo_rl/distributed/virtual_cluster.py": cluster, "ray.py": "def is_initialized(): return False\n"})
     project.spec_path.write_text("version: 1\nuse: [nemo-rl]")
+    assert verdicts(project) == ["proven"]
     project.settles()
     assert (
         project.python("from nemo_rl.distributed.virtual_cluster import *; print(RayVirtualCluster().shutdown())")

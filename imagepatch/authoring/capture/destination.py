@@ -18,6 +18,7 @@ from imagepatch.spec.load import load
 from imagepatch.spec.model import Patch, Spec
 from imagepatch.targets.view import View
 
+_TEST_PLACE = "test: {python: assert False}  # make it fail without the patch, and pass with it"
 _NO_REASON = "Captured from an edit; say here why it is needed."
 
 
@@ -113,11 +114,13 @@ class Destination:
             patch["accept"] = list(self.accept)
         patch["steps"] = assembled.steps
         if not self.start:
-            return assembled.commented(as_yaml({"version": 1, "patches": [patch]})).encode()
+            return self._with_place_for_test(assembled.commented(as_yaml({"version": 1, "patches": [patch]}))).encode()
         before = self.start.read(self.path)
         text = SpecText(decode(before))
         if not self.replaced:
-            return encode_like(before, assembled.commented(text.with_item(text.top, "patches", patch)))
+            return encode_like(
+                before, self._with_place_for_test(assembled.commented(text.with_item(text.top, "patches", patch)))
+            )
         own = [other.id for other in self.start.spec.patches if other.origin.file == self.replaced.origin.file]
         index = own.index(self.replaced.id)
         if self.why:
@@ -132,6 +135,11 @@ class Destination:
             assert steps
             text = SpecText(text.remove(steps, [steps.children[outdated]]))
         return encode_like(before, assembled.commented(text.whole))
+
+    def _with_place_for_test(self, text: str) -> str:
+        """Below the new patch's id. A patch in brackets has no line of its own for that."""
+        own_line = re.compile(rf"^( *)- id: ['\"]?{re.escape(self.id or '')}['\"]?(\r?\n)", re.MULTILINE)
+        return own_line.sub(rf"\g<0>\1  # {_TEST_PLACE}\2", text, count=1)
 
     def write(self, draft: Draft) -> None:
         os.makedirs(os.path.dirname(self.path) or ".", exist_ok=True)

@@ -26,7 +26,7 @@ def locate(selection: Selection) -> Located:
 
 def needs_python(patches: Sequence[Patch]) -> bool:
     """Steps on the image work without one."""
-    return any(patch.file_steps or patch.has_conditions for patch in patches)
+    return any(patch.file_steps or patch.has_conditions or not patch.image_steps for patch in patches)
 
 
 def locators_for(view: View, tree: Tree) -> tuple[Locator, ...]:
