@@ -87,15 +87,17 @@ def _wraps(difference: Difference, old: Source, new: Source) -> Iterator[Written
 
 
 def _wrapper(source: Source, statement: ast.stmt, inner: Block) -> str:
-    """The statement's code, with a hole for some of what it holds."""
+    """The statement's code, with a metavariable for some of what it holds."""
     number, block = next(each for each in enumerate(blocks_in(statement)) if inner[0] in each[1])
     start = block.index(inner[0])
     alone = Source(code_of(source, [statement]))
     inner = list(blocks_in(alone.tree.body[0]))[number][start : start + len(inner)]
-    hole = "$$$BODY"
+    metavariable = "$$$BODY"
     if is_elif(alone, inner[0]):
-        hole = f"else:\n{alone.indent_at(alone.start(inner[0]))}{indent_unit(alone)}{hole}"
-    return alone.edited([Edit(start_with_comments(alone, inner[0]), alone.line_end(alone.end(inner[-1])), hole)]).text
+        metavariable = f"else:\n{alone.indent_at(alone.start(inner[0]))}{indent_unit(alone)}{metavariable}"
+    return alone.edited(
+        [Edit(start_with_comments(alone, inner[0]), alone.line_end(alone.end(inner[-1])), metavariable)]
+    ).text
 
 
 def _replacements(difference: Difference, old: Source, new: Source) -> Iterator[Written]:

@@ -60,12 +60,12 @@ def _text_of(source: Source, item: Any) -> str:
     return moved(source, source.start(item), source.end(item), [item], indent="")
 
 
-def _loosely(item: Any, hole: str = "$_") -> str:
+def _loosely(item: Any, metavariable: str = "$_") -> str:
     """A named item with any value."""
     if isinstance(item, ast.keyword) and item.arg:
-        return f"{item.arg}={hole}"
+        return f"{item.arg}={metavariable}"
     if isinstance(item, Entry):
-        return f"{ast.unparse(item.key)}: {hole}" if item.key else f"**{ast.unparse(item.value)}"
+        return f"{ast.unparse(item.key)}: {metavariable}" if item.key else f"**{ast.unparse(item.value)}"
     return ast.unparse(item)
 
 

@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from imagepatch.code.match.metavariables import ANONYMOUS, hole_name, parameters_name, run_name
+from imagepatch.code.match.metavariables import ANONYMOUS, metavariable_name, parameters_name, run_name
 from imagepatch.code.match.pattern import UNKNOWN, Pattern, arguments_of
 from imagepatch.code.syntax.extra_nodes import clauses_of, entries_of, is_elif
 from imagepatch.code.syntax.text import Source
@@ -24,7 +24,7 @@ _IF_MENTIONED = frozenset({"annotation", "returns", "type_params", "is_async"})
 
 
 class Capture(NamedTuple):
-    """What a hole stood for: nodes, or one identifier. `owner` is the node whose list a run came from."""
+    """What a metavariable stood for: nodes, or one identifier. `owner` is the node whose list a run came from."""
 
     items: Sequence[Any]
     owner: ast.AST | None = None
@@ -63,13 +63,13 @@ def same(left: object, right: object) -> bool:
 
 
 def _match(pattern: Any, node: Any, captures: Captures | None, owner: ast.AST | None) -> bool:
-    """With `captures`, holes are filled into it. Without, they are names like any other."""
+    """With `captures`, metavariables are filled into it. Without, they are names like any other."""
     if isinstance(pattern, list):
         return isinstance(node, list) and _match_items(pattern, node, captures, owner, whole=True) is not None
     if captures is not None:
-        name = hole_name(pattern)
+        name = metavariable_name(pattern)
         if name:
-            return _fits_hole(pattern, node) and _bind(captures, name, Capture([_as_captured(node)]))
+            return _fits_metavariable(pattern, node) and _bind(captures, name, Capture([_as_captured(node)]))
         if isinstance(node, ast.Dict) and (entries := _entries_wanted(pattern)):
             return _match(entries, entries_of(node), captures, node)
     if isinstance(pattern, ast.expr) and is_unknown(node):
@@ -95,10 +95,10 @@ def _match(pattern: Any, node: Any, captures: Captures | None, owner: ast.AST | 
         if isinstance(pattern, ast.ClassDef) and field in ("bases", "keywords"):
             ours, theirs = (arguments_of(pattern), arguments_of(node)) if field == "bases" else ([], [])
         if field == "names" and isinstance(pattern, ast.Import | ast.ImportFrom):
-            ours, theirs = _imported_names(pattern.names, node.names, has_holes=captures is not None)
-        parameters_hole = parameters_name(pattern) if field == "args" else None
-        if parameters_hole and captures is not None:
-            matched = _bind(captures, parameters_hole, Capture([theirs], node))
+            ours, theirs = _imported_names(pattern.names, node.names, has_metavariables=captures is not None)
+        parameters_metavariable = parameters_name(pattern) if field == "args" else None
+        if parameters_metavariable and captures is not None:
+            matched = _bind(captures, parameters_metavariable, Capture([theirs], node))
         else:
             matched = _match(ours, theirs, captures, node)
         if not matched:
@@ -120,13 +120,13 @@ def mentioned_decorators(pattern: Any, definition: Any) -> list[ast.expr]:
     return found
 
 
-def _fits_hole(hole: object, node: object) -> bool:
+def _fits_metavariable(metavariable: object, node: object) -> bool:
     """A `$X` stands for one identifier, statement or expression, according to its place."""
-    if isinstance(hole, str):
+    if isinstance(metavariable, str):
         return isinstance(node, str)
-    if isinstance(hole, ast.Expr):
+    if isinstance(metavariable, ast.Expr):
         return isinstance(node, ast.stmt)
-    if isinstance(hole, ast.pattern):
+    if isinstance(metavariable, ast.pattern):
         return isinstance(node, ast.pattern)
     return isinstance(node, ast.expr) and not isinstance(node, ast.Starred)
 
@@ -160,10 +160,10 @@ def _match_arguments(pattern: ast.Call, call: ast.Call, captures: Captures | Non
 
 
 def _imported_names(
-    wanted: list[ast.alias], imported: list[ast.alias], *, has_holes: bool
+    wanted: list[ast.alias], imported: list[ast.alias], *, has_metavariables: bool
 ) -> tuple[list[ast.alias], list[ast.alias]]:
     """The two lists to compare. `$$$_` stands for all the names that the pattern doesn't spell out."""
-    if has_holes and any(map(run_name, wanted)):
+    if has_metavariables and any(map(run_name, wanted)):
         wanted = [alias for alias in wanted if not run_name(alias)]
         imported = [alias for alias in imported if any(alias.name == other.name for other in wanted)]
     return _by_name(wanted), _by_name(imported)
@@ -175,7 +175,7 @@ def _by_name(aliases: list[ast.alias]) -> list[ast.alias]:
 
 
 def _bind(captures: Captures, name: str, capture: Capture) -> bool:
-    """Record a capture. False if the same hole has already stood for other code."""
+    """Record a capture. False if the same metavariable has already stood for other code."""
     if name == ANONYMOUS:
         return True
     earlier = captures.setdefault(name, capture)
@@ -236,7 +236,7 @@ def statements_at(pattern: Pattern, block: Block, index: int, captures: Captures
 
 
 def captures_of(patterns: Sequence[Any], nodes: Sequence[Any]) -> Captures | None:
-    """What the holes stand for, if the nodes are a match from the first to the last."""
+    """What the metavariables stand for, if the nodes are a match from the first to the last."""
     captures: Captures = {}
     return captures if _match(list(patterns), list(nodes), captures, None) else None
 
@@ -288,12 +288,12 @@ def _among_statements(source: Source, pattern: Pattern, nodes: Iterable[ast.AST]
 def _in_block(source: Source, pattern: Pattern, block: Block) -> Iterator[Match]:
     first = pattern.body[0]
     starts_with_run = run_name(first) is not None
-    starts_with_hole = starts_with_run or hole_name(first) is not None
+    starts_with_metavariable = starts_with_run or metavariable_name(first) is not None
     index = 1 if is_elif(source, block[0]) else 0  # half of an `if` is not a statement that can be moved
     while index < len(block):
         captures: Captures = {}
         length = None
-        if starts_with_hole or is_of_kind(block[index], first):
+        if starts_with_metavariable or is_of_kind(block[index], first):
             length = _match_items(pattern.body, block[index:], captures, None, whole=False)
         if length:
             nodes = block[index : index + length]

@@ -1,4 +1,4 @@
-"""Turns the `$NAME` and `$$$NAME` holes of a pattern into plain names, so that Python's own parser reads it."""
+"""Turns the `$NAME` and `$$$NAME` metavariables of a pattern into plain names, so that Python's own parser reads it."""
 
 import ast
 import re
@@ -8,11 +8,11 @@ from imagepatch.code.syntax.extra_nodes import Entry
 from imagepatch.code.syntax.text import INERT
 
 PLACEHOLDER = "_imagepatch_"
-HOLE = re.compile(rf"{PLACEHOLDER}(?P<size>one|run)_(?P<name>\w+)")  # `$X` has the size `one`, `$$$X` `run`
+METAVARIABLE = re.compile(rf"{PLACEHOLDER}(?P<size>one|run)_(?P<name>\w+)")  # `$X` has the size `one`, `$$$X` `run`
 ANONYMOUS = "_"
 _TOKEN = re.compile(
     rf"{INERT}"
-    r"|(?P<hole>\$(?:\$\$)?(?:[A-Za-z_]\w*)?)"  # `$` or `$$$`, and perhaps a name
+    r"|(?P<metavariable>\$(?:\$\$)?(?:[A-Za-z_]\w*)?)"  # `$` or `$$$`, and perhaps a name
     r"|(?P<open>[(\[{])"
     r"|(?P<close>[)\]}])"
     r"|(?P<keyword>(?<![=!<>:])=(?!=)|(?<=[(,{])\s*\*\*)"  # a lone `=`, or `**` at the start of an item
@@ -43,13 +43,13 @@ class _Bracket:
             self.after_keyword = True
 
 
-def name_holes(written: str) -> str:
+def name_metavariables(written: str) -> str:
     starred = _runs_that_need_stars(written)
 
     def rename(token: re.Match[str]) -> str:
-        if not token["hole"]:
+        if not token["metavariable"]:
             return token.group()
-        return _placeholder(token["hole"], needs_stars=token.start() in starred)
+        return _placeholder(token["metavariable"], needs_stars=token.start() in starred)
 
     return _TOKEN.sub(rename, written)
 
@@ -66,7 +66,7 @@ def _runs_that_need_stars(written: str) -> set[int]:
             closed = brackets.pop()
             if closed.is_dict:
                 starred.update(closed.plain_runs)
-        elif not token["hole"]:
+        elif not token["metavariable"]:
             brackets[-1].take(token)
         elif brackets[-1].after_keyword:
             starred.add(token.start())
@@ -75,26 +75,26 @@ def _runs_that_need_stars(written: str) -> set[int]:
     return starred
 
 
-def _placeholder(hole: str, *, needs_stars: bool) -> str:
-    name = hole.lstrip("$")
-    if hole.startswith("$$$"):
+def _placeholder(metavariable: str, *, needs_stars: bool) -> str:
+    name = metavariable.lstrip("$")
+    if metavariable.startswith("$$$"):
         stars = "**" if needs_stars else ""
         return f"{stars}{PLACEHOLDER}run_{name or ANONYMOUS}"
     if name:
         return f"{PLACEHOLDER}one_{name}"
-    return hole  # a stray `$`, which the parser will refuse
+    return metavariable  # a stray `$`, which the parser will refuse
 
 
-def _hole(node: object, size: str) -> str | None:
+def _metavariable(node: object, size: str) -> str | None:
     if isinstance(node, ast.Name):
         identifier: object = node.id
     else:
         identifier = _identifier(node, size)
     if not isinstance(identifier, str) or not identifier.startswith(PLACEHOLDER):
         return None
-    hole = HOLE.fullmatch(identifier)
-    if hole and hole["size"] == size:
-        return hole["name"]
+    metavariable = METAVARIABLE.fullmatch(identifier)
+    if metavariable and metavariable["size"] == size:
+        return metavariable["name"]
     return None
 
 
@@ -112,14 +112,14 @@ def _identifier(node: object, size: str) -> object:
     return node.id if isinstance(node, ast.Name) else node
 
 
-def hole_name(node: object) -> str | None:
+def metavariable_name(node: object) -> str | None:
     """`X` if the node or identifier is `$X`."""
-    return _hole(node, "one")
+    return _metavariable(node, "one")
 
 
 def run_name(node: object) -> str | None:
     """`X` if the node is `$$$X`."""
-    return _hole(node, "run")
+    return _metavariable(node, "run")
 
 
 def parameters_name(node: object) -> str | None:

@@ -11,9 +11,9 @@ from imagepatch.code.align.sequences import NEARLY_SAME, matches
 from imagepatch.code.syntax.token_context import Extent
 
 _TOKEN = re.compile(r"\w+|\S")
-_HOLE = re.compile(r"\$\$\$\w*|\$\w+")
+_METAVARIABLE = re.compile(r"\$\$\$\w*|\$\w+")
 _EXTRA_TOKENS = 12  # that upstream may have put inside the code
-_TOKENS_IN_A_HOLE = 6
+_TOKENS_IN_A_METAVARIABLE = 6
 _MOST_TRIES = 500
 _MOST_TOKENS = 200
 
@@ -25,24 +25,28 @@ class NearMiss(NamedTuple):
     has_all_names: bool  # only its values, or what it has besides, differ
 
 
-def near_misses(text: str, wanted: str, *, skipping: Sequence[Extent], has_holes: bool = False) -> list[NearMiss]:
+def near_misses(
+    text: str, wanted: str, *, skipping: Sequence[Extent], has_metavariables: bool = False
+) -> list[NearMiss]:
     """The likest come first. Nothing that is in `skipping` counts."""
-    holes = len(_HOLE.findall(wanted)) if has_holes else 0
-    ours = _tokens(_HOLE.sub(" ", wanted) if has_holes else wanted)
+    metavariables = len(_METAVARIABLE.findall(wanted)) if has_metavariables else 0
+    ours = _tokens(_METAVARIABLE.sub(" ", wanted) if has_metavariables else wanted)
     names = sorted({token for token in ours if token.isidentifier()}, key=lambda name: (-len(name), name))
     if not names or len(ours) < 2:
         return []
     found = list(_outside(_TOKEN.finditer(text), skipping))
     theirs = [_plain(match.group()) for match in found]
-    telling = [name for name in names if not (holes and keyword.iskeyword(name))] or names  # not every `def` is ours
+    telling = [
+        name for name in names if not (metavariables and keyword.iskeyword(name))
+    ] or names  # not every `def` is ours
     clues = [index for index, token in enumerate(theirs) if token in telling[:2]]
-    slack = _EXTRA_TOKENS + holes * _TOKENS_IN_A_HOLE
+    slack = _EXTRA_TOKENS + metavariables * _TOKENS_IN_A_METAVARIABLE
     misses = set()
     for clue in clues[:_MOST_TRIES]:
         position = ours.index(theirs[clue])
         start = max(clue - position - (slack if position else 0), 0)
         window = theirs[start : clue + len(ours) - position + slack]
-        score, first, last = _best_stretch(ours, window, free=holes * _TOKENS_IN_A_HOLE)
+        score, first, last = _best_stretch(ours, window, free=metavariables * _TOKENS_IN_A_METAVARIABLE)
         if score >= NEARLY_SAME:  # `A = 2` is near to `A = 1`, and `x = A + 1` is not
             has_all_names = set(names) <= set(window[first : last + 1])
             misses.add(NearMiss(found[start + first].start(), found[start + last].end(), score, has_all_names))

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from imagepatch.code.align.sequences import ALIKE, NEARLY_SAME, likeness
-from imagepatch.code.match.metavariables import HOLE, name_holes
+from imagepatch.code.match.metavariables import METAVARIABLE, name_metavariables
 from imagepatch.code.match.pattern import Pattern
 from imagepatch.code.syntax.extra_nodes import clauses_of
 from imagepatch.code.syntax.text import Source
@@ -24,7 +24,7 @@ def nearest_code(source: Source, pattern: Pattern, regions: Iterable[Region], *,
     candidates = []
     for region in regions:
         candidates += _candidates(source, region, pattern, statements=statements)
-    wanted = HOLE.sub("", name_holes(pattern.written))
+    wanted = METAVARIABLE.sub("", name_metavariables(pattern.written))
     words, longest = _letter_pairs(wanted), 4 * len(wanted) + 200  # a candidate may be a whole class
 
     def score(nodes: list[Any]) -> float:

@@ -1,4 +1,4 @@
-"""Python code with `$NAME` and `$$$NAME` holes, as a spec writes it."""
+"""Python code with `$NAME` and `$$$NAME` metavariables, as a spec writes it."""
 
 import ast
 import copy
@@ -10,10 +10,10 @@ from functools import cached_property
 
 from imagepatch.code.match.metavariables import (
     ANONYMOUS,
-    HOLE,
+    METAVARIABLE,
     PLACEHOLDER,
-    hole_name,
-    name_holes,
+    metavariable_name,
+    name_metavariables,
     parameters_name,
     run_name,
 )
@@ -43,7 +43,7 @@ class Pattern:
     def __init__(self, written: str) -> None:
         written = NEWLINE.sub("\n", written).strip("\n").rstrip()
         self.written = textwrap.dedent(written) if written[:1].isspace() else written
-        self.code = name_holes(self.written)
+        self.code = name_metavariables(self.written)
         self.family: Family | None = None
         try:
             self.body = self._parsed()
@@ -53,8 +53,8 @@ class Pattern:
         if not self.body:
             raise PatternError("holds no code")
         self.expression = _lone_expression(self.body)
-        self.holes = {name: size for size, name in HOLE.findall(self.code)}
-        self._check_holes()
+        self.metavariables = {name: size for size, name in METAVARIABLE.findall(self.code)}
+        self._check_metavariables()
 
     def _parsed(self) -> list[ast.stmt]:
         try:
@@ -85,9 +85,9 @@ class Pattern:
     def nodes(self) -> Iterator[ast.AST]:
         return ast.walk(ast.Module(self.body, []))
 
-    def _check_holes(self) -> None:
-        for size, name in HOLE.findall(self.code):
-            if self.holes[name] != size and name != ANONYMOUS:
+    def _check_metavariables(self) -> None:
+        for size, name in METAVARIABLE.findall(self.code):
+            if self.metavariables[name] != size and name != ANONYMOUS:
                 raise PatternError(f"uses both ${name} and $$${name}")
         placed = 0
         for node in self.nodes():
@@ -110,7 +110,7 @@ class Pattern:
         for node in self.nodes():
             for field in _IDENTIFIER_FIELDS:
                 identifier = getattr(node, field, None)
-                if isinstance(identifier, str) and not HOLE.match(identifier):
+                if isinstance(identifier, str) and not METAVARIABLE.match(identifier):
                     found.update(identifier.split("."))
         ascii_words = [word for word in found if word.isascii()]  # others can be spelt in several ways
         return sorted(ascii_words, key=lambda word: (-len(word), word))
@@ -120,7 +120,7 @@ class Pattern:
 
     @property
     def matches_anything(self) -> bool:
-        return all(hole_name(statement) or run_name(statement) for statement in self.body)
+        return all(metavariable_name(statement) or run_name(statement) for statement in self.body)
 
     def __str__(self) -> str:
         return brief(self.written)

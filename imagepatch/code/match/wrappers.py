@@ -1,4 +1,4 @@
-"""Code with a hole for a run of statements: where it stands already, and what it would break."""
+"""Code with a metavariable for a run of statements: where it stands already, and what it would break."""
 
 import ast
 import itertools
@@ -32,16 +32,16 @@ class Wrapped(NamedTuple):
 
 def wrappers_in(wrapper: Pattern, block: Block, starts: Set[int], ends: Set[int]) -> Iterator[Wrapped]:
     """A wrapper that leaves its body in the block has no length of its own. `starts` and `ends` are the body's then."""
-    holes = [index for index, statement in enumerate(wrapper.body) if run_name(statement)]
-    if holes:
-        ahead, behind = holes[0], len(wrapper.body) - holes[-1] - 1
+    metavariables = [index for index, statement in enumerate(wrapper.body) if run_name(statement)]
+    if metavariables:
+        ahead, behind = metavariables[0], len(wrapper.body) - metavariables[-1] - 1
         opening, closing = wrapper.body[:ahead], wrapper.body[len(wrapper.body) - behind :]
         firsts = [
             start - ahead
             for start in starts
-            if same(opening, block[max(start - ahead, 0) : start]) or _has_hole(opening)
+            if same(opening, block[max(start - ahead, 0) : start]) or _has_metavariable(opening)
         ]
-        lasts = [end + behind for end in ends if same(closing, block[end : end + behind]) or _has_hole(closing)]
+        lasts = [end + behind for end in ends if same(closing, block[end : end + behind]) or _has_metavariable(closing)]
         spans = list(itertools.product(firsts, lasts))
     else:
         spans = [(start, start + len(wrapper.body)) for start in range(len(block))]
@@ -53,7 +53,7 @@ def wrappers_in(wrapper: Pattern, block: Block, starts: Set[int], ends: Set[int]
             yield Wrapped(block, start, end, list(captures[BODY].items))
 
 
-def _has_hole(statements: Block) -> bool:
+def _has_metavariable(statements: Block) -> bool:
     return any(run_name(node) for statement in statements for node in ast.walk(statement))
 
 

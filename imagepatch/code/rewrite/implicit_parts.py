@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from imagepatch.code.match.matcher import Match, captures_of, is_of_kind, mentioned_decorators, same
-from imagepatch.code.match.metavariables import hole_name, parameters_name, run_name
+from imagepatch.code.match.metavariables import metavariable_name, parameters_name, run_name
 from imagepatch.code.match.pattern import Pattern
 from imagepatch.code.rewrite.item_runs import closing_bracket
 from imagepatch.code.syntax.scopes import parameters_of
@@ -23,7 +23,7 @@ def unmentioned(patterns: Sequence[ast.stmt], matched: Sequence[ast.stmt]) -> li
 def _pairs(patterns: Sequence[ast.stmt], matched: Sequence[ast.stmt]) -> Iterator[tuple[Any, Any]]:
     remaining = iter(matched)
     for ours in patterns:
-        if hole_name(ours) or run_name(ours):
+        if metavariable_name(ours) or run_name(ours):
             continue
         theirs = next((node for node in remaining if captures_of([ours], [node]) is not None), None)
         if theirs is None:

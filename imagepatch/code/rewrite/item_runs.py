@@ -1,11 +1,11 @@
-"""Fills a `$$$` hole among arguments, elements or entries, and mends the commas around it."""
+"""Fills a `$$$` metavariable among arguments, elements or entries, and mends the commas around it."""
 
 import ast
 import re
 from typing import Any, NamedTuple
 
 from imagepatch.code.match.matcher import Capture, Captures
-from imagepatch.code.match.metavariables import HOLE
+from imagepatch.code.match.metavariables import METAVARIABLE
 from imagepatch.code.match.pattern import item_lists
 from imagepatch.code.rewrite.layout import moved
 from imagepatch.code.syntax.text import COMMENT_AFTER, INERT, Edit, Source
@@ -27,15 +27,15 @@ class _Span(NamedTuple):
     last_comma: int  # `end`, if no comma follows the last item
 
 
-def fill_run(source: Source, captures: Captures, template: Source, hole: re.Match[str]) -> Edit | None:
+def fill_run(source: Source, captures: Captures, template: Source, metavariable: re.Match[str]) -> Edit | None:
     """None if what was captured can't stand there."""
-    capture = captures[hole["name"]]
+    capture = captures[metavariable["name"]]
     text = template.text
-    start, end = hole.span()
-    if text.endswith("**", 0, start):  # a hole in a dict, or after a keyword, was given these
+    start, end = metavariable.span()
+    if text.endswith("**", 0, start):  # a metavariable in a dict, or after a keyword, was given these
         start -= len("**")
     if not capture.items:
-        return _remove_hole(text, start, end, captures)
+        return _remove_metavariable(text, start, end, captures)
     fills_the_brackets = text[start - 1] in _OPENING and text[end] in _CLOSING
     holds_parameters = isinstance(capture.items[0], ast.arguments)
     if capture.holds_statements or (holds_parameters and not fills_the_brackets):
@@ -57,7 +57,7 @@ def fill_run(source: Source, captures: Captures, template: Source, hole: re.Matc
     return Edit(start, end, code if ends_in_comment else code.rstrip())
 
 
-def _remove_hole(text: str, start: int, end: int, captures: Captures) -> Edit:
+def _remove_metavariable(text: str, start: int, end: int, captures: Captures) -> Edit:
     """An empty run takes one comma with it."""
     if comma := re.match(_COMMA_BEFORE_AN_ITEM, text[end:]):
         return Edit(start, end + comma.end(), "")
@@ -71,10 +71,10 @@ def _remove_hole(text: str, start: int, end: int, captures: Captures) -> Edit:
 
 def _ends_with_empty_run(text: str, captures: Captures) -> bool:
     """If so, that run takes the comma at the end of the text."""
-    hole = re.search(rf"{HOLE.pattern}\s*,$", text)
-    if not hole or hole["name"] not in captures:
+    metavariable = re.search(rf"{METAVARIABLE.pattern}\s*,$", text)
+    if not metavariable or metavariable["name"] not in captures:
         return False
-    return not captures[hole["name"]].items
+    return not captures[metavariable["name"]].items
 
 
 def _span(source: Source, capture: Capture) -> _Span:

@@ -106,11 +106,11 @@ def _header_indent(source: Source, block: Block) -> str:
 
 def lay_out(source: Source, code: str, indent: str) -> str:
     """`code` as this file would write it at `indent`, without a last line ending."""
-    hole_may_be_a_body = re.search(rf":\s*{PLACEHOLDER}", code)
-    if "\n" not in code and not hole_may_be_a_body:
+    metavariable_may_be_a_body = re.search(rf":\s*{PLACEHOLDER}", code)
+    if "\n" not in code and not metavariable_may_be_a_body:
         return indent + code
     unit = indent_unit(source)
-    if not hole_may_be_a_body and _is_laid_out_in(code, unit):
+    if not metavariable_may_be_a_body and _is_laid_out_in(code, unit):
         return "\n".join(indent + line if line else line for line in code.split("\n"))
     from imagepatch.code.rewrite import cst
 

@@ -1,11 +1,11 @@
-"""Writes a pattern out as code, with each hole filled by the text that was captured."""
+"""Writes a pattern out as code, with each metavariable filled by the text that was captured."""
 
 import ast
 import re
 from typing import Any
 
 from imagepatch.code.match.matcher import Capture, Captures, Match, find, same
-from imagepatch.code.match.metavariables import HOLE, PLACEHOLDER
+from imagepatch.code.match.metavariables import METAVARIABLE, PLACEHOLDER
 from imagepatch.code.match.pattern import UNKNOWN, Pattern
 from imagepatch.code.rewrite.implicit_parts import with_unmentioned
 from imagepatch.code.rewrite.item_runs import fill_run
@@ -16,7 +16,7 @@ from imagepatch.code.syntax.text import COMMENT_AFTER, Edit, Source, brief
 from imagepatch.code.syntax.walk import block_holding
 from imagepatch.core.drift import Drift
 
-_WHOLE = "imagepatchWhole"  # the name of a hole that stands for all of a match
+_WHOLE = "imagepatchWhole"  # the name of a metavariable that stands for all of a match
 
 
 def fill(source: Source, pattern: Pattern, captures: Captures, indent: str, limit: int = 0) -> str:
@@ -32,12 +32,12 @@ def fill(source: Source, pattern: Pattern, captures: Captures, indent: str, limi
 
 def _filled(source: Source, pattern: Pattern, captures: Captures, indent: str, limit: int) -> str:
     code = lay_out(source, pattern.code, indent)
-    if not pattern.holes:
+    if not pattern.metavariables:
         return code
     header = "if 1:\n" if indent else ""  # indented code doesn't parse by itself
     template = Source(header + code + "\n")
     filler = _Filler(source, template, captures, limit)
-    filled = template.edited([filler.edit_for(hole) for hole in HOLE.finditer(template.text)])
+    filled = template.edited([filler.edit_for(metavariable) for metavariable in METAVARIABLE.finditer(template.text)])
     return filled.text[len(header) :].rstrip("\n")
 
 
@@ -48,7 +48,7 @@ def expression_code(source: Source, pattern: Pattern, captures: Captures, at: in
 
 
 class _Filler:
-    """Makes the edits that put text from `source` into the holes of `template`."""
+    """Makes the edits that put text from `source` into the metavariables of `template`."""
 
     def __init__(self, source: Source, template: Source, captures: Captures, limit: int) -> None:
         self._source = source
@@ -64,59 +64,59 @@ class _Filler:
             elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Name):
                 self._statements[template.start(node)] = node
 
-    def edit_for(self, hole: re.Match[str]) -> Edit:
-        name = hole["name"]
+    def edit_for(self, metavariable: re.Match[str]) -> Edit:
+        name = metavariable["name"]
         capture = self._captures.get(name)
         if capture is None:  # only when undoing
-            return Edit(hole.start(), hole.end(), UNKNOWN)
-        statement = self._statements.get(hole.start())
+            return Edit(metavariable.start(), metavariable.end(), UNKNOWN)
+        statement = self._statements.get(metavariable.start())
         if statement and not capture.items:
             return self._no_statements(statement)
         if statement and capture.holds_statements:
             return self._some_statements(capture, statement)
-        if hole["size"] == "run":
-            edit = fill_run(self._source, self._captures, self._template, hole)
+        if metavariable["size"] == "run":
+            edit = fill_run(self._source, self._captures, self._template, metavariable)
             written = f"$$${name}"
         else:
-            edit = self._one_item(capture.items[0], hole)
+            edit = self._one_item(capture.items[0], metavariable)
             written = f"${name}"
         if edit is None:
             raise self._misfit(written, capture)
         return edit
 
-    def _one_item(self, item: object, hole: re.Match[str]) -> Edit | None:
+    def _one_item(self, item: object, metavariable: re.Match[str]) -> Edit | None:
         """None if the item can't stand there."""
         if isinstance(item, str):
-            return Edit(hole.start(), hole.end(), item)
-        place = self._names.get(hole.start())
+            return Edit(metavariable.start(), metavariable.end(), item)
+        place = self._names.get(metavariable.start())
         if place is None and isinstance(item, ast.pattern):
-            return Edit(hole.start(), hole.end(), self._source.segment(item))
+            return Edit(metavariable.start(), metavariable.end(), self._source.segment(item))
         if place is None:  # only an identifier fits, as after a dot
-            return Edit(hole.start(), hole.end(), item.id) if isinstance(item, ast.Name) else None
+            return Edit(metavariable.start(), metavariable.end(), item.id) if isinstance(item, ast.Name) else None
         if isinstance(item, ast.Expr):
             return self._expression(item.value, place)
         if isinstance(item, ast.expr):
             return self._expression(item, place)
         return None
 
-    def _expression(self, node: ast.expr, hole: ast.Name) -> Edit:
+    def _expression(self, node: ast.expr, metavariable: ast.Name) -> Edit:
         source, template = self._source, self._template
-        indent = template.indent_at(template.start(hole))
+        indent = template.indent_at(template.start(metavariable))
         code = moved(source, source.start(node), source.end(node), [node], indent)
         comment = COMMENT_AFTER.match(source.text, source.end(node))
         if comment and comment.end() < self._limit:
             code = f"({code}{comment['comment']}\n{indent})"
-        return swap_expression(template, hole, code)
+        return swap_expression(template, metavariable, code)
 
-    def _no_statements(self, hole: ast.Expr) -> Edit:
+    def _no_statements(self, metavariable: ast.Expr) -> Edit:
         template = self._template
-        start, end = template.start(hole), template.end(hole)
-        is_whole_block = len(block_holding(template.tree, hole)) == 1
-        if is_whole_block or not begins_line(template, hole):
+        start, end = template.start(metavariable), template.end(metavariable)
+        is_whole_block = len(block_holding(template.tree, metavariable)) == 1
+        if is_whole_block or not begins_line(template, metavariable):
             return Edit(start, end, "pass")
         return Edit(template.line_start(start), template.next_line(end), "")
 
-    def _some_statements(self, capture: Capture, hole: ast.Expr) -> Edit:
+    def _some_statements(self, capture: Capture, metavariable: ast.Expr) -> Edit:
         source, template = self._source, self._template
         first, last = capture.items[0], capture.items[-1]
         opens_the_match = capture.owner is first  # see `_leaving_comments_above`
@@ -125,17 +125,19 @@ class _Filler:
         comment = COMMENT_AFTER.match(source.text, end)
         if comment and comment.end() <= self._limit:
             end = comment.end()
-        code = moved(source, start, end, capture.items, template.indent_at(template.start(hole)))
+        code = moved(source, start, end, capture.items, template.indent_at(template.start(metavariable)))
         if is_elif(source, first):
             code = code.replace("elif", "if", 1)
-        return Edit(template.start(hole), template.end(hole), code)
+        return Edit(template.start(metavariable), template.end(metavariable), code)
 
-    def _misfit(self, written_hole: str, capture: Capture) -> Drift:
+    def _misfit(self, written_metavariable: str, capture: Capture) -> Drift:
         node: Any = capture.items[0]
         if not hasattr(node, "lineno"):  # a parameter list has no position of its own
             node = capture.owner
         found = brief(self._source.segment(node))
-        return Drift(f"{written_hole} to fit where the new code uses it", found, line=node.lineno, code="cannot-edit")
+        return Drift(
+            f"{written_metavariable} to fit where the new code uses it", found, line=node.lineno, code="cannot-edit"
+        )
 
 
 def rewrite(source: Source, match: Match, old: Pattern, new: Pattern) -> Edit:
@@ -153,7 +155,7 @@ def rewrite(source: Source, match: Match, old: Pattern, new: Pattern) -> Edit:
         return swap_expression(source, first, code)
 
     end = match.end
-    used = [captures[name] for name in new.holes if name in captures]
+    used = [captures[name] for name in new.metavariables if name in captures]
     if any(capture.holds_statements and source.end(capture.items[-1]) == end for capture in used):
         end = source.line_end(end)  # the last comment moves with its statement
     indent = indent_of(source, first)
@@ -174,7 +176,7 @@ def _leaving_comments_above(first: ast.stmt, captures: Captures) -> Captures:
 
 
 def _wrapping(old: Pattern, new: Pattern, *, statements: bool) -> Pattern | None:
-    """`new` with its copy of `old` made one hole, so that wrapped code keeps its own layout and comments."""
+    """`new` with its copy of `old` made one metavariable, so that wrapped code keeps its own layout and comments."""
     if old.family:
         return None
     template = Source(new.code)
@@ -184,6 +186,6 @@ def _wrapping(old: Pattern, new: Pattern, *, statements: bool) -> Pattern | None
         first = match.nodes[0]
         shares_a_line = isinstance(first, ast.stmt) and not begins_line(template, first)
         if same(list(match.nodes), wanted) and not shares_a_line:
-            hole = Edit(match.start, match.end, f"{PLACEHOLDER}{size}_{_WHOLE}")
-            return Pattern(template.edited([hole]).text)
+            metavariable = Edit(match.start, match.end, f"{PLACEHOLDER}{size}_{_WHOLE}")
+            return Pattern(template.edited([metavariable]).text)
     return None

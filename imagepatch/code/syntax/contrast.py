@@ -14,7 +14,7 @@ _LAYOUT = frozenset(",()\\")  # a formatter adds and drops these
 
 
 def contrast(wanted: str, found: str, *, is_pattern: bool = False) -> tuple[str, str]:
-    """Each on one short line. A pattern's holes, and comments, quotes and layout beside it, are no difference."""
+    """Each on one short line. In a pattern, metavariables, comments, quotes and layout are no difference."""
     if is_pattern:
         wanted, found = _without_comments(wanted), _without_comments(found)
     wanted, found = " ".join(wanted.split()), " ".join(found.split())
@@ -36,8 +36,8 @@ def _first_real_difference(wanted: str, found: str) -> tuple[int, int] | None:
     for old, new in differences(*spellings):
         start, end, their_start = old.start, old.stop, new.start
         spelt_out = [token for token in ours[start:end] if not token.group().startswith("$")]
-        is_hole = start < end and not spelt_out
-        if not is_hole:
+        is_metavariable = start < end and not spelt_out
+        if not is_metavariable:
             our_offset = ours[start].start() if start < len(ours) else len(wanted)
             their_offset = theirs[their_start].start() if their_start < len(theirs) else len(found)
             return our_offset, their_offset

@@ -25,7 +25,7 @@ class AddImport(PythonStep):
     code: Pattern = key(PATTERN, "One or more import statements.")
 
     def __post_init__(self) -> None:
-        if self.code.holes or not all(isinstance(statement, Import) for statement in self.code.body):
+        if self.code.metavariables or not all(isinstance(statement, Import) for statement in self.code.body):
             raise Invalid("must hold plain imports only", "use `insert` for other code", key="code")
 
     @property

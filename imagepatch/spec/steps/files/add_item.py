@@ -47,7 +47,7 @@ class AddItem(Following):
         if len(self.to.body) != 1 or not _holder_in(self.to.body[0]):
             hint = "write it like `connect($$$_)`, `NAMES = [$$$_]` or `from pkg import $$$_`"
             raise Invalid("is no call, list, tuple, set, dict or `from` import", hint, key="to")
-        if self._parsed(self.code, "code").holes:
+        if self._parsed(self.code, "code").metavariables:
             raise Invalid("can't hold a capture", "use a `replace` step", key="code")
         are_named = all(map(name_of, self._new))
         if not are_named and isinstance(self._holder_of(self.to.body[0]), ast.Call):

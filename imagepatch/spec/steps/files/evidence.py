@@ -7,7 +7,7 @@ import ast
 from collections.abc import Iterator, Sequence
 
 from imagepatch.code.match.matcher import captures_of, same
-from imagepatch.code.match.metavariables import hole_name
+from imagepatch.code.match.metavariables import metavariable_name
 from imagepatch.code.match.near_miss import NearMiss
 from imagepatch.code.match.pattern import Pattern, arguments_of
 from imagepatch.code.syntax.contrast import contrast
@@ -78,10 +78,10 @@ def _call_or_assignment(statement: ast.stmt) -> ast.AST | None:
 
 def _is_form_of(ours: ast.AST, node: ast.AST, kept: Sequence[ast.AST]) -> bool:
     if isinstance(ours, ast.Assign | ast.AnnAssign) and isinstance(node, ast.Assign | ast.AnnAssign):
-        return not hole_name(targets_of(ours)[0]) and _matches(targets_of(ours)[0], targets_of(node)[0])
+        return not metavariable_name(targets_of(ours)[0]) and _matches(targets_of(ours)[0], targets_of(node)[0])
     if not isinstance(ours, ast.Call) or not isinstance(node, ast.Call):
         return False
-    if hole_name(ours.func) or not _matches(ours.func, node.func):
+    if metavariable_name(ours.func) or not _matches(ours.func, node.func):
         return False
     # A variable may have been renamed, but a string tells one call of a callee from the others.
     labels = [item for item in arguments_of(ours) if _is_string(item)]

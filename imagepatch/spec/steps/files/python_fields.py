@@ -28,7 +28,7 @@ def _expression(text: str) -> Pattern:
 
 def _value(text: str) -> Pattern:
     pattern = _expression(text)
-    if pattern.holes:
+    if pattern.metavariables:
         raise Invalid(f"can't hold a capture: {pattern}", "use a `replace` step")
     return pattern
 
@@ -41,9 +41,9 @@ IN_DOC = "Look only in this function or class (`Class.method`), or in these."
 
 
 def check_captures(given: Pattern | None, used: Pattern, key: str) -> None:
-    """Refuse a hole in `used` that `given` doesn't fill."""
-    captured = given.holes if given else {}
-    for name, size in used.holes.items():
+    """Refuse a metavariable in `used` that `given` doesn't fill."""
+    captured = given.metavariables if given else {}
+    for name, size in used.metavariables.items():
         if name == ANONYMOUS or captured.get(name) != size:
             sign = "$$$" if size == "run" else "$"
             raise Invalid(f"uses {sign}{name}, which nothing captures", key=key)

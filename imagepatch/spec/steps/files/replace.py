@@ -53,7 +53,7 @@ class Replace(Following):
         if self.count != len(outermost(sites)):
             note = f" ({len(done)} of them already `{self.with_}`)" if todo and done else ""
             check_count(self.count, [site.line for site in sites], expected, note=note)
-        if self.with_.holes:
+        if self.with_.metavariables:
             self._mind_repeats(source, todo, context)
         self._check_quotes(source, todo, context)
         for _ in range(2 * len(todo)):  # a site inside another takes a round of its own, and so does unfolding
@@ -101,7 +101,7 @@ class Replace(Following):
         sites = [(site.start, site.end) for site in (*done, *todo)]
         places = Places(source.text, context.path, source.data)
         skipping = [*sites, *places.comments, *self._out_of_scope(source)]
-        misses = near_misses(source.text, self.find.written, skipping=skipping, has_holes=True)
+        misses = near_misses(source.text, self.find.written, skipping=skipping, has_metavariables=True)
         misses = [miss for miss in misses if not places.is_in_string((miss.start, miss.end))]
         rival = rival_among(misses, source, sites, is_python=True)
         for start, end in changed_forms(source, self.find, self.with_, regions(source, self.in_)):

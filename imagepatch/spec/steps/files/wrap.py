@@ -53,8 +53,8 @@ class Wrap(Following):
 
     def __post_init__(self) -> None:
         check_captures(_BODY_ALONE, self.with_, "with")
-        holes = [node for node in self.with_.nodes() if isinstance(node, ast.Expr) and run_name(node)]
-        if not holes or len(holes) != self.with_.code.count(_BODY_ALONE.code):
+        metavariables = [node for node in self.with_.nodes() if isinstance(node, ast.Expr) and run_name(node)]
+        if not metavariables or len(metavariables) != self.with_.code.count(_BODY_ALONE.code):
             raise Invalid("must have `$$$BODY` as a statement", "put it where the wrapped code goes", key="with")
         if self.with_.matches_anything:
             raise Invalid("adds nothing to `$$$BODY`", key="with")

@@ -81,8 +81,8 @@ def calls(draw):
         parameters.insert(most_unnamed, "*")
     first, *rest = [f"{name}: int = {defaults[name]}" for name in names]
     fillings = {"PARAMETERS": ", ".join(parameters), "SEEN": SEEN, "FIRST": first, "REST": "; ".join(rest)}
-    for hole, text in fillings.items():
-        definition = definition.replace(hole, text)
+    for placeholder, text in fillings.items():
+        definition = definition.replace(placeholder, text)
 
     unnamed = draw(st.integers(0, most_unnamed))
     value = st.sampled_from([30, 700])
