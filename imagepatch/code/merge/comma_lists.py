@@ -9,8 +9,8 @@ from imagepatch.code.align.outline import Text
 from imagepatch.code.align.sequences import gaps, matches
 from imagepatch.code.align.syntax_keys import Key, key_of
 from imagepatch.code.merge.verdicts import Clash, Overlap
-from imagepatch.code.rewrite.commas import CommaList, Piece
-from imagepatch.code.rewrite.items import comma_list_of, items_of, name_of
+from imagepatch.code.rewrite.commas import Piece
+from imagepatch.code.rewrite.items import comma_list_of, is_bare, items_of, name_of
 from imagepatch.code.syntax.parameters import parameters_in
 from imagepatch.code.syntax.text import COMMENT_AFTER, Edit, brief
 from imagepatch.code.syntax.walk import Function
@@ -46,12 +46,9 @@ class Listing:
     """One version of the list."""
 
     def __init__(self, text: Text, holder: Any) -> None:
-        commas = comma_list_of(text.source, holder)
-        if commas is None and isinstance(holder, ast.Tuple):
-            commas = CommaList(text.source, text.source.start(holder), text.source.end(holder))
-        if commas is None:
+        if isinstance(holder, ast.Call) and is_bare(text.source, holder):
             raise Overlap("upstream has changed the same code")
-        self.text, self.commas = text, commas
+        self.text, self.commas = text, comma_list_of(text.source, holder)
         self.items = list(self._parameters(holder) if isinstance(holder, Function) else self._items(holder))
 
     def _code(self, piece: Piece) -> str:
@@ -126,7 +123,7 @@ class Items:
         """Those that remove and add items."""
         removed, theirs = self._removed(), self._theirs
         indexes = [theirs.items.index(item) for item in removed]
-        edits = [theirs.commas.removed(index, along_with=indexes) for index in indexes]
+        edits = theirs.commas.removed(indexes)
         for after, added in self._added(removed).items():
             comments = [self._ours.comments_of(item) for item in added]
             edits += theirs.commas.added(

@@ -7,7 +7,7 @@ from typing import Any
 from imagepatch.code.match.matcher import Match, captures_of, is_of_kind, mentioned_decorators, same
 from imagepatch.code.match.metavariables import metavariable_name, parameters_name, run_name
 from imagepatch.code.match.pattern import Pattern
-from imagepatch.code.rewrite.item_runs import closing_bracket
+from imagepatch.code.rewrite.commas import closing_bracket
 from imagepatch.code.syntax.scopes import parameters_of
 from imagepatch.code.syntax.text import Edit, Source
 from imagepatch.code.syntax.walk import Definition, Function, blocks_of, position

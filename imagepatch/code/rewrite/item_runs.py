@@ -1,22 +1,17 @@
-"""Fills a `$$$` metavariable among arguments, elements or entries, and mends the commas around it."""
+"""Fills a `$$$` metavariable among arguments, elements or entries, or takes it out if it has captured nothing."""
 
 import ast
 import re
 from typing import Any, NamedTuple
 
 from imagepatch.code.match.matcher import Capture, Captures
-from imagepatch.code.match.metavariables import METAVARIABLE
-from imagepatch.code.match.pattern import item_lists
+from imagepatch.code.match.metavariables import METAVARIABLE, run_name
+from imagepatch.code.rewrite.items import Holder, comma_list_of, is_bare, items_of
 from imagepatch.code.rewrite.layout import moved
-from imagepatch.code.syntax.text import COMMENT_AFTER, INERT, Edit, Source
+from imagepatch.code.syntax.text import COMMENT_AFTER, Edit, Source
 from imagepatch.code.syntax.walk import Function
 
-_OPENING = ("(", "[", "{")
-_CLOSING = (")", "]", "}")
-# Brackets and commas. Strings and comments are matched only to step over those that they hold.
-_PUNCTUATION = re.compile(rf"{INERT}|[(),\[\]{{}}]", re.DOTALL)
 _COMMENT = r"[ \t]*#[^\r\n]*"
-_COMMA_BEFORE_AN_ITEM = r"\s*,\s*(?![\s)\]}])"
 
 
 class _Span(NamedTuple):
@@ -27,18 +22,35 @@ class _Span(NamedTuple):
     last_comma: int  # `end`, if no comma follows the last item
 
 
-def fill_run(source: Source, captures: Captures, template: Source, metavariable: re.Match[str]) -> Edit | None:
+def without_empty_runs(template: Source, captures: Captures) -> Source:
+    empty = {name for name, capture in captures.items() if not capture.items}
+    if not empty:
+        return template
+    edits = []
+    for node in ast.walk(template.tree):
+        if isinstance(node, Holder | ast.ClassDef):
+            indexes = [index for index, item in enumerate(items_of(node)) if run_name(item) in empty]
+            if indexes:
+                edits += comma_list_of(template, node).removed(indexes)
+    return template.edited(edits)
+
+
+def lone_runs(code: str) -> set[str]:
+    """The runs that are all that stands between a pair of brackets. They bring their list's whole layout along."""
+    return {match["name"] for match in re.finditer(rf"[(\[{{](?:\*\*)?{METAVARIABLE.pattern}[)\]}}]", code)}
+
+
+def fill_run(
+    source: Source, capture: Capture, template: Source, metavariable: re.Match[str], *, is_lone: bool
+) -> Edit | None:
     """None if what was captured can't stand there."""
-    capture = captures[metavariable["name"]]
     text = template.text
     start, end = metavariable.span()
     if text.endswith("**", 0, start):  # a metavariable in a dict, or after a keyword, was given these
         start -= len("**")
-    if not capture.items:
-        return _remove_metavariable(text, start, end, captures)
-    fills_the_brackets = text[start - 1] in _OPENING and text[end] in _CLOSING
-    holds_parameters = isinstance(capture.items[0], ast.arguments)
-    if capture.holds_statements or (holds_parameters and not fills_the_brackets):
+    fills_the_brackets = is_lone and text[start - 1] in "([{" and text[end] in ")]}"
+    is_parameters = isinstance(capture.items[0], ast.arguments)
+    if capture.holds_statements or (is_parameters and not fills_the_brackets):
         return None
     span = _span(source, capture)
     indent = template.indent_at(start)
@@ -57,82 +69,22 @@ def fill_run(source: Source, captures: Captures, template: Source, metavariable:
     return Edit(start, end, code if ends_in_comment else code.rstrip())
 
 
-def _remove_metavariable(text: str, start: int, end: int, captures: Captures) -> Edit:
-    """An empty run takes one comma with it."""
-    if comma := re.match(_COMMA_BEFORE_AN_ITEM, text[end:]):
-        return Edit(start, end + comma.end(), "")
-    before = text[:start].rstrip()
-    if before.endswith(",") and not _ends_with_empty_run(before, captures):
-        return Edit(len(before) - len(","), end, "")
-    if trailing_comma := re.match(r"\s*,", text[end:]):
-        return Edit(start, end + trailing_comma.end(), "")
-    return Edit(start, end, "")
-
-
-def _ends_with_empty_run(text: str, captures: Captures) -> bool:
-    """If so, that run takes the comma at the end of the text."""
-    metavariable = re.search(rf"{METAVARIABLE.pattern}\s*,$", text)
-    if not metavariable or metavariable["name"] not in captures:
-        return False
-    return not captures[metavariable["name"]].items
-
-
 def _span(source: Source, capture: Capture) -> _Span:
     owner: Any = capture.owner
-    if isinstance(owner, Function):
-        return _parameters_span(source, owner)
-    siblings = item_lists(owner)[0]
     first, last = capture.items[0], capture.items[-1]
-    opening = opening_bracket(source, owner, siblings[0])
-    if opening is None:
+    if is_bare(source, owner):
         return _Span(source.start(first), source.end(last), last_comma=source.end(last))
-    closing = closing_bracket(source, opening) if isinstance(owner, ast.ClassDef) else source.end(owner) - 1
-    if first is siblings[0]:
-        mark_before = opening
-    else:
-        previous = siblings[siblings.index(first) - 1]
-        mark_before = _find_mark(source, ",", source.end(previous), closing)
-    start = mark_before + 1
-    comma = _find_mark(source, ",", source.end(last), closing)
-    if last is siblings[-1]:
-        return _Span(start, closing, last_comma=comma)
+    commas = comma_list_of(source, owner)
+    if isinstance(owner, Function):
+        return _Span(commas.start, commas.end, last_comma=commas.end)
+    index = items_of(owner).index(first)
+    start = commas.pieces[index - 1].end_with_comma if index else commas.start
+    if index and source.line_of(start) == source.line_of(commas.pieces[index].start):
+        start = commas.pieces[index].start  # the space after a comma is no part of the run
+    last_piece = commas.pieces[index + len(capture.items) - 1]
+    comma = last_piece.comma or commas.end
+    if last_piece is commas.pieces[-1]:
+        return _Span(start, commas.end, last_comma=comma)
     if COMMENT_AFTER.match(source.text, comma):
         return _Span(start, source.next_line(comma), last_comma=comma)
     return _Span(start, comma, last_comma=comma)
-
-
-def _parameters_span(source: Source, function: Function) -> _Span:
-    opening = source.text.index("(", source.offset(function.lineno, function.col_offset))
-    closing = closing_bracket(source, opening)
-    return _Span(opening + 1, closing, last_comma=closing)
-
-
-def opening_bracket(source: Source, owner: ast.AST, first_item: ast.AST) -> int | None:
-    """None if the items have no brackets of their own: in a bare tuple, or a generator as the only argument."""
-    if isinstance(owner, ast.Call):
-        opening = _find_mark(source, "(", source.end(owner.func), source.end(owner))
-    elif isinstance(owner, ast.ClassDef):
-        opening = _find_mark(source, "(", source.offset(owner.lineno, owner.col_offset), source.end(owner))
-    else:
-        opening = source.start(owner)
-    return opening if opening < source.start(first_item) else None
-
-
-def _find_mark(source: Source, mark: str, start: int, end: int) -> int:
-    """Where the first such bracket or comma is, or `end` if there is none."""
-    for token in _PUNCTUATION.finditer(source.text, start, end):
-        if token.group() == mark:
-            return token.start()
-    return end
-
-
-def closing_bracket(source: Source, opening: int) -> int:
-    depth = 0
-    for token in _PUNCTUATION.finditer(source.text, opening):
-        if token.group() in _OPENING:
-            depth += 1
-        elif token.group() in _CLOSING:
-            depth -= 1
-        if depth == 0:
-            return token.start()
-    raise AssertionError("parsed code has balanced brackets")

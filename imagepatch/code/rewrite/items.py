@@ -7,48 +7,56 @@ from typing import Any
 from imagepatch.code.match.matcher import Captures, same
 from imagepatch.code.match.metavariables import run_name
 from imagepatch.code.match.pattern import Pattern, item_lists
-from imagepatch.code.rewrite.commas import CommaList
-from imagepatch.code.rewrite.item_runs import closing_bracket, opening_bracket
+from imagepatch.code.rewrite.commas import CommaList, closing_bracket, next_parenthesis
 from imagepatch.code.syntax.extra_nodes import Entry
 from imagepatch.code.syntax.parameters import parameters_in
 from imagepatch.code.syntax.scopes import bound_name
 from imagepatch.code.syntax.text import Source
-from imagepatch.code.syntax.walk import Function, position
+from imagepatch.code.syntax.walk import Definition, Function, position
 
 Holder = ast.Call | ast.List | ast.Tuple | ast.Set | ast.Dict | ast.ImportFrom
 
 
-def items_of(holder: Holder) -> list[Any]:
-    (items,) = item_lists(holder)
-    return items
+def items_of(holder: Holder | ast.ClassDef) -> list[Any]:
+    """A class's are its bases and keywords."""
+    return item_lists(holder)[0]
 
 
-def comma_list_of(source: Source, holder: Holder | Function) -> CommaList | None:
-    """A function's is that of its parameters. None for a bare tuple, and a call of nothing but a bare generator."""
+def comma_list_of(source: Source, holder: Holder | Definition | ast.Import) -> CommaList:
+    """A function's is that of its parameters. A class must have brackets."""
     if isinstance(holder, Function):
+        extents = [(source.start(node), source.end(default or node)) for node, default in parameters_in(holder)]
+    else:
+        items = holder.names if isinstance(holder, ast.Import) else items_of(holder)
+        extents = [(source.start(item), source.end(item)) for item in items]
+    opening = _opening_bracket(source, holder)
+    if opening is None:
+        start = source.start(holder) if isinstance(holder, ast.Tuple) else extents[0][0]
+        return CommaList(source, start, source.end(holder), extents)
+    closing = closing_bracket(source, opening) if isinstance(holder, Definition) else source.end(holder) - 1
+    return CommaList(source, opening + 1, closing, extents)
+
+
+def is_bare(source: Source, holder: ast.AST) -> bool:
+    """Whether it is a tuple without brackets, or a call whose brackets are also those of a generator."""
+    if isinstance(holder, ast.Call):
+        return bool(holder.args) and source.end(holder.args[0]) == source.end(holder)
+    return isinstance(holder, ast.Tuple) and _opening_bracket(source, holder) is None
+
+
+def _opening_bracket(source: Source, holder: Holder | Definition | ast.Import) -> int | None:
+    if isinstance(holder, Definition):
         type_parameters = getattr(holder, "type_params", None)
         after_name = source.end(type_parameters[-1]) if type_parameters else source.offset(*position(holder))
-        start = source.text.index("(", after_name)
-        spans = [(source.start(node), source.end(default or node)) for node, default in parameters_in(holder)]
-        return CommaList(source, start + 1, closing_bracket(source, start), spans)
-    items = items_of(holder)
-    extents = [(source.start(item), source.end(item)) for item in items]
-    end = source.end(holder)
-    if isinstance(holder, ast.ImportFrom) and source.text[end - 1] != ")":
-        return CommaList(source, source.start(items[0]), end, extents)
-    opening = _opening(source, holder)
-    return None if opening is None else CommaList(source, opening + 1, end - 1, extents)
-
-
-def _opening(source: Source, holder: Holder) -> int | None:
-    start = source.start(holder)
-    if isinstance(holder, ast.ImportFrom):
-        return source.text.index("(", start)
+        return next_parenthesis(source, after_name)
     if isinstance(holder, ast.Call):
-        items = items_of(holder)
-        return opening_bracket(source, holder, items[0]) if items else source.text.index("(", source.end(holder.func))
-    is_enclosed = source.text[start] in "([{" and closing_bracket(source, start) == source.end(holder) - 1
-    return start if is_enclosed else None
+        return next_parenthesis(source, source.end(holder.func))
+    start, last = source.start(holder), source.end(holder) - 1
+    if isinstance(holder, ast.Import | ast.ImportFrom):
+        return next_parenthesis(source, start) if source.text[last] == ")" else None
+    if isinstance(holder, ast.Tuple) and (source.text[start] != "(" or closing_bracket(source, start) != last):
+        return None
+    return start
 
 
 def name_of(item: ast.AST) -> str:

@@ -8,7 +8,7 @@ from imagepatch.code.match.matcher import Capture, Captures, Match, find, same
 from imagepatch.code.match.metavariables import METAVARIABLE, PLACEHOLDER
 from imagepatch.code.match.pattern import UNKNOWN, Pattern
 from imagepatch.code.rewrite.implicit_parts import with_unmentioned
-from imagepatch.code.rewrite.item_runs import fill_run
+from imagepatch.code.rewrite.item_runs import fill_run, lone_runs, without_empty_runs
 from imagepatch.code.rewrite.layout import begins_line, indent_of, lay_out, moved, start_with_comments
 from imagepatch.code.rewrite.parentheses import swap_expression
 from imagepatch.code.syntax.extra_nodes import clauses_of, is_elif
@@ -35,24 +35,23 @@ def _filled(source: Source, pattern: Pattern, captures: Captures, indent: str, l
     if not pattern.metavariables:
         return code
     header = "if 1:\n" if indent else ""  # indented code doesn't parse by itself
-    template = Source(header + code + "\n")
-    filler = _Filler(source, template, captures, limit)
-    filled = template.edited([filler.edit_for(metavariable) for metavariable in METAVARIABLE.finditer(template.text)])
+    filled = _Filler(source, Source(header + code + "\n"), captures, limit).filled()
     return filled.text[len(header) :].rstrip("\n")
 
 
-def expression_code(source: Source, pattern: Pattern, captures: Captures, at: int, limit: int = 0) -> str:
-    """A one-expression pattern, to go at the offset `at`."""
+def expression_code(source: Source, pattern: Pattern, captures: Captures, indent: str, limit: int = 0) -> str:
+    """A one-expression pattern, to go on a line that has this indent."""
     bare = Pattern(Source(pattern.code).segment(pattern.body[0]))  # a comment would swallow the rest of the line
-    return fill(source, bare, captures, source.indent_at(at), limit).lstrip()
+    return fill(source, bare, captures, indent, limit).lstrip()
 
 
 class _Filler:
-    """Makes the edits that put text from `source` into the metavariables of `template`."""
+    """Puts text from `source` into the metavariables of `template`."""
 
     def __init__(self, source: Source, template: Source, captures: Captures, limit: int) -> None:
         self._source = source
-        self._template = template
+        self._lone_runs = lone_runs(template.text)
+        self._template = template = without_empty_runs(template, captures)
         self._captures = captures
         self._limit = limit
         # By their offsets: the template's names, and those of them that stand alone as statements.
@@ -64,7 +63,10 @@ class _Filler:
             elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Name):
                 self._statements[template.start(node)] = node
 
-    def edit_for(self, metavariable: re.Match[str]) -> Edit:
+    def filled(self) -> Source:
+        return self._template.edited(map(self._edit_for, METAVARIABLE.finditer(self._template.text)))
+
+    def _edit_for(self, metavariable: re.Match[str]) -> Edit:
         name = metavariable["name"]
         capture = self._captures.get(name)
         if capture is None:  # only when undoing
@@ -75,7 +77,7 @@ class _Filler:
         if statement and capture.holds_statements:
             return self._some_statements(capture, statement)
         if metavariable["size"] == "run":
-            edit = fill_run(self._source, self._captures, self._template, metavariable)
+            edit = fill_run(self._source, capture, self._template, metavariable, is_lone=name in self._lone_runs)
             written = f"$$${name}"
         else:
             edit = self._one_item(capture.items[0], metavariable)
@@ -151,7 +153,7 @@ def rewrite(source: Source, match: Match, old: Pattern, new: Pattern) -> Edit:
     elif statements:
         new = with_unmentioned(source, match, old, new)
     if not statements:
-        code = expression_code(source, new, captures, at=match.start, limit=match.end)
+        code = expression_code(source, new, captures, source.indent_at(match.start), limit=match.end)
         return swap_expression(source, first, code)
 
     end = match.end

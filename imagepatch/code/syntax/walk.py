@@ -260,13 +260,3 @@ def preamble_length(region: Region) -> int:
             break
         length += 1
     return length
-
-
-def depth(node: ast.AST) -> int:
-    """How many levels the node's tree has."""
-    levels = 0
-    level = [node]
-    while level:
-        levels += 1
-        level = [child for parent in level for child in ast.iter_child_nodes(parent)]
-    return levels

@@ -9,7 +9,7 @@ from typing import Any
 from imagepatch.code.match.matcher import captures_of, find, same
 from imagepatch.code.match.pattern import Pattern, PatternError
 from imagepatch.code.rewrite.commas import CommaList, pieces_of
-from imagepatch.code.rewrite.items import Holder, comma_list_of, items_of, name_of, twin_of
+from imagepatch.code.rewrite.items import Holder, comma_list_of, is_bare, items_of, name_of, twin_of
 from imagepatch.code.syntax.imports import sorted_place
 from imagepatch.code.syntax.text import Edit, Source, brief
 from imagepatch.code.syntax.walk import regions
@@ -118,21 +118,18 @@ class AddItem(Following):
             check_quotes(new, items[-1], source, context, line=holder.lineno, key="code")
 
     def unwrite(self, source: Source, context: Context) -> Source:
-        """One item of each list at a time, from the last, since neighbours share a comma."""
-        doomed = [self._indexes_of_ours(holder) for holder in self._holders(source)]
-        while any(doomed):
-            pairs = zip(self._holders(source), doomed, strict=False)
-            source = source.edited([_comma_list(source, holder).removed(ours.pop()) for holder, ours in pairs if ours])
-            if len(self._holders(source)) != len(doomed):
-                break
-        return source
+        edits = []
+        for holder in self._holders(source):
+            if indexes := self._indexes_of_ours(holder):
+                edits += _comma_list(source, holder).removed(indexes)
+        return source.edited(edits)
 
     def _indexes_of_ours(self, holder: Holder) -> list[int]:
         items = items_of(holder)
         if self._is_a_run(holder):
             start = self._start_of_run(items)
             return [] if start is None else list(range(start, start + len(self._new)))
-        ours = sorted(items.index(twin) for new in self._new if (twin := twin_of(new, items)))
+        ours = sorted({items.index(twin) for new in self._new if (twin := twin_of(new, items))})
         return ours[1:] if isinstance(holder, ast.ImportFrom) and len(ours) == len(items) else ours
 
     def _holders(self, source: Source) -> list[Holder]:
@@ -236,8 +233,8 @@ def _display_in(holder: Holder | None) -> Holder | None:
 
 
 def _comma_list(source: Source, holder: Holder) -> CommaList:
-    if listed := comma_list_of(source, holder):
-        return listed
+    if not is_bare(source, holder):
+        return comma_list_of(source, holder)
     found = f"`{brief(source.segment(holder))}`"
     raise Drift(
         "items in brackets of their own", found, line=holder.lineno, fix="use a `replace` step", code="cannot-edit"

@@ -58,15 +58,15 @@ class AddParameter(Counted, PythonStep):
         edits = []
         for function in self._functions(source):
             if twin := _named(function, self._new.name):
-                listed = _comma_list(source, function)
-                edits.append(listed.removed(_index_in(source, listed, twin)))
+                listed = comma_list_of(source, function)
+                edits += listed.removed([_index_in(source, listed, twin)])
         return source.edited(edits)
 
     def _functions(self, source: Source) -> list[Function]:
         return [region for region in regions(source, self.in_) if isinstance(region, Function)]
 
     def _edits(self, source: Source, function: Function) -> list[Edit]:
-        listed = _comma_list(source, function)
+        listed = comma_list_of(source, function)
         twin = _named(function, self._new.name)
         if twin and not same(list(twin), list(self._new)):
             piece = listed.pieces[_index_in(source, listed, twin)]
@@ -116,12 +116,6 @@ def _comments_out_the_rest(code: str) -> bool:
 
 def _named(function: Function, name: str) -> Parameter | None:
     return next((parameter for parameter in parameters_in(function) if parameter.name == name), None)
-
-
-def _comma_list(source: Source, function: Function) -> CommaList:
-    listed = comma_list_of(source, function)
-    assert listed, "parameters have brackets"
-    return listed
 
 
 def _index_in(source: Source, listed: CommaList, parameter: Parameter) -> int:

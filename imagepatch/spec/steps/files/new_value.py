@@ -126,7 +126,7 @@ class NewValue(Counted, PythonStep):
         return [self._swap(source, value, self.from_ or Pattern(UNKNOWN))]
 
     def _swap(self, source: Source, value: ast.expr, new: Pattern) -> Edit:
-        return swap_expression(source, value, expression_code(source, new, {}, source.start(value)))
+        return swap_expression(source, value, expression_code(source, new, {}, source.indent_at(source.start(value))))
 
     def _describe(self, source: Source, value: ast.expr) -> str:
         return f"{self.name}={brief(source.segment(value))}"

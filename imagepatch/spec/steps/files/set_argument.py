@@ -10,9 +10,10 @@ from imagepatch.code.index.code import Code
 from imagepatch.code.index.signatures import passed_by_name
 from imagepatch.code.match.matcher import matches
 from imagepatch.code.match.pattern import Pattern
+from imagepatch.code.rewrite.items import comma_list_of, is_bare
 from imagepatch.code.rewrite.template import expression_code
-from imagepatch.code.syntax.text import Edit, Source, brief, least_edit, read_source
-from imagepatch.code.syntax.walk import Region, depth, dotted_name, nodes_on, position, regions
+from imagepatch.code.syntax.text import Edit, Source, brief, read_source
+from imagepatch.code.syntax.walk import Region, dotted_name, nodes_on, position, regions
 from imagepatch.core.drift import Absent, Drift
 from imagepatch.core.errors import nearest
 from imagepatch.core.fields import WHOLE_NUMBER, key
@@ -25,8 +26,6 @@ from imagepatch.spec.steps.files.python_fields import EXPRESSION, IN_DOC, REGION
 
 if TYPE_CHECKING:
     from imagepatch.spec.steps.files.call_site import CallSite
-
-_LIBCST_DEPTH = 100  # it overflows the stack at about 400
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -96,7 +95,7 @@ class SetArgument(NewValue, Following):
         if self.to:
             check_quotes(self.to, site.default, source, context, line=call.lineno)
         site.mind_adding(self.wanted.expression, self.floor, has_position=self.position is not None)
-        return [self._add(source, call, by_name=not site.has_no_name)]
+        return self._add(source, call, by_name=not site.has_no_name)
 
     def _default_is_enough(self, site: "CallSite", call: ast.Call) -> bool:
         floor = self.floor
@@ -142,25 +141,20 @@ class SetArgument(NewValue, Following):
         if site.has_no_name and not site.is_next:
             found = f"{text}, whose callee takes {self.name} only by position"
             raise Drift(expected, found, line=call.lineno, fix="use a `replace` step", code="cannot-edit")
-        if depth(call) > _LIBCST_DEPTH:
-            raise Drift(
-                "a call that libcst can rewrite",
-                "one nested too deeply",
-                line=call.lineno,
-                fix="use a `text` step",
-                code="cannot-edit",
-            )
 
-    def _add(self, source: Source, call: ast.Call, *, by_name: bool) -> Edit:
-        from imagepatch.code.rewrite import cst
-
-        value = expression_code(source, self.wanted, {}, at=source.end(call))
+    def _add(self, source: Source, call: ast.Call, *, by_name: bool) -> list[Edit]:
+        value = expression_code(source, self.wanted, {}, indent="")
         needs_brackets = isinstance(self.wanted.expression, ast.Tuple) or "\n" in value
         has_brackets = value.startswith(("(", "[", "{")) and value.endswith((")", "]", "}"))
         if needs_brackets and not has_brackets:
             value = f"({value})"
-        new_call = cst.add_keyword(source.segment(call), self.name if by_name else "", value)
-        return least_edit(source, source.start(call), source.end(call), new_call)
+        arguments = comma_list_of(source, call)
+        edits = []
+        if is_bare(source, call):  # a generator may share the call's brackets only while it is alone
+            (generator,) = arguments.pieces
+            edits = [Edit(generator.start, generator.start, "("), Edit(generator.end, generator.end, ")")]
+        argument = f"{self.name}={value}" if by_name else value
+        return edits + arguments.added(len(arguments.pieces), [argument], adds_trailing_comma=False)
 
     def _similar_call(self, scope: list[Region]) -> ast.Call | None:
         """The first call of the callee that looks most like a new name for ours."""

@@ -95,7 +95,6 @@ def test_the_value_is_source_text(project, value, written):
         ("wait_tcp_ready(h, timeout=30)", TIMEOUT, "nearest is wait_tcp_ready(h, timeout=30)"),
         ("wait()", ADD.replace("600", "false"), "Python spells it False"),
         ("wait()", ADD.replace("600", '"fast"'), "inner quotes"),
-        ("wait(" + " + ".join("1" * 400) + ")", ADD, "nested too deeply"),
         ("def broken(:\n", ADD, "can parse"),
     ],
 )

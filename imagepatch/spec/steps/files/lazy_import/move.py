@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from imagepatch.code.import_time.flow import is_main_guard
 from imagepatch.code.index.code import Code
 from imagepatch.code.rewrite import layout
+from imagepatch.code.rewrite.items import comma_list_of
 from imagepatch.code.syntax.imports import Import, aliases_in, import_code, is_within
 from imagepatch.code.syntax.scopes import Names, Use, bound_name, has_lazy_annotations
-from imagepatch.code.syntax.text import NEWLINE, Edit, least_edit, string_literal
+from imagepatch.code.syntax.text import NEWLINE, Edit, string_literal
 from imagepatch.code.syntax.walk import (
     Block,
     Function,
@@ -165,10 +166,7 @@ class Move:
     def _removal(self, statement: Import, aliases: list[ast.alias], replacement: str) -> Iterator[Edit]:
         source = self._source
         if len(aliases) < len(statement.names):
-            from imagepatch.code.rewrite import cst
-
-            rest = cst.drop_aliases(source.segment(statement), [statement.names.index(alias) for alias in aliases])
-            yield least_edit(source, source.start(statement), source.end(statement), rest)
+            yield from comma_list_of(source, statement).removed([statement.names.index(alias) for alias in aliases])
             if replacement:
                 yield layout.insert_after(source, statement, replacement)
         elif replacement:
