@@ -8,7 +8,7 @@ from typing import Any
 from imagepatch.authoring.derive.as_patterns import ANY_RUN, Written, expression_of, looser_calls
 from imagepatch.code.align.sequences import differences
 from imagepatch.code.match.matcher import same
-from imagepatch.code.rewrite.items import Holder, items_of, name_of
+from imagepatch.code.rewrite.items import Container, items_of, name_of
 from imagepatch.code.rewrite.layout import moved
 from imagepatch.code.syntax.extra_nodes import Entry
 from imagepatch.code.syntax.text import Source
@@ -18,7 +18,7 @@ _Valued = ast.Assign | ast.AnnAssign | ast.AugAssign | ast.Return | ast.Await
 _BRACKETS = {ast.List: ("[", "]"), ast.Tuple: ("(", ")"), ast.Set: ("{", "}"), ast.Dict: ("{", "}")}
 
 
-def pair_items(old: Holder, new: Holder) -> list[tuple[Any, Any]] | None:
+def pair_items(old: Container, new: Container) -> list[tuple[Any, Any]] | None:
     """None if an item has come or gone."""
     ours, theirs = items_of(old), items_of(new)
     if list(map(name_of, ours)) != list(map(name_of, theirs)):
@@ -26,14 +26,14 @@ def pair_items(old: Holder, new: Holder) -> list[tuple[Any, Any]] | None:
     return list(zip(ours, theirs, strict=True))
 
 
-def _first_change(old: Holder, new: Holder) -> tuple[range, list[Any]] | None:
+def _first_change(old: Container, new: Container) -> tuple[range, list[Any]] | None:
     """Some of the old items, and those that take their place."""
-    ours, theirs = ([name_of(item) or ast.dump(item) for item in items_of(holder)] for holder in (old, new))
+    ours, theirs = ([name_of(item) or ast.dump(item) for item in items_of(container)] for container in (old, new))
     runs = differences(ours, theirs)
     return (runs[0].old, items_of(new)[runs[0].new.start : runs[0].new.stop]) if runs else None
 
 
-def added_items(around: Sequence[Any], new: Holder, source: Source) -> Iterator[Written]:
+def added_items(around: Sequence[Any], new: Container, source: Source) -> Iterator[Written]:
     """`around` leads from the statement down to the old list."""
     old = around[-1]
     change = _first_change(old, new)
@@ -71,20 +71,20 @@ def _loosely(item: Any, metavariable: str = "$_") -> str:
 
 def _targets(around: Sequence[Any], index: int) -> Iterator[str]:
     """Patterns for the list, from the one that says least. The last ones name an item above `index`."""
-    holder = around[-1]
-    if isinstance(holder, ast.ImportFrom):
-        start = f"from {'.' * holder.level}{holder.module or ''} import"
-        yield from (f"{start} {ANY_RUN}", f"{start} {ast.unparse(holder.names[0])}, {ANY_RUN}")
+    container = around[-1]
+    if isinstance(container, ast.ImportFrom):
+        start = f"from {'.' * container.level}{container.module or ''} import"
+        yield from (f"{start} {ANY_RUN}", f"{start} {ast.unparse(container.names[0])}, {ANY_RUN}")
         return
-    items = items_of(holder)
-    loose = [ast.unparse(call) for call in looser_calls(holder)] or [_enclosed(holder, [ANY_RUN])]
-    if isinstance(holder, ast.Call):
+    items = items_of(container)
+    loose = [ast.unparse(call) for call in looser_calls(container)] or [_enclosed(container, [ANY_RUN])]
+    if isinstance(container, ast.Call):
         yield from loose
     if all(isinstance(node, _Valued) for node in around[:-1]):
         yield from (ast.unparse(_with_value(around, ast.Name(pattern))) for pattern in loose)
     for spelling in (_loosely, _spelt):
         for item in reversed(items[:index]):
-            yield _enclosed(holder, [ANY_RUN, spelling(item), ANY_RUN])
+            yield _enclosed(container, [ANY_RUN, spelling(item), ANY_RUN])
 
 
 def _spelt(item: Any) -> str:
@@ -94,21 +94,21 @@ def _spelt(item: Any) -> str:
 def _with_value(around: Sequence[Any], value: ast.expr) -> Any:
     made: Any = value
     for node in reversed(around[:-1]):
-        holder = copy.copy(node)
-        holder.value, made = made, holder
+        container = copy.copy(node)
+        container.value, made = made, container
     return made
 
 
-def _enclosed(holder: Holder, items: Sequence[str]) -> str:
+def _enclosed(container: Container, items: Sequence[str]) -> str:
     listed = ", ".join(items)
-    if isinstance(holder, ast.Call):
-        return f"{ast.unparse(ast.Call(holder.func, [], []))[:-1]}{listed})"
-    opening, closing = _BRACKETS[type(holder)]
-    comma = "," if isinstance(holder, ast.Tuple) and len(items) == 1 else ""
+    if isinstance(container, ast.Call):
+        return f"{ast.unparse(ast.Call(container.func, [], []))[:-1]}{listed})"
+    opening, closing = _BRACKETS[type(container)]
+    comma = "," if isinstance(container, ast.Tuple) and len(items) == 1 else ""
     return f"{opening}{listed}{comma}{closing}"
 
 
-def item_windows(old: Holder, new: Holder, source: Source) -> Iterator[Written]:
+def item_windows(old: Container, new: Container, source: Source) -> Iterator[Written]:
     """Replaces some items. Their neighbours are spelt out, so that the result shows where they stood."""
     ours, theirs = items_of(old), items_of(new)
     change = _first_change(old, new)

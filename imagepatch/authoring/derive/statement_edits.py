@@ -19,7 +19,7 @@ from imagepatch.authoring.derive.comma_lists import added_items, item_windows, p
 from imagepatch.authoring.derive.differences import Difference
 from imagepatch.code.align.comments import comments_in
 from imagepatch.code.match.matcher import same
-from imagepatch.code.rewrite.items import Holder
+from imagepatch.code.rewrite.items import Container
 from imagepatch.code.rewrite.layout import start_with_comments
 from imagepatch.code.syntax.parameters import Parameter, parameters_in
 from imagepatch.code.syntax.text import Source
@@ -51,14 +51,14 @@ def edits_inside(difference: Difference, old: Source, new: Source, positional: P
         yield from _parameters(difference, before, after, new, positional)
     chain = _path_to_first_change(before, after)
     innermost = chain[-1]
-    if isinstance(innermost.before, Holder) and type(innermost.before) is type(innermost.after):
+    if isinstance(innermost.before, Container) and type(innermost.before) is type(innermost.after):
         yield from added_items([change.before for change in chain], innermost.after, new)
     yield from _new_values(difference, chain, old, new)
     yield from _replacements(chain, old, new)
     if blocks_of(before):
         yield from _new_header(before, after, new)
     for change in reversed(chain):
-        if isinstance(change.before, Holder) and type(change.before) is type(change.after):
+        if isinstance(change.before, Container) and type(change.before) is type(change.after):
             yield from item_windows(change.before, change.after, new)
 
 
@@ -74,7 +74,7 @@ def _children(old: Any, new: Any) -> list[_Change]:
     """Empty unless the two have the same shape."""
     if type(old) is not type(new) or isinstance(old, ast.JoinedStr):
         return []
-    if isinstance(old, Holder):
+    if isinstance(old, Container):
         callees = [_Change(old.func, new.func)] if isinstance(old, ast.Call) else []
         items = pair_items(old, new)
         return [] if items is None else [*callees, *(_Change(*pair) for pair in items)]

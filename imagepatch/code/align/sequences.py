@@ -48,8 +48,12 @@ def differences(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Run]:
 
 def likeness(one: Counter[_Item], other: Counter[_Item]) -> float:
     """From 0, for nothing in common, to 1."""
-    total = one.total() + other.total()
     shared = sum(min(one[item], other[item]) for item in one.keys() & other.keys())
+    return dice_coefficient(shared, one.total() + other.total())
+
+
+def dice_coefficient(shared: int, total: int) -> float:
+    """The likeness of two collections that have `total` items between them, with `shared` pairs of equal ones."""
     return 2 * shared / total if total else 1.0
 
 

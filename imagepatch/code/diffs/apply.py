@@ -12,12 +12,12 @@ def switched(lines: Lines, hunks: Sequence[Hunk], sites: Sequence[Site]) -> byte
     done = 0
     for hunk, site in zip(hunks, sites, strict=True):
         result += lines.all[done : site.start]
-        result += _other_side(lines, hunk.reversed() if site.applied else hunk, site)
+        result += _postimage(lines, hunk.reversed() if site.applied else hunk, site)
         done = site.end
     return b"".join(result + lines.all[done:])
 
 
-def _other_side(lines: Lines, hunk: Hunk, site: Site) -> list[bytes]:
+def _postimage(lines: Lines, hunk: Hunk, site: Site) -> list[bytes]:
     ending = _ending_for_added_lines(lines, hunk, site)
     old_lines = iter(lines.all[site.start : site.end])
     result = []

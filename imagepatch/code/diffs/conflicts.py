@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from imagepatch.code.diffs.hunk import Site
 from imagepatch.code.diffs.lines import is_same_line
-from imagepatch.code.diffs.near_miss import likenesses
+from imagepatch.code.diffs.near_miss import partial_matches
 from imagepatch.code.diffs.scope import heading_above
 from imagepatch.code.diffs.search import Search
 from imagepatch.code.syntax.contrast import contrast
@@ -75,9 +75,11 @@ def _best_start(search: Search, number: int, expected: int) -> int:
         choices.insert(0, own_scopes)
     wanted = search.hunks[number].old
     for scopes in choices:
-        alike = [like for like in likenesses(search.lines, wanted, scopes) if len(like.shared) * 3 > len(wanted)]
+        alike = [
+            match for match in partial_matches(search.lines, wanted, scopes) if len(match.shared) * 3 > len(wanted)
+        ]
         if alike:
-            return max(alike, key=lambda like: (like.aligned, -abs(like.start - expected))).start
+            return max(alike, key=lambda match: (match.aligned, -abs(match.start - expected))).start
     return max(expected, 0)
 
 

@@ -46,7 +46,8 @@ class Hunk(NamedTuple):
         """One side has no lines at all, so that side fits anywhere."""
         return not self.old or not self.new
 
-    def side(self, applied: bool) -> list[bytes]:
+    def file_lines(self, applied: bool) -> list[bytes]:
+        """What a file has there before the hunk is applied, or after."""
         return self.new if applied else self.old
 
     def start(self, applied: bool) -> int:

@@ -18,13 +18,13 @@ _BOILERPLATE = 10  # times that a line such as `)` stands in a file, at least
 _FEWEST_UNIQUE = 2  # lines that tell a place from its boilerplate; one alone might be a twin's
 
 
-class Likeness(NamedTuple):
+class PartialMatch(NamedTuple):
     start: int
     shared: frozenset[int]  # the numbers of the wanted lines that stand there, give or take a few lines
     aligned: int  # how many of them are just where they belong
 
 
-def likenesses(lines: Lines, wanted: Sequence[bytes], scopes: Sequence[range]) -> list[Likeness]:
+def partial_matches(lines: Lines, wanted: Sequence[bytes], scopes: Sequence[range]) -> list[PartialMatch]:
     """Every place in the scopes that has some of the wanted lines. Blank lines don't count."""
     numbers_at: dict[int, set[int]] = defaultdict(set)
     for number, line in enumerate(wanted[:_MOST_LINES]):
@@ -34,13 +34,13 @@ def likenesses(lines: Lines, wanted: Sequence[bytes], scopes: Sequence[range]) -
     found = []
     for start, numbers in numbers_at.items():
         nearby = (numbers_at.get(other, ()) for other in range(start - _SLACK, start + _SLACK + 1))
-        found.append(Likeness(start, frozenset().union(*nearby), len(numbers)))
+        found.append(PartialMatch(start, frozenset().union(*nearby), len(numbers)))
     return found
 
 
 def likeliest_start(lines: Lines, hunk: Hunk) -> int:
     """For a hunk that fits nowhere: where the file has most of its lines, or else the line that it names."""
-    found = likenesses(lines, hunk.old, [lines.everywhere])
+    found = partial_matches(lines, hunk.old, [lines.everywhere])
     best = max(
         found, key=lambda each: (len(each.shared), each.aligned, -abs(each.start - hunk.old_start)), default=None
     )
@@ -54,23 +54,23 @@ def rival(search: Search, number: int, site: Site, neighbours: list[int]) -> int
     """
     hunk = search.hunks[number]
     old_lines = [(mark, line) for mark, line in hunk.lines if mark != ADDED]
-    telling = {index for index, (_, line) in enumerate(old_lines) if line.strip()}
-    context = {index for index in telling if old_lines[index][0] == KEPT}
+    nonblank = {index for index, (_, line) in enumerate(old_lines) if line.strip()}
+    context = {index for index in nonblank if old_lines[index][0] == KEPT}
     scopes = search.scopes(number, applied=False) if search.is_in_scope(number, site) else [search.lines.everywhere]
     counts = [search.lines.count(line) for _, line in old_lines]
-    is_distinct = sum(counts[index] == 1 for index in telling) >= _FEWEST_UNIQUE
-    for likeness in likenesses(search.lines, hunk.old, [within_reach(site, neighbours)]):
-        is_the_site = site.start - len(old_lines) < likeness.start < site.end
-        if is_the_site or len(likeness.shared) < _FEWEST_SHARED or not is_within(likeness.start, scopes):
+    is_distinct = sum(counts[index] == 1 for index in nonblank) >= _FEWEST_UNIQUE
+    for match in partial_matches(search.lines, hunk.old, [within_reach(site, neighbours)]):
+        is_the_site = site.start - len(old_lines) < match.start < site.end
+        if is_the_site or len(match.shared) < _FEWEST_SHARED or not is_within(match.start, scopes):
             continue
-        if is_distinct and all(counts[index] >= _BOILERPLATE for index in likeness.shared):
+        if is_distinct and all(counts[index] >= _BOILERPLATE for index in match.shared):
             continue
-        offset = likeness.start - hunk.start(site.applied)
+        offset = match.start - hunk.start(site.applied)
         is_nearer = distance(offset, neighbours) < distance(site.offset, neighbours)
-        if is_nearer and len(likeness.shared) >= len(telling) * _SHARE:
-            return likeness.start
-        if len(context) >= _FEWEST_SHARED and context <= likeness.shared:
-            return likeness.start
+        if is_nearer and len(match.shared) >= len(nonblank) * _SHARE:
+            return match.start
+        if len(context) >= _FEWEST_SHARED and context <= match.shared:
+            return match.start
     return None
 
 

@@ -63,7 +63,7 @@ def lacks_assumed_blanks(data: bytes, hunk: Hunk) -> bool:
     return bool(search.sites_anywhere(0)) and not search.sites_anywhere(1)
 
 
-def _likelier(search: Search, *sides: list[Site] | None) -> list[Site] | None:
+def _likelier(search: Search, *choices: list[Site] | None) -> list[Site] | None:
     """Of the sides that stand on the lines that the diff names, and in its scopes."""
 
     def weight(sites: list[Site]) -> list[int]:
@@ -73,7 +73,7 @@ def _likelier(search: Search, *sides: list[Site] | None) -> list[Site] | None:
     def is_in_scope(sites: list[Site]) -> bool:
         return all(search.is_in_scope(number, site) for number, site in enumerate(sites))
 
-    return max((sites for sites in sides if sites is not None and is_in_scope(sites)), key=weight, default=None)
+    return max((sites for sites in choices if sites is not None and is_in_scope(sites)), key=weight, default=None)
 
 
 def _without_context(search: Search, sites: list[Site], *, is_another_file: bool) -> Placement:

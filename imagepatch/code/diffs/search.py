@@ -30,7 +30,11 @@ class Search:
         for hunk in self.hunks:
             site = _site(hunk, hunk.start(applied), applied)
             overlaps = bool(sites) and site.start < sites[-1].end
-            if overlaps or not self.lines.has_at(site.start, hunk.side(applied)) or self._proves_nothing(hunk, site):
+            if (
+                overlaps
+                or not self.lines.has_at(site.start, hunk.file_lines(applied))
+                or self._proves_nothing(hunk, site)
+            ):
                 return None
             sites.append(site)
         return sites
@@ -49,8 +53,12 @@ class Search:
         """
         starts = [self._starts_in_scope(number) for number in range(len(self.hunks))]
         floors = [0]
-        for sides in starts[:-1]:
-            firsts = [side[index] for side in sides if (index := bisect.bisect_left(side, floors[-1])) < len(side)]
+        for old_and_new in starts[:-1]:
+            firsts = [
+                numbers[index]
+                for numbers in old_and_new
+                if (index := bisect.bisect_left(numbers, floors[-1])) < len(numbers)
+            ]
             floors.append(min(firsts) + 1 if firsts else floors[-1])
         found = []
         ceiling = self.lines.everywhere.stop
@@ -58,7 +66,9 @@ class Search:
             # One side of a hunk may lie within the other, and the two must be seen together.
             margin = len(self.hunks[number].lines)
             found.append(self._sites(number, starts[number], range(floors[number] - margin, ceiling + margin)))
-            lasts = [side[index - 1] for side in starts[number] if (index := bisect.bisect_left(side, ceiling))]
+            lasts = [
+                numbers[index - 1] for numbers in starts[number] if (index := bisect.bisect_left(numbers, ceiling))
+            ]
             ceiling = max(lasts, default=ceiling)
         return found[::-1]
 
@@ -70,7 +80,7 @@ class Search:
 
     def weight(self, number: int, site: Site) -> tuple[int, bool, bool]:
         """Where both sides fit, the longer says more, and then the one that fits to the byte."""
-        is_exact = self.lines.has_exactly_at(site.start, self.hunks[number].side(site.applied))
+        is_exact = self.lines.has_exactly_at(site.start, self.hunks[number].file_lines(site.applied))
         return site.end - site.start, is_exact, not site.applied
 
     def _heading(self, number: int, applied: bool) -> bytes:
@@ -124,7 +134,7 @@ class Search:
 
 
 def _site(hunk: Hunk, start: int, applied: bool) -> Site:
-    return Site(start, start + len(hunk.side(applied)), applied, offset=start - hunk.start(applied))
+    return Site(start, start + len(hunk.file_lines(applied)), applied, offset=start - hunk.start(applied))
 
 
 def _renumbered(hunks: Sequence[Hunk]) -> list[Hunk]:

@@ -17,12 +17,12 @@ def trace(data: bytes, hunks: Sequence[Hunk], hashes: Sequence[str], versions: I
     if known is None:
         return None
     try:
-        one_side = place(known, hunks, hashes)
-        other_side = place(switched(one_side.lines, hunks, one_side.sites), hunks, hashes)
+        in_known = place(known, hunks, hashes)
+        in_switched = place(switched(in_known.lines, hunks, in_known.sites), hunks, hashes)
     except Drift:
         return None
     lines = Lines(data, hunks)
-    found = [sites for side in (one_side, other_side) if (sites := _followed(side, lines))]
+    found = [sites for placement in (in_known, in_switched) if (sites := _followed(placement, lines))]
     return Placement(lines, found[0]) if len(found) == 1 else None
 
 

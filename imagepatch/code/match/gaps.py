@@ -37,8 +37,8 @@ class Copy(NamedTuple):
 def copies_beyond(code: Pattern, slot: Slot, *, goes_down: bool) -> Iterator[Copy]:
     """On one side of the slot, in its block and in the blocks inside that."""
     block = slot.block
-    side = range(slot.index, len(block)) if goes_down else range(slot.index)
-    for index in side:
+    indexes = range(slot.index, len(block)) if goes_down else range(slot.index)
+    for index in indexes:
         length = statements_at(code, block, index, slot.captures)
         between = block[slot.index : index] if goes_down else block[index + (length or 1) : slot.index]
         if length:

@@ -30,7 +30,7 @@ class Capture(NamedTuple):
     owner: ast.AST | None = None
 
     @property
-    def holds_statements(self) -> bool:
+    def has_statements(self) -> bool:
         return bool(self.items) and isinstance(self.items[0], ast.stmt)
 
 
@@ -210,14 +210,14 @@ def _match_run(
     name = run_name(run)
     assert name
     fewest = 0 if rest else len(items)
-    for taken in range(fewest, len(items) + 1):
+    for run_length in range(fewest, len(items) + 1):
         attempt = dict(captures)
-        if not _bind(attempt, name, Capture(items[:taken], owner)):
+        if not _bind(attempt, name, Capture(items[:run_length], owner)):
             continue
-        length = _match_items(rest, items[taken:], attempt, owner, whole=whole)
+        length = _match_items(rest, items[run_length:], attempt, owner, whole=whole)
         if length is not None:
             captures.update(attempt)
-            return taken + length
+            return run_length + length
     return None
 
 

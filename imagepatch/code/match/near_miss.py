@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from imagepatch.code.align.sequences import NEARLY_SAME, matches
+from imagepatch.code.align.sequences import NEARLY_SAME, dice_coefficient, matches
 from imagepatch.code.syntax.token_context import Extent
 
 _TOKEN = re.compile(r"\w+|\S")
@@ -36,10 +36,10 @@ def near_misses(
         return []
     found = list(_outside(_TOKEN.finditer(text), skipping))
     theirs = [_plain(match.group()) for match in found]
-    telling = [
+    distinctive = [
         name for name in names if not (metavariables and keyword.iskeyword(name))
     ] or names  # not every `def` is ours
-    clues = [index for index, token in enumerate(theirs) if token in telling[:2]]
+    clues = [index for index, token in enumerate(theirs) if token in distinctive[:2]]
     slack = _EXTRA_TOKENS + metavariables * _TOKENS_IN_A_METAVARIABLE
     misses = set()
     for clue in clues[:_MOST_TRIES]:
@@ -78,5 +78,5 @@ def _best_stretch(ours: list[str], window: list[str], free: int) -> tuple[float,
         if first <= last:
             same = last - first + 1
             length = max(places[last] + 1 - places[first] - free, same)
-            best = max(best, (2 * same / (len(ours) + length), places[first], places[last]))
+            best = max(best, (dice_coefficient(same, len(ours) + length), places[first], places[last]))
     return best

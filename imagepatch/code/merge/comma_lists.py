@@ -45,17 +45,17 @@ class Item:
 class Listing:
     """One version of the list."""
 
-    def __init__(self, text: Text, holder: Any) -> None:
-        if isinstance(holder, ast.Call) and is_bare(text.source, holder):
+    def __init__(self, text: Text, container: Any) -> None:
+        if isinstance(container, ast.Call) and is_bare(text.source, container):
             raise Overlap("upstream has changed the same code")
-        self.text, self.commas = text, comma_list_of(text.source, holder)
-        self.items = list(self._parameters(holder) if isinstance(holder, Function) else self._items(holder))
+        self.text, self.commas = text, comma_list_of(text.source, container)
+        self.items = list(self._parameters(container) if isinstance(container, Function) else self._items(container))
 
     def _code(self, piece: Piece) -> str:
         return self.text.source.text[piece.start : piece.end]
 
-    def _items(self, holder: Any) -> Iterator[Item]:
-        for piece, node in zip(self.commas.pieces, items_of(holder), strict=True):
+    def _items(self, container: Any) -> Iterator[Item]:
+        for piece, node in zip(self.commas.pieces, items_of(container), strict=True):
             yield Item(piece, self._code(piece), [node], name_of(node))
 
     def _parameters(self, function: Function) -> Iterator[Item]:
@@ -81,13 +81,13 @@ class Listing:
 
 
 class Items:
-    """`holder` is the base's node."""
+    """`container` is the base's node."""
 
-    def __init__(self, holder: ast.AST, base: Listing, ours: Listing, theirs: Listing) -> None:
-        self._holder, self._base, self._ours, self._theirs = holder, base, ours, theirs
+    def __init__(self, container: ast.AST, base: Listing, ours: Listing, theirs: Listing) -> None:
+        self._container, self._base, self._ours, self._theirs = container, base, ours, theirs
         self._in_ours, self._in_theirs = self._paired(ours.items), self._paired(theirs.items)
         self._new_in_theirs = [item for item in theirs.items if item not in self._in_theirs.values()]
-        self._is_import = isinstance(holder, ast.ImportFrom)
+        self._is_import = isinstance(container, ast.ImportFrom)
         their_order = {ours: self._in_theirs[item] for item, ours in self._in_ours.items() if item in self._in_theirs}
         is_reordered = [self._in_ours[item] for item in base.items if item in self._in_ours] != [
             item for item in ours.items if item in self._in_ours.values()
@@ -113,7 +113,7 @@ class Items:
         for item, ours in list(self._in_ours.items()):
             if item.key == ours.key:
                 continue
-            theirs = self._in_theirs.get(item) or self._taken(ours)
+            theirs = self._in_theirs.get(item) or self._already_upstream(ours)
             if not theirs:
                 raise Overlap(f"upstream has removed or rewritten `{item}`")
             self._in_theirs[item] = theirs
@@ -136,20 +136,20 @@ class Items:
 
     def _removed(self) -> list[Item]:
         """The items of theirs that have to go."""
-        doomed = []
+        to_remove = []
         ours = {each.key for each in self._ours.items}
-        has_strangers = not self._is_import and any(each.key not in ours for each in self._new_in_theirs)
+        has_other_additions = not self._is_import and any(each.key not in ours for each in self._new_in_theirs)
         for item in self._base.items:
             if item in self._in_ours:
                 continue
             theirs = self._in_theirs.get(item)
             if theirs and theirs.key == item.key:
-                doomed.append(theirs)
+                to_remove.append(theirs)
             elif theirs:
                 raise Overlap(f"upstream has changed `{item}`, which the patch removes")
-            elif has_strangers:
+            elif has_other_additions:
                 raise Clash(f"upstream has put something else in the place of `{item}`, which the patch removes")
-        return doomed
+        return to_remove
 
     def _added(self, removed: Sequence[Item]) -> dict[Item | None, list[Item]]:
         """The items of ours that theirs lacks, by the item of theirs that they go after."""
@@ -159,7 +159,7 @@ class Items:
         places: dict[Item | None, list[Item]] = {}
         after: Item | None = None
         for item in self._ours.items:
-            theirs = self._in_theirs.get(in_base[item]) if item in in_base else self._taken(item)
+            theirs = self._in_theirs.get(in_base[item]) if item in in_base else self._already_upstream(item)
             if theirs:
                 after = theirs
             elif item not in in_base:
@@ -167,7 +167,7 @@ class Items:
                 places.setdefault(after, []).append(item)
         return places
 
-    def _taken(self, item: Item) -> Item | None:
+    def _already_upstream(self, item: Item) -> Item | None:
         for theirs in self._new_in_theirs:
             if theirs.key == item.key:
                 return theirs
@@ -193,16 +193,16 @@ class Items:
         is_shared = {key for added in lacking.values() for key in added} & {
             key for added in theirs.values() for key in added
         }
-        counts_by_position = isinstance(self._holder, ast.Call | ast.Tuple) and theirs.items() - ours.items()
+        counts_by_position = isinstance(self._container, ast.Call | ast.Tuple) and theirs.items() - ours.items()
         if lacking and (is_shared or counts_by_position or lacking.keys() & theirs.keys()):
             raise Clash("upstream has added to the same list, in which the order matters")
 
-    def _additions(self, side: Listing, pairs: dict[Item, Item]) -> dict[Item | None, tuple[Key, ...]]:
+    def _additions(self, version: Listing, pairs: dict[Item, Item]) -> dict[Item | None, tuple[Key, ...]]:
         """The new items without a name, by the item of the base that they follow."""
         in_base = {other: item for item, other in pairs.items()}
         added: dict[Item | None, tuple[Key, ...]] = {}
         place = None
-        for item in side.items:
+        for item in version.items:
             place = in_base.get(item, place)
             if item not in in_base and not item.name and not item.stars:
                 added[place] = (*added.get(place, ()), item.key)
@@ -210,17 +210,17 @@ class Items:
 
     def _is_sequence(self) -> bool:
         """Unlike a set, or a list of names or of records."""
-        if not isinstance(self._holder, ast.List | ast.Tuple):
-            return isinstance(self._holder, ast.Call)
-        nodes = [item.nodes[0] for side in (self._ours, self._theirs) for item in side.items]
+        if not isinstance(self._container, ast.List | ast.Tuple):
+            return isinstance(self._container, ast.Call)
+        nodes = [item.nodes[0] for version in (self._ours, self._theirs) for item in version.items]
         values = [node.value for node in nodes if isinstance(node, ast.Constant)]
         if any(not isinstance(value, str) or value.startswith("-") for value in values):
             return True
-        return isinstance(self._holder, ast.Tuple) and len(values) < len(nodes)
+        return isinstance(self._container, ast.Tuple) and len(values) < len(nodes)
 
     def _may_follow(self, ours: Item, theirs: Item) -> bool:
         if self._is_import:
             return theirs.code.lower() < ours.code.lower()
-        if not isinstance(self._holder, ast.Call | Function) or ours.stars == "**":
+        if not isinstance(self._container, ast.Call | Function) or ours.stars == "**":
             return True
         return not theirs.stars and (ours.has_value or not theirs.has_value)

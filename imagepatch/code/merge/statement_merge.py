@@ -11,13 +11,13 @@ from imagepatch.code.merge.changes import head_comments
 from imagepatch.code.merge.comma_lists import Item, Items, Listing
 from imagepatch.code.merge.lines import merge_lines
 from imagepatch.code.merge.verdicts import Overlap
-from imagepatch.code.rewrite.items import Holder
+from imagepatch.code.rewrite.items import Container
 from imagepatch.code.rewrite.parentheses import swap_expression
 from imagepatch.code.syntax.text import Edit, Source, brief
 from imagepatch.code.syntax.walk import Function, last_name
 from imagepatch.core.drift import Drift
 
-_LISTED_FIELDS = ("args", "keywords", "elts", "keys", "values", "names")  # what a holder has between its commas
+_LISTED_FIELDS = ("args", "keywords", "elts", "keys", "values", "names")  # what a container has between its commas
 _Joint = ast.expr | ast.Assign | ast.AugAssign | ast.For | ast.comprehension  # each part bears on what the others mean
 
 
@@ -73,11 +73,11 @@ class _Within:
             return
         if _bear_on_each_other(base, ours, theirs):
             raise self._both_changed(theirs)
-        is_holder = isinstance(base, Holder | Function)
+        is_container = isinstance(base, Container | Function)
         for name in head_fields(base):
-            if not (is_holder and name in _LISTED_FIELDS):
+            if not (is_container and name in _LISTED_FIELDS):
                 self._merge_field(getattr(base, name), getattr(ours, name), getattr(theirs, name, None), theirs)
-        if is_holder and _listed(base) != _listed(ours):
+        if is_container and _listed(base) != _listed(ours):
             self._merge_items(base, ours, theirs)
 
     def _merge_field(self, base: Any, ours: Any, theirs: Any, owner: ast.AST) -> None:
@@ -114,12 +114,15 @@ class _Within:
         if _skeleton(base) != _skeleton(ours):
             return False
         triples = []
-        for call, our_call in zip(_outer_holders(base), _outer_holders(ours), strict=True):
+        for call, our_call in zip(_outer_containers(base), _outer_containers(ours), strict=True):
             if key_of(call) == key_of(our_call):
                 continue
-            if not isinstance(call, ast.Call) or sum(_are_namesakes(call, each) for each in _outer_holders(base)) > 1:
+            if (
+                not isinstance(call, ast.Call)
+                or sum(_are_namesakes(call, each) for each in _outer_containers(base)) > 1
+            ):
                 return False
-            namesakes = [node for node in _holders(theirs) if _are_namesakes(call, node)]
+            namesakes = [node for node in _containers(theirs) if _are_namesakes(call, node)]
             if len(namesakes) != 1 or (call is base and namesakes[0] is theirs):
                 return False
             triples.append((call, our_call, namesakes[0]))
@@ -158,8 +161,8 @@ class _Within:
         return Overlap(f"upstream has changed the same code, to `{code}`")
 
 
-def _listed(holder: ast.AST) -> Key:
-    return key_of([getattr(holder, name, None) for name in _LISTED_FIELDS])
+def _listed(container: ast.AST) -> Key:
+    return key_of([getattr(container, name, None) for name in _LISTED_FIELDS])
 
 
 def _bear_on_each_other(base: Any, ours: Any, theirs: Any) -> bool:
@@ -171,7 +174,7 @@ def _bear_on_each_other(base: Any, ours: Any, theirs: Any) -> bool:
         return not is_taken and any(map(all, zip(has_new_callee, has_new_arguments, strict=True)))
     if target_of(base) and target_of(ours) != target_of(theirs) and not isinstance(base.value, ast.Call | ast.Await):
         return key_of(base) != key_of(theirs)
-    if isinstance(base, Holder) or not isinstance(base, _Joint) or type(base) is not type(theirs):
+    if isinstance(base, Container) or not isinstance(base, _Joint) or type(base) is not type(theirs):
         return False
     return len({_skeleton(base), _skeleton(ours), _skeleton(theirs)}) == len((base, ours, theirs))
 
@@ -184,7 +187,7 @@ def _outside_lists(node: Any) -> Iterator[Any]:
         yield each
         if isinstance(each, ast.Call):
             todo.append(each.func)
-        elif isinstance(each, ast.AST) and not isinstance(each, Holder):
+        elif isinstance(each, ast.AST) and not isinstance(each, Container):
             todo += head_values(each)
 
 
@@ -192,16 +195,16 @@ def _skeleton(node: ast.AST) -> Key:
     return tuple(type(each).__name__ if isinstance(each, ast.AST) else repr(each) for each in _outside_lists(node))
 
 
-def _outer_holders(node: ast.AST) -> list[Any]:
-    return [each for each in _outside_lists(node) if isinstance(each, Holder)]
+def _outer_containers(node: ast.AST) -> list[Any]:
+    return [each for each in _outside_lists(node) if isinstance(each, Container)]
 
 
-def _holders(node: ast.AST) -> Iterator[ast.AST]:
+def _containers(node: ast.AST) -> Iterator[ast.AST]:
     """At any depth, but not in an f-string, where Python may not know their places."""
     todo = [node]
     while todo:
         each = todo.pop()
-        if isinstance(each, Holder):
+        if isinstance(each, Container):
             yield each
         todo += [
             child for child in head_values(each) if isinstance(child, ast.AST) and not isinstance(child, ast.JoinedStr)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from imagepatch.code.match.matcher import Capture, Captures
 from imagepatch.code.match.metavariables import METAVARIABLE, run_name
-from imagepatch.code.rewrite.items import Holder, comma_list_of, is_bare, items_of
+from imagepatch.code.rewrite.items import Container, comma_list_of, is_bare, items_of
 from imagepatch.code.rewrite.layout import moved
 from imagepatch.code.syntax.text import COMMENT_AFTER, Edit, Source
 from imagepatch.code.syntax.walk import Function
@@ -28,7 +28,7 @@ def without_empty_runs(template: Source, captures: Captures) -> Source:
         return template
     edits = []
     for node in ast.walk(template.tree):
-        if isinstance(node, Holder | ast.ClassDef):
+        if isinstance(node, Container | ast.ClassDef):
             indexes = [index for index, item in enumerate(items_of(node)) if run_name(item) in empty]
             if indexes:
                 edits += comma_list_of(template, node).removed(indexes)
@@ -50,7 +50,7 @@ def fill_run(
         start -= len("**")
     fills_the_brackets = is_lone and text[start - 1] in "([{" and text[end] in ")]}"
     is_parameters = isinstance(capture.items[0], ast.arguments)
-    if capture.holds_statements or (is_parameters and not fills_the_brackets):
+    if capture.has_statements or (is_parameters and not fills_the_brackets):
         return None
     span = _span(source, capture)
     indent = template.indent_at(start)

@@ -209,9 +209,9 @@ def _insert_at_line(source: Source, offset: int, lines: str) -> Edit:
     return Edit(offset, offset, "\n" + lines if unended else lines + "\n")
 
 
-def is_emptied(source: Source, block: Block, doomed: set[ast.stmt]) -> bool:
+def is_emptied(source: Source, block: Block, to_remove: set[ast.stmt]) -> bool:
     """Whether the block needs a `pass` once these statements have gone. A module may be empty."""
-    return block is not source.tree.body and not isinstance(block[0], Clause) and doomed.issuperset(block)
+    return block is not source.tree.body and not isinstance(block[0], Clause) and to_remove.issuperset(block)
 
 
 def remove_lines(source: Source, statements: Sequence[ast.stmt]) -> Edit:
@@ -222,11 +222,11 @@ def remove_lines(source: Source, statements: Sequence[ast.stmt]) -> Edit:
 
 def remove_statements(source: Source, statements: Iterable[ast.stmt]) -> list[Edit]:
     """Remove statements wherever they are, leaving `pass` in a block that would be empty."""
-    doomed = set(statements)
-    edits = [remove_lines(source, [clause]) for clause in doomed if isinstance(clause, Clause)]
+    to_remove = set(statements)
+    edits = [remove_lines(source, [clause]) for clause in to_remove if isinstance(clause, Clause)]
     for block in blocks_in(source.tree):
-        chosen = sorted(doomed.intersection(block), key=position)
-        if is_emptied(source, block, doomed):
+        chosen = sorted(to_remove.intersection(block), key=position)
+        if is_emptied(source, block, to_remove):
             last = chosen.pop()
             edits.append(Edit(source.start(last), source.end(last), "pass"))
         edits += [remove_lines(source, [statement]) for statement in chosen]

@@ -74,7 +74,7 @@ class _Filler:
         statement = self._statements.get(metavariable.start())
         if statement and not capture.items:
             return self._no_statements(statement)
-        if statement and capture.holds_statements:
+        if statement and capture.has_statements:
             return self._some_statements(capture, statement)
         if metavariable["size"] == "run":
             edit = fill_run(self._source, capture, self._template, metavariable, is_lone=name in self._lone_runs)
@@ -158,7 +158,7 @@ def rewrite(source: Source, match: Match, old: Pattern, new: Pattern) -> Edit:
 
     end = match.end
     used = [captures[name] for name in new.metavariables if name in captures]
-    if any(capture.holds_statements and source.end(capture.items[-1]) == end for capture in used):
+    if any(capture.has_statements and source.end(capture.items[-1]) == end for capture in used):
         end = source.line_end(end)  # the last comment moves with its statement
     indent = indent_of(source, first)
     code = fill(source, new, _leaving_comments_above(first, captures), indent, limit=end)

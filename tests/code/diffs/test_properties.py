@@ -70,7 +70,7 @@ def test_the_same_without_hashes(tmp_path, context):
 def is_on_both_sides(data, hunks):
     """Such a file is the source of the diff and the result of it too, which only a hash can tell apart."""
     lines = data.splitlines(keepends=True)
-    sides = [(hunk.start(applied), hunk.side(applied)) for hunk in hunks for applied in (False, True)]
+    sides = [(hunk.start(applied), hunk.file_lines(applied)) for hunk in hunks for applied in (False, True)]
     return all(lines[start : start + len(side)] == side for start, side in sides)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from imagepatch.code.match.matcher import captures_of, find, same
 from imagepatch.code.match.pattern import Pattern, PatternError
 from imagepatch.code.rewrite.commas import CommaList, pieces_of
-from imagepatch.code.rewrite.items import Holder, comma_list_of, is_bare, items_of, name_of, twin_of
+from imagepatch.code.rewrite.items import Container, comma_list_of, is_bare, items_of, name_of, twin_of
 from imagepatch.code.syntax.imports import sorted_place
 from imagepatch.code.syntax.text import Edit, Source, brief
 from imagepatch.code.syntax.walk import regions
@@ -44,28 +44,28 @@ class AddItem(Following):
     in_: tuple[str, ...] = key(REGIONS, IN_DOC, ())
 
     def __post_init__(self) -> None:
-        if len(self.to.body) != 1 or not _holder_in(self.to.body[0]):
+        if len(self.to.body) != 1 or not _container_in(self.to.body[0]):
             hint = "write it like `connect($$$_)`, `NAMES = [$$$_]` or `from pkg import $$$_`"
             raise Invalid("is no call, list, tuple, set, dict or `from` import", hint, key="to")
         if self._parsed(self.code, "code").metavariables:
             raise Invalid("can't hold a capture", "use a `replace` step", key="code")
         are_named = all(map(name_of, self._new))
-        if not are_named and isinstance(self._holder_of(self.to.body[0]), ast.Call):
+        if not are_named and isinstance(self._container_of(self.to.body[0]), ast.Call):
             hint = "to add to a display in the call, show it, as in `frozenset({$$$_})`; for others, use `replace`"
             raise Invalid("must hold keyword arguments only", hint, key="code")
         if self.after and len(self._items_in(self.after, "after")) != 1:
             raise Invalid("must be one item", key="after")
 
-    def _holder_of(self, node: ast.AST) -> Holder | None:
+    def _container_of(self, node: ast.AST) -> Container | None:
         """If `to` shows a display inside a call, as in `frozenset({$$$_})`, the items go into the display."""
-        if _display_in(_holder_in(self.to.body[0])):
-            return _display_in(_holder_in(node))
-        return _holder_in(node)
+        if _display_in(_container_in(self.to.body[0])):
+            return _display_in(_container_in(node))
+        return _container_in(node)
 
     @property
     def _brackets(self) -> tuple[str, str]:
-        holder: Any = self._holder_of(self.to.body[0])
-        return _BRACKETS[type(holder)]
+        container: Any = self._container_of(self.to.body[0])
+        return _BRACKETS[type(container)]
 
     def _parsed(self, items: str, key: str) -> Pattern:
         opening, closing = self._brackets
@@ -76,10 +76,10 @@ class AddItem(Following):
 
     def _items_in(self, items: str, key: str) -> list[Any]:
         first, *others = self._parsed(items, key).body
-        holder = _holder_in(first)
-        if others or not holder or not items_of(holder):
+        container = _container_in(first)
+        if others or not container or not items_of(container):
             raise Invalid(f"holds no plain list of items: {brief(items)}", key=key)
-        return items_of(holder)
+        return items_of(container)
 
     @cached_property
     def _new(self) -> list[Any]:
@@ -96,60 +96,60 @@ class AddItem(Following):
         return self.to.may_be_in(data)
 
     def rewrite(self, source: Source, context: Context) -> Source:
-        holders = self._holders(source)
+        containers = self._containers(source)
         expected = how_many(self.count, "match of ", "matches of ") + f"`{self.to}`"
-        if not holders:
+        if not containers:
             raise no_match(source, self.to, self.in_, expected, "to")
-        check_count(self.count, [holder.lineno for holder in holders], expected)
-        edits = [edit for holder in holders for edit in self._edits(source, holder)]
+        check_count(self.count, [container.lineno for container in containers], expected)
+        edits = [edit for container in containers for edit in self._edits(source, container)]
         if edits:
-            for holder in holders:
-                self._check_quotes(source, holder, context)
+            for container in containers:
+                self._check_quotes(source, container, context)
         return source.edited(edits)
 
-    def _check_quotes(self, source: Source, holder: Holder, context: Context) -> None:
+    def _check_quotes(self, source: Source, container: Container, context: Context) -> None:
         """For an element that joins strings."""
-        items = items_of(holder)
-        if not isinstance(holder, ast.List | ast.Tuple | ast.Set) or not items or len(self._new) != 1:
+        items = items_of(container)
+        if not isinstance(container, ast.List | ast.Tuple | ast.Set) or not items or len(self._new) != 1:
             return
         are_strings = all(isinstance(item, ast.Constant) and isinstance(item.value, str) for item in items)
         if are_strings and not isinstance(self._new[0], ast.Starred):
             new = Pattern(self.code.strip().removesuffix(","))
-            check_quotes(new, items[-1], source, context, line=holder.lineno, key="code")
+            check_quotes(new, items[-1], source, context, line=container.lineno, key="code")
 
     def unwrite(self, source: Source, context: Context) -> Source:
         edits = []
-        for holder in self._holders(source):
-            if indexes := self._indexes_of_ours(holder):
-                edits += _comma_list(source, holder).removed(indexes)
+        for container in self._containers(source):
+            if indexes := self._indexes_of_ours(container):
+                edits += _comma_list(source, container).removed(indexes)
         return source.edited(edits)
 
-    def _indexes_of_ours(self, holder: Holder) -> list[int]:
-        items = items_of(holder)
-        if self._is_a_run(holder):
+    def _indexes_of_ours(self, container: Container) -> list[int]:
+        items = items_of(container)
+        if self._is_a_run(container):
             start = self._start_of_run(items)
             return [] if start is None else list(range(start, start + len(self._new)))
         ours = sorted({items.index(twin) for new in self._new if (twin := twin_of(new, items))})
-        return ours[1:] if isinstance(holder, ast.ImportFrom) and len(ours) == len(items) else ours
+        return ours[1:] if isinstance(container, ast.ImportFrom) and len(ours) == len(items) else ours
 
-    def _holders(self, source: Source) -> list[Holder]:
+    def _containers(self, source: Source) -> list[Container]:
         matches = find(source, self.to, regions(source, self.in_), statements=False)
-        holders = [holder for match in matches if (holder := self._holder_of(match.nodes[0]))]
-        if self.count == "all" or len(holders) <= self.count:
-            return holders
-        return [holder for holder in holders if self._places(holder)] or holders
+        containers = [container for match in matches if (container := self._container_of(match.nodes[0]))]
+        if self.count == "all" or len(containers) <= self.count:
+            return containers
+        return [container for container in containers if self._places(container)] or containers
 
-    def _places(self, holder: Holder) -> list[int]:
+    def _places(self, container: Container) -> list[int]:
         """The indexes that follow an item like `after`."""
         if not self.after:
             return []
         wanted = self._items_in(self.after, "after")
-        return [index for index, item in enumerate(items_of(holder), 1) if captures_of(wanted, [item]) is not None]
+        return [index for index, item in enumerate(items_of(container), 1) if captures_of(wanted, [item]) is not None]
 
-    def _edits(self, source: Source, holder: Holder) -> list[Edit]:
-        items = items_of(holder)
-        if self._is_a_run(holder):
-            return self._run_edits(source, holder)
+    def _edits(self, source: Source, container: Container) -> list[Edit]:
+        items = items_of(container)
+        if self._is_a_run(container):
+            return self._run_edits(source, container)
         missing = []
         for new, text in zip(self._new, self._new_texts, strict=True):
             twin = twin_of(new, items)
@@ -161,41 +161,41 @@ class AddItem(Following):
                 raise Drift(f"no {name_of(new)} yet, or `{brief(text)}`", found, line=twin.lineno, fix=fix, key="code")
         if not missing:
             return []
-        return _comma_list(source, holder).added(self._index(source, holder), missing)
+        return _comma_list(source, container).added(self._index(source, container), missing)
 
-    def _is_a_run(self, holder: Holder) -> bool:
+    def _is_a_run(self, container: Container) -> bool:
         """Several elements of a sequence belong together, as a flag and its value do."""
-        return len(self._new) > 1 and isinstance(holder, ast.List | ast.Tuple)
+        return len(self._new) > 1 and isinstance(container, ast.List | ast.Tuple)
 
     def _start_of_run(self, items: list[Any]) -> int | None:
         return next(
             (start for start in range(len(items)) if same(self._new, items[start : start + len(self._new)])), None
         )
 
-    def _run_edits(self, source: Source, holder: Holder) -> list[Edit]:
-        items = items_of(holder)
+    def _run_edits(self, source: Source, container: Container) -> list[Edit]:
+        items = items_of(container)
         if self._start_of_run(items) is not None:
             return []
         if twin := twin_of(self._new[0], items):
             found = f"`{brief(source.segment(twin))}` with other items after it"
             fix = "if that does the job, drop the step; to change it, use `replace`"
             raise Drift(f"all of `{brief(self.code)}`, or none", found, line=twin.lineno, fix=fix, key="code")
-        return _comma_list(source, holder).added(self._index(source, holder), self._new_texts)
+        return _comma_list(source, container).added(self._index(source, container), self._new_texts)
 
-    def _index(self, source: Source, holder: Holder) -> int:
+    def _index(self, source: Source, container: Container) -> int:
         """Named items may stand anywhere, so they don't need their neighbour."""
-        items = items_of(holder)
-        places = self._places(holder)
-        if isinstance(holder, ast.ImportFrom):
-            return _among_names(holder.names, places, self._new[0])
-        has_order = bool(self.after) and isinstance(holder, ast.List | ast.Tuple)
-        if len(places) == 1 and not (isinstance(holder, ast.Call) and _has_positional(items[places[0] :])):
+        items = items_of(container)
+        places = self._places(container)
+        if isinstance(container, ast.ImportFrom):
+            return _among_names(container.names, places, self._new[0])
+        has_order = bool(self.after) and isinstance(container, ast.List | ast.Tuple)
+        if len(places) == 1 and not (isinstance(container, ast.Call) and _has_positional(items[places[0] :])):
             return places[0]
         if not has_order:
             return len(items)
-        found = f"{len(places) or 'none'} in {brief(source.segment(holder))}"
+        found = f"{len(places) or 'none'} in {brief(source.segment(container))}"
         raise Drift(
-            f"one item `{brief(self.after or '')}`", found, line=holder.lineno, fix="update `after`", key="after"
+            f"one item `{brief(self.after or '')}`", found, line=container.lineno, fix="update `after`", key="after"
         )
 
 
@@ -217,25 +217,25 @@ def _has_positional(arguments: list[Any]) -> bool:
     return any(not isinstance(argument, ast.keyword) for argument in arguments)
 
 
-def _holder_in(node: Any) -> Holder | None:
+def _container_in(node: Any) -> Container | None:
     """The node itself, or the value that it assigns, returns or awaits."""
     while isinstance(node, ast.Expr | ast.Assign | ast.AnnAssign | ast.AugAssign | ast.Return | ast.Await):
         node = node.value
-    return node if isinstance(node, Holder) else None
+    return node if isinstance(node, Container) else None
 
 
-def _display_in(holder: Holder | None) -> Holder | None:
+def _display_in(container: Container | None) -> Container | None:
     """The display that is a call's only argument."""
-    if not isinstance(holder, ast.Call) or len(holder.args) != 1 or holder.keywords:
+    if not isinstance(container, ast.Call) or len(container.args) != 1 or container.keywords:
         return None
-    (argument,) = holder.args
+    (argument,) = container.args
     return argument if isinstance(argument, ast.List | ast.Tuple | ast.Set | ast.Dict) else None
 
 
-def _comma_list(source: Source, holder: Holder) -> CommaList:
-    if not is_bare(source, holder):
-        return comma_list_of(source, holder)
-    found = f"`{brief(source.segment(holder))}`"
+def _comma_list(source: Source, container: Container) -> CommaList:
+    if not is_bare(source, container):
+        return comma_list_of(source, container)
+    found = f"`{brief(source.segment(container))}`"
     raise Drift(
-        "items in brackets of their own", found, line=holder.lineno, fix="use a `replace` step", code="cannot-edit"
+        "items in brackets of their own", found, line=container.lineno, fix="use a `replace` step", code="cannot-edit"
     )

@@ -53,8 +53,8 @@ class Delete(Following):
         check_count(self.count, lines, expected)
         source = layout.unfold(source, nodes_of(sites))
         sites = self._sites(source)
-        doomed = set(nodes_of(sites))
-        return source.edited(self._edit(source, site, doomed, context) for site in sites)
+        to_remove = set(nodes_of(sites))
+        return source.edited(self._edit(source, site, to_remove, context) for site in sites)
 
     def unwrite(self, source: Source, context: Context) -> Source:
         edits = []
@@ -79,10 +79,10 @@ class Delete(Following):
             key="find",
         )
 
-    def _edit(self, source: Source, site: Match, doomed: set[ast.stmt], context: Context) -> Edit:
+    def _edit(self, source: Source, site: Match, to_remove: set[ast.stmt], context: Context) -> Edit:
         block = block_holding(source.tree, site.nodes[0])
         text = f"# {_marker(context.patch, context)}"
-        if layout.is_emptied(source, block, doomed) and block[-1] is site.nodes[-1]:
+        if layout.is_emptied(source, block, to_remove) and block[-1] is site.nodes[-1]:
             text = f"pass  {text}"
         return Edit(site.start, source.line_end(site.end), text)
 

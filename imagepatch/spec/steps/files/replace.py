@@ -142,14 +142,17 @@ class Replace(Following):
                 continue
             # What the step unwraps shows that, by no longer standing in such a wrapper.
             wrapper = ancestors(old.tree, part.nodes[0])[-1]
-            holders = [ancestors(source.tree, site.nodes[0])[-1] for site in done]
-            return wrapper is not old.tree and all(type(holder) is not type(wrapper) for holder in holders)
+            parents = [ancestors(source.tree, site.nodes[0])[-1] for site in done]
+            return wrapper is not old.tree and all(type(parent) is not type(wrapper) for parent in parents)
         return True
 
     @property
     def _swaps_strings(self) -> bool:
-        sides = (self.find.expression, self.with_.expression)
-        return all(isinstance(side, ast.Constant) and isinstance(side.value, str) and side.value for side in sides)
+        expressions = (self.find.expression, self.with_.expression)
+        return all(
+            isinstance(expression, ast.Constant) and isinstance(expression.value, str) and expression.value
+            for expression in expressions
+        )
 
     @property
     def _statements(self) -> bool:
@@ -175,7 +178,7 @@ class Replace(Following):
             unfolded = unfold(source, nodes_of(sites))
             if unfolded is not source:
                 return unfolded
-        innermost = [site for site in sites if not _holds_another(site, sites)]
+        innermost = [site for site in sites if not _contains_another(site, sites)]
         edits = [rewrite(source, site, old, new) for site in innermost]
         if any("#" in source.text[edit.start : edit.end] for edit in edits):
             from imagepatch.code.rewrite.kept_comments import edited_keeping_comments
@@ -198,7 +201,7 @@ class Replace(Following):
             )
 
 
-def _holds_another(site: Match, sites: list[Match]) -> bool:
+def _contains_another(site: Match, sites: list[Match]) -> bool:
     return any(other is not site and site.covers(other) for other in sites)
 
 

@@ -5,6 +5,7 @@ from support.project import block
 
 TIMEOUT = "- set_argument: {call: wait, name: timeout, from: 30, to: 600}"
 ADD = "- set_argument: {call: wait, name: timeout, to: 600}"
+LONG_SUM = " + ".join("1" * 400)
 
 
 def test_changes_only_the_named_calls(project):
@@ -22,6 +23,10 @@ def test_changes_only_the_named_calls(project):
         ("wait(x for x in y)", "wait((x for x in y), timeout=600)"),
         ("wait(\n    a,  # first\n    b,  # last\n)", "wait(\n    a,  # first\n    b,  # last\n    timeout=600,\n)"),
         ("wait(\n    a  # only\n)", "wait(\n    a,  # only\n    timeout=600\n)"),
+        ("wait(\n    x for x, _ in y\n)", "wait(\n    (x for x, _ in y),\n    timeout=600\n)"),
+        ("wait(lambda x, y: 1)", "wait(lambda x, y: 1, timeout=600)"),
+        ("f'{wait(a)}'", "f'{wait(a, timeout=600)}'"),
+        pytest.param(f"wait({LONG_SUM})", f"wait({LONG_SUM}, timeout=600)", id="deep"),
         ("wait(\n    a, b\n)", "wait(\n    a, b, timeout=600\n)"),
         ("wait(a,\n     b)", "wait(a,\n     b, timeout=600)"),
         ("if x:\r\n\twait(\r\n\t\ta,\r\n\t)\r\n", "if x:\r\n\twait(\r\n\t\ta,\r\n\t\ttimeout=600,\r\n\t)\r\n"),
@@ -47,6 +52,11 @@ def test_adds_a_keyword_in_the_style_of_the_call(project, before, after):
 )
 def test_odd_files_keep_every_other_byte(project, source):
     assert project.edit(source, TIMEOUT) == source.replace(b"=30", b"=600")
+
+
+def test_an_added_value_of_several_lines_is_indented_like_its_neighbours(project):
+    steps = "- set_argument:\n    call: wait\n    name: ports\n    to: |\n      [\n          1,\n      ]"
+    assert project.edit("wait(\n    a,\n)\n", steps) == "wait(\n    a,\n    ports=[\n        1,\n    ],\n)\n"
 
 
 def test_position_finds_an_unnamed_argument(project):

@@ -42,30 +42,33 @@ class Annotations:
         self._own = own
         self._context = context
         self._is_lazy = has_lazy_annotations(own.tree)
-        self._holders: dict[tuple[int, int], Use] = {}
+        self._uses_by_definition: dict[tuple[int, int], Use] = {}
         self._names: dict[str, None] = {}  # of the top-level definitions around them
         self._followed: set[object] = set()
         self._was_evaluated = False
 
     def add(self, use: Use) -> None:
-        holder: Any = use.annotated if isinstance(use.annotated, Function) else use.scope.node
-        if isinstance(use.annotated, ast.AnnAssign) and not isinstance(holder, ast.ClassDef):
+        definition: Any = use.annotated if isinstance(use.annotated, Function) else use.scope.node
+        if isinstance(use.annotated, ast.AnnAssign) and not isinstance(definition, ast.ClassDef):
             return
         self._was_evaluated = self._was_evaluated or not (self._is_lazy or use.typing_only)
-        if position(holder) in self._holders:
+        if position(definition) in self._uses_by_definition:
             return
-        if reader := next(self._declared_readers(holder, set()), None):
+        if reader := next(self._declared_readers(definition, set()), None):
             source = self._own.source
             raise refuse(source, use.node.id, use.node, f"{brief(source.segment(reader))} may read this annotation")
-        self._holders[position(holder)] = use
-        around = [node for node in ancestors(self._own.tree, holder) if isinstance(node, Definition)]
-        self._names[[*around, holder][0].name] = None
+        self._uses_by_definition[position(definition)] = use
+        around = [node for node in ancestors(self._own.tree, definition) if isinstance(node, Definition)]
+        self._names[[*around, definition][0].name] = None
 
-    def _declared_readers(self, holder: Any, seen: set[str]) -> Iterator[ast.expr]:
-        for decorator in holder.decorator_list:
+    def _declared_readers(self, definition: Any, seen: set[str]) -> Iterator[ast.expr]:
+        for decorator in definition.decorator_list:
             if last_name(decorator) not in _BLIND_DECORATORS or self._is_from_pydantic(decorator):
                 yield decorator
-        for base in [*getattr(holder, "bases", ()), *(keyword.value for keyword in getattr(holder, "keywords", ()))]:
+        for base in [
+            *getattr(definition, "bases", ()),
+            *(keyword.value for keyword in getattr(definition, "keywords", ())),
+        ]:
             name = last_name(base)
             local = next((site.node for site in self._own.globals.get(name, ())), None)
             has_hook = any(
@@ -85,7 +88,7 @@ class Annotations:
 
     def check_readers(self) -> None:
         """Looks for code that hands one of the annotated things to a reader, here and in the package."""
-        if not self._holders:
+        if not self._uses_by_definition:
             return
         names = "|".join(self._names)
         self._check_module(self._own, f"{names}|cls|self")
@@ -107,7 +110,7 @@ class Annotations:
 
     def _check_node(self, values: Values, code: Code, node: ast.AST, depth: int) -> None:
         if isinstance(node, ast.Attribute) and node.attr in _VIEWED and self._was_evaluated:
-            self._refuse_if_held(values, code, node, values.meanings(code, node.value))
+            self._refuse_if_annotated(values, code, node, values.meanings(code, node.value))
         elif isinstance(node, ast.ClassDef):
             self._check_model(values, code, node)
         elif isinstance(node, ast.Call) and (node.args or node.keywords):
@@ -119,12 +122,12 @@ class Annotations:
         if any(isinstance(base, External) and base.name.startswith("pydantic") for base in order):
             fields = [member.annotation for member in cls.body if isinstance(member, ast.AnnAssign)]
             for part in [*cls.bases, *fields]:
-                self._refuse_if_held(values, code, part, _named_in(values, code, part))
+                self._refuse_if_annotated(values, code, part, _named_in(values, code, part))
 
     def _check_call(self, values: Values, code: Code, call: ast.Call, depth: int) -> None:
         parts = [*call.args, *(keyword.value for keyword in call.keywords)]
         given = [meaning for part in parts for meaning in _named_in(values, code, part)]
-        if not self._held(values, given):
+        if not self._annotation_use(values, given):
             if last_name(call) == "get_type_hints" and code is self._own and not depth and not given:
                 self._context.warn(f"line {call.lineno} reads annotations, and it is not known whose")
             return
@@ -133,7 +136,7 @@ class Annotations:
                 if isinstance(invocation.callee, FunctionObject) and depth < _MOST_CALLS:
                     self._check_callee(values, invocation, depth + 1)
             if not isinstance(callee, FunctionObject) and self._is_reader(code, call, callee):
-                self._refuse_if_held(values, code, call, given)
+                self._refuse_if_annotated(values, code, call, given)
 
     def _is_reader(self, code: Code, call: ast.Call, callee: Meaning) -> bool:
         name = last_part(callee.name) if isinstance(callee, External) else last_name(call)
@@ -156,7 +159,7 @@ class Annotations:
         for node in ast.walk(function.node):
             self._check_node(values, function.code, node, depth)
 
-    def _held(self, values: Values, meanings: list[Meaning]) -> Use | None:
+    def _annotation_use(self, values: Values, meanings: list[Meaning]) -> Use | None:
         """The use in the annotations of one of these, or of what they inherit."""
         for meaning in meanings:
             owners: list[Any] = []
@@ -166,12 +169,12 @@ class Annotations:
                 cls = meaning.of if isinstance(meaning, Instance) else meaning
                 owners = [base for base in values.classes.mro(cls) if isinstance(base, ClassObject)]
             for owner in owners:
-                if owner.code.name == self._own.name and position(owner.node) in self._holders:
-                    return self._holders[position(owner.node)]
+                if owner.code.name == self._own.name and position(owner.node) in self._uses_by_definition:
+                    return self._uses_by_definition[position(owner.node)]
         return None
 
-    def _refuse_if_held(self, values: Values, code: Code, reader: ast.expr, meanings: list[Meaning]) -> None:
-        if use := self._held(values, meanings):
+    def _refuse_if_annotated(self, values: Values, code: Code, reader: ast.expr, meanings: list[Meaning]) -> None:
+        if use := self._annotation_use(values, meanings):
             place = f"line {reader.lineno}" if code is self._own else f"line {reader.lineno} of {code.name}"
             reason = f"{brief(code.source.segment(reader))}, on {place}, reads this annotation"
             raise refuse(self._own.source, use.node.id, use.node, reason)

@@ -76,12 +76,12 @@ class Callers:
     def _suspects(self, names: set[str]) -> Iterator[Code]:
         index = self._context.index
         contents = dict(index.contents(first_part(self._own.name)))
-        holder = next((module for module in contents if module.name == self._own.name), None)
-        if not holder:
+        own_module = next((module for module in contents if module.name == self._own.name), None)
+        if not own_module:
             return
-        contents[holder] = self._own.source.data
-        for module in Suspects(index, contents).of_words(holder, names):
-            if module == holder:
+        contents[own_module] = self._own.source.data
+        for module in Suspects(index, contents).of_words(own_module, names):
+            if module == own_module:
                 continue
             code = index.parsed(module, contents[module])
             if isinstance(code, Code):

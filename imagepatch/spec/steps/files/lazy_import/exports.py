@@ -30,9 +30,9 @@ def check_exports(source: Source, alias: ast.alias, used: bool, context: Context
             raise refuse(source, name, node, "`__all__` re-exports it")
     own = context.code(source)
     _check_own_lookups(own, name)
-    holders = _holders(own, name, context)
-    for other in modules_matching(context, name, _sign_of(name, holders)):
-        if line := _line_that_takes(Values(context.index, other), other, name, holders):
+    exporters = _exporters(own, name, context)
+    for other in modules_matching(context, name, _sign_of(name, exporters)):
+        if line := _line_that_takes(Values(context.index, other), other, name, exporters):
             raise Drift(
                 f"{name} to be needed only inside functions",
                 f"{other.name} takes it from this module, on its line {line}: {brief(other.source.line(line))}",
@@ -65,48 +65,48 @@ def _check_own_lookups(own: Code, name: str) -> None:
             raise refuse(own.source, name, node, "it is looked up by its name")
 
 
-def _holders(own: Code, name: str, context: Context) -> list[str]:
+def _exporters(own: Code, name: str, context: Context) -> list[str]:
     """This module, and those that get the name through star imports, as a package's __init__ often does."""
-    holders = [own.name]
+    exporters = [own.name]
     if not own.exports(name):
-        return holders
-    for holder in holders:
-        sign = rf"(\b{re.escape(last_part(holder))}|\.)\s*import\s*\*"
+        return exporters
+    for exporter in exporters:
+        sign = rf"(\b{re.escape(last_part(exporter))}|\.)\s*import\s*\*"
         for other in modules_matching(context, "*", sign):
             stars = [site.statement for site in other.globals.get("*", ())]
             origins = [imported_from(star, other.package) for star in stars if isinstance(star, ast.ImportFrom)]
-            if holder in origins and other.name not in holders and not _binds_it_itself(other, name):
-                holders.append(other.name)
-    return holders
+            if exporter in origins and other.name not in exporters and not _binds_it_itself(other, name):
+                exporters.append(other.name)
+    return exporters
 
 
 def _binds_it_itself(code: Code, name: str) -> bool:
     return any(not site.typing_only and not site.from_outside for site in code.globals.get(name, ()))
 
 
-def _sign_of(name: str, holders: list[str]) -> str:
-    """An attribute or a string of that name, or an import from one of the holders."""
-    origins = "|".join(re.escape(last_part(holder)) for holder in holders)
+def _sign_of(name: str, exporters: list[str]) -> str:
+    """An attribute or a string of that name, or an import from one of the exporters."""
+    origins = "|".join(re.escape(last_part(exporter)) for exporter in exporters)
     return rf"[.'\"]\s*{name}\b(?<!from \.{name})|(\b({origins})|\.)\s*import\b"
 
 
-def _line_that_takes(values: Values, code: Code, name: str, holders: list[str]) -> int | None:
-    def is_holder(node: ast.expr) -> bool:
-        return any(isinstance(found, ModuleObject) and found.name in holders for found in values.meanings(code, node))
+def _line_that_takes(values: Values, code: Code, name: str, exporters: list[str]) -> int | None:
+    def is_exporter(node: ast.expr) -> bool:
+        return any(isinstance(found, ModuleObject) and found.name in exporters for found in values.meanings(code, node))
 
-    if code.name in holders and name in (code.listed or ()):
+    if code.name in exporters and name in (code.listed or ()):
         return int(code.globals["__all__"][0].node.lineno)
     for node in nodes_on(code.tree, code.source.lines_with(name)):
         if isinstance(node, ast.ImportFrom):
-            takes = imported_from(node, code.package) in holders and any(each.name == name for each in node.names)
+            takes = imported_from(node, code.package) in exporters and any(each.name == name for each in node.names)
         elif isinstance(node, ast.Attribute):
-            takes = node.attr == name and is_holder(node.value)
+            takes = node.attr == name and is_exporter(node.value)
         elif isinstance(node, ast.Name):
-            takes = node.id == name and code.name in holders and sites_of_name(code, node).is_global
+            takes = node.id == name and code.name in exporters and sites_of_name(code, node).is_global
         elif isinstance(node, ast.Call) and last_name(node) in _BY_NAME and len(node.args) > 1:
-            takes = name in texts_of(values.meanings(code, node.args[1])) and is_holder(node.args[0])
+            takes = name in texts_of(values.meanings(code, node.args[1])) and is_exporter(node.args[0])
         elif isinstance(node, ast.Constant):
-            takes = any(node.value in (f"{holder}.{name}", f"{holder}:{name}") for holder in holders)
+            takes = any(node.value in (f"{exporter}.{name}", f"{exporter}:{name}") for exporter in exporters)
         else:
             continue
         if takes:
