@@ -53,7 +53,7 @@ class Replace(Following):
         if self.count != len(outermost(sites)):
             note = f" ({len(done)} of them already `{self.with_}`)" if todo and done else ""
             check_count(self.count, [site.line for site in sites], expected, note=note)
-        if self.with_.holes:
+        if self.with_.metavariables:
             self._mind_repeats(source, todo, context)
         self._check_quotes(source, todo, context)
         for _ in range(2 * len(todo)):  # a site inside another takes a round of its own, and so does unfolding
@@ -101,7 +101,7 @@ class Replace(Following):
         sites = [(site.start, site.end) for site in (*done, *todo)]
         places = Places(source.text, context.path, source.data)
         skipping = [*sites, *places.comments, *self._out_of_scope(source)]
-        misses = near_misses(source.text, self.find.written, skipping=skipping, has_holes=True)
+        misses = near_misses(source.text, self.find.written, skipping=skipping, has_metavariables=True)
         misses = [miss for miss in misses if not places.is_in_string((miss.start, miss.end))]
         rival = rival_among(misses, source, sites, is_python=True)
         for start, end in changed_forms(source, self.find, self.with_, regions(source, self.in_)):
@@ -142,14 +142,17 @@ class Replace(Following):
                 continue
             # What the step unwraps shows that, by no longer standing in such a wrapper.
             wrapper = ancestors(old.tree, part.nodes[0])[-1]
-            holders = [ancestors(source.tree, site.nodes[0])[-1] for site in done]
-            return wrapper is not old.tree and all(type(holder) is not type(wrapper) for holder in holders)
+            parents = [ancestors(source.tree, site.nodes[0])[-1] for site in done]
+            return wrapper is not old.tree and all(type(parent) is not type(wrapper) for parent in parents)
         return True
 
     @property
     def _swaps_strings(self) -> bool:
-        sides = (self.find.expression, self.with_.expression)
-        return all(isinstance(side, ast.Constant) and isinstance(side.value, str) and side.value for side in sides)
+        expressions = (self.find.expression, self.with_.expression)
+        return all(
+            isinstance(expression, ast.Constant) and isinstance(expression.value, str) and expression.value
+            for expression in expressions
+        )
 
     @property
     def _statements(self) -> bool:
@@ -175,7 +178,7 @@ class Replace(Following):
             unfolded = unfold(source, nodes_of(sites))
             if unfolded is not source:
                 return unfolded
-        innermost = [site for site in sites if not _holds_another(site, sites)]
+        innermost = [site for site in sites if not _contains_another(site, sites)]
         edits = [rewrite(source, site, old, new) for site in innermost]
         if any("#" in source.text[edit.start : edit.end] for edit in edits):
             from imagepatch.code.rewrite.kept_comments import edited_keeping_comments
@@ -198,7 +201,7 @@ class Replace(Following):
             )
 
 
-def _holds_another(site: Match, sites: list[Match]) -> bool:
+def _contains_another(site: Match, sites: list[Match]) -> bool:
     return any(other is not site and site.covers(other) for other in sites)
 
 
