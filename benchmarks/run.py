@@ -10,6 +10,7 @@ from pathlib import Path
 
 from growth import growth, whole_package
 from measure import BIN, TOOL, compare, once, print_heading, print_row
+from patched_wheel import large_wheel, ray_wheel
 from upgrade import Upgrade
 from workload import NEW_VALUE, Workload, first_site
 
@@ -149,6 +150,8 @@ def main():
         many_patches(unpack_sglang("0.5.9", scratch))
         one_edit(unpack_sglang("0.5.18", scratch))  # the older release has no file that is long enough
         upgrade(unpack_sglang("0.5.6", scratch), unpack_sglang("0.5.7", scratch))
+        ray_wheel(scratch)
+        large_wheel(scratch)
         growth(scratch)
         whole_package(unpack_sglang("0.5.9", scratch))
         libraries()

@@ -30,6 +30,9 @@ _JOBS = {
         "env": "Print a spec's variables for a launcher.",
         "cache": "Show or clear the cache of images' layers.",
     },
+    "Patch without an image": {
+        "wheel": "Write a patched copy of a wheel.",
+    },
     "Follow upstream": {
         "check": "Say whether the patches would apply to a version.",
         "update": "Rewrite a spec so that it applies to a new version.",

@@ -58,6 +58,7 @@ class Outcome:
     notes: list[str] = field(default_factory=list)  # on the target as a whole
     skipped: str | None = None
     is_obsolete: bool = False  # it is skipped by its `obsolete_if`
+    is_shipped: bool = False  # it came in a patched wheel
     passed_over: list[Drift] = field(default_factory=list)  # why the alternatives that it didn't take don't fit
     drift: Drift | None = None
     failed_step: PlacedStep[Any] | None = None

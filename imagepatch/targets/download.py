@@ -47,11 +47,11 @@ class _Wanted(NamedTuple):
     choices: list[list[str]]
 
 
-def download_release(name: str, version: str) -> str:
-    """A Linux wheel of the release, for whichever Python. The newest release counts even if it has none."""
+def download_release(name: str, version: str, pythons: Sequence[str] = (), machine: str = "x86_64") -> str:
+    """A Linux wheel of the release, by default for whichever Python. The newest release counts even if it has none."""
     if version == LATEST:
         version = _newest_release(name)
-    return download_wheel(name, version, _RELEASE_PYTHONS)
+    return download_wheel(name, version, pythons or _RELEASE_PYTHONS, machine)
 
 
 def _newest_release(name: str) -> str:
@@ -93,7 +93,7 @@ def download_wheel(name: str, version: str, pythons: Sequence[str], machine: str
         interpreter = [f"--python-version={python.removesuffix('t')}", f"--abi=cp{python.replace('.', '')}"]
         choices.append(["--implementation=cp", *interpreter, *platforms])
     words = f"Python {', '.join(pythons)} on {machine} Linux"
-    return _download(name, version, _Wanted(f"{pythons[0]}-{machine}", words, choices))
+    return _download(name, version, _Wanted(f"{'-'.join(pythons)}-{machine}", words, choices))
 
 
 def download_tagged_wheel(name: str, version: str, tags: Sequence[str]) -> str:

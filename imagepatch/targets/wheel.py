@@ -6,7 +6,7 @@ import re
 import stat
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from imagepatch.core import limits
 from imagepatch.core.errors import UsageError
@@ -14,26 +14,36 @@ from imagepatch.core.trees.listed import ListedTree
 from imagepatch.targets.view import View
 
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError)
+_UTF8_FLAG = 0x800
 
 
 @contextlib.contextmanager
 def open_wheel(path: str) -> Iterator[View]:
-    with _archive(path) as archive:
-        members = _installed_members(archive, path)
-
-        def content(name: str, limit: int) -> bytes:
-            try:
-                with archive.open(members[name]) as member:
-                    return member.read(limits.FILE_BYTES + 1 if limit < 0 else limit)
-            except _DAMAGE as error:
-                raise UsageError(f"{path} is damaged at {name[1:]}: {error}", "download it again") from None
-
-        tree = ListedTree({name: _mode(member) for name, member in members.items()}, content)
-        name_and_version = os.path.basename(path).removesuffix(".whl").split("-")[:2]
-        yield View(tree=tree, name=" ".join(name_and_version), paths=("/",), pristine=True)
+    with open_archive(path) as archive:
+        yield wheel_view(archive, path)
 
 
-def _archive(path: str) -> zipfile.ZipFile:
+def wheel_view(archive: zipfile.ZipFile, path: str) -> View:
+    members = _installed_members(archive, path)
+
+    def content(name: str, limit: int) -> bytes:
+        with damage_at(path, name[1:]), archive.open(members[name]) as member:
+            return member.read(limits.FILE_BYTES + 1 if limit < 0 else limit)
+
+    tree = ListedTree({name: _mode(member) for name, member in members.items()}, content)
+    name_and_version = os.path.basename(path).removesuffix(".whl").split("-")[:2]
+    return View(tree=tree, name=" ".join(name_and_version), paths=("/",), pristine=True)
+
+
+@contextlib.contextmanager
+def damage_at(path: str, name: str) -> Iterator[None]:
+    try:
+        yield
+    except _DAMAGE as error:
+        raise UsageError(f"{path} is damaged at {name}: {error}", "download it again") from None
+
+
+def open_archive(path: str) -> zipfile.ZipFile:
     if not os.path.isfile(path):
         raise UsageError(f"--wheel {path} is not a file")
     try:
@@ -51,10 +61,28 @@ def _installed_members(archive: zipfile.ZipFile, path: str) -> dict[str, zipfile
         raise UsageError(f"{path} unpacks to more than the limit of {limit}")
     installed = {}
     for member in members:
-        name = re.sub(r"^[^/]+\.data/(pure|plat)lib/", "", member.filename)
-        if not member.is_dir() and {"", ".", ".."}.isdisjoint(name.split("/")):
+        name = installed_name(member_name(member))
+        if is_safe_name(name):
             installed[f"/{name}"] = member
     return installed
+
+
+def member_name(member: zipfile.ZipInfo) -> str:
+    """The program `zip` writes UTF-8 without saying so, and `zipfile` then reads it as code page 437."""
+    if not member.flag_bits & _UTF8_FLAG and not member.filename.isascii():
+        with contextlib.suppress(UnicodeError):
+            return member.orig_filename.encode("cp437").decode()
+    return member.filename
+
+
+def installed_name(name: str) -> str:
+    """A member's path from site-packages. One that is installed elsewhere keeps its name."""
+    return re.sub(r"^[^/]+\.data/(pure|plat)lib/", "", name)
+
+
+def is_safe_name(name: str) -> bool:
+    """Whether it names a file beneath the wheel's top. A folder's name, which ends with a slash, does not."""
+    return {"", ".", ".."}.isdisjoint(name.split("/"))
 
 
 def _mode(member: zipfile.ZipInfo) -> int:
@@ -67,11 +95,11 @@ def open_release(pin: str) -> contextlib.AbstractContextManager[View]:
     return open_wheel(wheel_of_release(pin))
 
 
-def wheel_of_release(pin: str) -> str:
-    """The wheel of NAME==VERSION, from the package index."""
+def wheel_of_release(pin: str, pythons: Sequence[str] = (), machine: str = "x86_64") -> str:
+    """The wheel of NAME==VERSION, from the package index. Without `pythons`, any will do."""
     from imagepatch.targets.download import download_release
 
     pinned = re.fullmatch(r"\s*([A-Za-z0-9][\w.-]*)\s*==\s*(\w[\w.!+-]*)\s*", pin)
     if not pinned:
         raise UsageError(f"{pin} doesn't name one release", "write it like sglang==0.5.9, or sglang==latest")
-    return download_release(pinned[1], pinned[2])
+    return download_release(pinned[1], pinned[2], pythons, machine)

@@ -58,7 +58,8 @@ def _split_verbs(folder):
 def _wheel(path, files):
     name, version = path.name.split("-")[:2]
     metadata = f"{name}-{version}.dist-info"
-    files = {**files, f"{metadata}/METADATA": f"Name: {name}\nVersion: {version}\n".encode()}
+    files = {**files, f"{metadata}/METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n".encode()}
+    files[f"{metadata}/WHEEL"] = b"Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
     record = ""
     for file, data in files.items():
         digest = base64.urlsafe_b64encode(hashlib.sha256(data).digest()).rstrip(b"=").decode()
@@ -72,6 +73,10 @@ def _wheels(folder):
     old = contents(DEMO / "checkout")
     _wheel(folder / "trainer-1.0-py3-none-any.whl", old)
     _wheel(folder / "trainer-2.0-py3-none-any.whl", {**old, **contents(DEMO / "diverged")})
+
+
+def _uv_project(folder):
+    (folder / "pyproject.toml").write_text('[project]\nname = "job"\nversion = "1"\nrequires-python = ">=3.10"\n')
 
 
 def _edit(import_root):
@@ -99,5 +104,7 @@ _MAKERS = {
     "trainer.sqsh": _squashfs_file,
     "trainer.sif": _sif_file,
     "--wheel trainer": _wheels,
+    "--from trainer-1.0": _wheels,
+    "uv add": _uv_project,
     "capture edited": _edits_to_capture,
 }

@@ -76,10 +76,13 @@ def installed_version(modules: Modules, name: str) -> str | None:
 
 def record_hash(data: bytes) -> str:
     """As a wheel's RECORD writes it."""
+    return digest_as_record_hash(hashlib.sha256(data).digest())
+
+
+def digest_as_record_hash(sha256: bytes) -> str:
     import base64
 
-    digest = hashlib.sha256(data).digest()
-    return "sha256=" + base64.urlsafe_b64encode(digest).rstrip(b"=").decode()
+    return "sha256=" + base64.urlsafe_b64encode(sha256).rstrip(b"=").decode()
 
 
 def _distributions(modules: Modules, name: str, suffixes: tuple[str, ...]) -> Iterator[Distribution]:

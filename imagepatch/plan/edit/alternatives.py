@@ -48,7 +48,7 @@ class Chooser:
         self._overlay = planner.overlay
         self._start = self._overlay.mark()
         self._earlier_changes = self._overlay.changes()
-        self._is_intact = planner.recorded.is_intact(patch)
+        self._is_intact = planner.recorded.is_intact(patch) or planner.shipped.is_intact(patch)
 
     def route(self, steps: Sequence[Placed], depth: int = 0, following: Sequence[Placed] = ()) -> Route:
         """Where no alternative fits, it has the first, whose drift then shows. `following` come after the steps."""

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from imagepatch.code.environments.distributions import installed_version
 from imagepatch.code.environments.modules import Modules
+from imagepatch.code.environments.patched_wheels import upstream_version
 from imagepatch.plan.locate.locator import Locator
 from imagepatch.spec.model import Patch
 
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 def outside_range(modules: Modules, patch: Patch) -> str | None:
     for requirement in patch.requires:
         version = installed_version(modules, requirement.name)
-        if version and not _in_range(version, requirement.specifier):
+        if version and not _in_range(upstream_version(version), requirement.specifier):
             return f"requires {requirement}, and {version} is installed"
     return None
 

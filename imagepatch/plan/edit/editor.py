@@ -153,7 +153,8 @@ class PatchPlanner:
             check_not_misplaced(planner.locator, outcome)
             check_not_moved(planner, outcome)
             return Exemption(reason)
-        if not (patch.only_if or patch.obsolete_if):
+        # A patched wheel no longer has the code that the conditions were about.
+        if not (patch.only_if or patch.obsolete_if) or planner.shipped.is_intact(patch):
             return None
         from imagepatch.plan.edit.code_conditions import exemption_by_code
 
@@ -173,6 +174,7 @@ class PatchPlanner:
     def _plan_file_steps(self, planner: FilePlanner, outcome: Outcome) -> None:
         patch = outcome.patch
         wrote = set()
+        outcome.is_shipped = planner.shipped.is_intact(patch)
         steps, by_record = self._route(planner, outcome)
         for placed in steps:
             outcome.failed_step = placed

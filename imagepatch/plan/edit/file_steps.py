@@ -13,6 +13,7 @@ from imagepatch.core.trees.tree import Tree, folders_above
 from imagepatch.plan.edit.jobs import Jobs
 from imagepatch.plan.edit.record_evidence import Recorded, Written
 from imagepatch.plan.edit.unpatched_files import Past
+from imagepatch.plan.edit.wheel_evidence import Shipped
 from imagepatch.plan.locate.locator import Candidate, Locator
 from imagepatch.plan.outcome import Outcome
 from imagepatch.plan.stack import Job, Stack
@@ -43,6 +44,8 @@ class FilePlanner:
         self.modules = self.locator.modules
         self.overlay, self._start = overlay, start
         self.recorded = Recorded(overlay, start, ledger, patches)
+        self.shipped = Shipped(self.modules, start, ledger)
+        self._patches = patches
         self.jobs = Jobs(self.locator, patches, past=Past(start, ledger), recorded=self.recorded)
 
     @cached_property
@@ -154,6 +157,10 @@ class FilePlanner:
         new_files: NewFiles = {}
         miscounted: dict[Candidate, Drift] = {}
         for candidate, job in jobs.items():
+            if may_trust and self.shipped.holds(outcome.patch, job.path):
+                new_files[candidate] = None
+                outcome.jobs.append(job)
+                continue
             try:
                 written = self.recorded.written(outcome.patch, job.path) if may_trust else None
                 new_files[candidate] = self._plan_written(job, written) if written else self._plan_file(job, weigh=True)
@@ -225,10 +232,10 @@ class FilePlanner:
         return result
 
     def _weigh(self, job: Job, file: File) -> None:
-        """What the site doesn't show, the record may."""
+        """What the site doesn't show, the record or a patched wheel may."""
         objections: list[Drift] = []
         job.step.weigh(file, job.context._replace(object_to=objections.append))
-        if objections and not self.recorded.proves(job):
+        if objections and not (self.recorded.proves(job) or self.shipped.proves(self._patches[job.order[0]], job.path)):
             job.context.object_to(objections[0])
 
     def _is_plainly_in_place(self, job: Job, file: File) -> bool:

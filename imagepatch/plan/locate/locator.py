@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from imagepatch.code.environments.modules import Modules
+from imagepatch.code.environments.patched_wheels import relocated
 from imagepatch.core.drift import Drift
 from imagepatch.core.trees.tree import Tree
 from imagepatch.plan.locate.not_found import missing_file, missing_module
@@ -38,7 +39,8 @@ class Locator(NamedTuple):
                 modules.tree.refuse_locked(candidate.path)  # it may be a link into a closed folder
             yield group
         for file in location.file:
-            path = modules.canonical(posixpath.join(_start_of(modules, file, location), file))
+            moved = relocated(modules.tree, modules.roots, file)
+            path = modules.canonical(moved or posixpath.join(_start_of(modules, file, location), file))
             modules.tree.refuse_locked(path)
             yield [Candidate(path, modules.name_of(path))]
 
@@ -122,7 +124,7 @@ def _has_folder_for(modules: Modules, file: str) -> bool:
     if file.startswith("/"):
         modules.tree.refuse_locked(file)
         return modules.tree.is_dir(posixpath.dirname(file))
-    return modules.root_for([file]) is not None
+    return modules.root_for([file]) is not None or relocated(modules.tree, modules.roots, file) is not None
 
 
 def _without_absolute(location: Location) -> Location:

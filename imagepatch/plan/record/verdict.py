@@ -49,7 +49,8 @@ class Judge:
         if writes:
             pending = self._pending(present, patch, self._why_again(patch, touched, taken_out))
             return self._with_warning(pending, f"{unmet}: {_SET_ENV}") if unmet else pending
-        if self._view.pristine and not (outcome.warnings or outcome.accepted) and not patch.image_steps:
+        is_upstreams = self._view.pristine and not outcome.is_shipped
+        if is_upstreams and not (outcome.warnings or outcome.accepted) and not patch.image_steps:
             return replace(present, state="obsolete", message="upstream has it already", hint="drop the patch")
         return present
 

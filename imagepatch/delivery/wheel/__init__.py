@@ -1,0 +1,1 @@
+"""A patched copy of a wheel. Others may use `build`."""
