@@ -32,6 +32,7 @@ _JOBS = {
     },
     "Patch without an image": {
         "wheel": "Write a patched copy of a wheel.",
+        "run": "Run a command with the patches in effect.",
     },
     "Follow upstream": {
         "check": "Say whether the patches would apply to a version.",

@@ -1,4 +1,7 @@
-"""Reads a .dockerignore: patterns start at the top, the last match wins, and a folder's fate is its files' too."""
+"""Reads a .dockerignore: patterns start at the top, the last match wins, and a folder's fate is its files' too.
+
+See ".dockerignore files" in Docker's manual page "Build context".
+"""
 
 import os
 import posixpath
@@ -7,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from imagepatch.core.errors import UsageError
-from imagepatch.core.text import decode_leniently
+from imagepatch.delivery.docker_text import docker_text
 
 IGNORE_FILE = ".dockerignore"
 _TOKEN = re.compile(r"\*\*/?|\[[^\]]+\]|\\.|.")
@@ -23,7 +26,7 @@ class _Rule(NamedTuple):
 class DockerIgnore:
     def __init__(self, path: str) -> None:
         """A missing file ignores nothing."""
-        lines = decode_leniently(Path(path).read_bytes()).splitlines() if os.path.isfile(path) else []
+        lines = docker_text(Path(path).read_bytes(), path).splitlines() if os.path.isfile(path) else []
         self._rules = [_rule(line.strip(), path) for line in lines if line.strip() and not line.startswith("#")]
         self.has_exceptions = any(rule.is_exception for rule in self._rules)
 
