@@ -21,7 +21,10 @@ class ListedTree(Tree):
         for path in modes:
             while path != "/":
                 path, name = posixpath.split(path)
-                self._children.setdefault(path, set()).add(name)
+                if path in self._children:  # and so are the folders above it
+                    self._children[path].add(name)
+                    break
+                self._children[path] = {name}
 
     @classmethod
     def of(cls, files: Mapping[str, File]) -> "ListedTree":

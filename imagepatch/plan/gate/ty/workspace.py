@@ -108,8 +108,11 @@ class Workspace:
     def _copy_imports(self, paths: Sequence[str]) -> None:
         """Level by level, so that a tree that must fetch files can fetch many at once."""
         contents = {path: self._placed[path] or b"" for path in paths}
+        seen: set[tuple[bytes, str]] = set()  # a large package imports each name many times
         while contents:
-            stems = {stem for path, data in contents.items() for stem in self._stems_imported_by(path, data)}
+            imports = {each for path, data in contents.items() for each in self._imports_of(path, data)} - seen
+            seen |= imports
+            stems = {stem for name, importer in imports for stem in self._stems_of(name.decode(), importer)}
             files = [path for stem in sorted(stems - self._sought) for path in self._files_for(stem)]
             self._sought |= stems
             self._tree.prepare([path for path in files if path not in self._placed])
@@ -123,12 +126,15 @@ class Workspace:
         except PermissionError:  # the job couldn't read it either
             return b""
         for copy in self._copies_of(path):
-            (self._folder / copy).parent.mkdir(parents=True, exist_ok=True)
-            (self._folder / copy).write_bytes(data)
+            whole_path = f"{self._folder}/{copy}"
+            if not os.path.isdir(os.path.dirname(whole_path)):
+                os.makedirs(os.path.dirname(whole_path))
+            with open(whole_path, "wb") as file:
+                file.write(data)
         return data
 
-    def _stems_imported_by(self, path: str, data: bytes) -> Iterator[str]:
-        """Paths without a suffix. It may name too many, as from an import in a string, but never too few."""
+    def _imports_of(self, path: str, data: bytes) -> set[tuple[bytes, str]]:
+        """Names, each with the path if it is relative. There may be too many, as from a string, but never too few."""
         names = {
             name for listed in _IMPORT.findall(data) for name in _NAME.findall(listed) if not name.startswith(b".")
         }
@@ -138,11 +144,10 @@ class Workspace:
             names.update(start + name for name in _NAME.findall(listed))
         root = max((root for root in self._roots if is_inside(path, root)), key=len, default="")
         names.add(posixpath.relpath(posixpath.dirname(path), root or "/").strip(".").replace("/", ".").encode())
-        for name in names:
-            yield from self._stems_of(name.decode(errors="replace"), path)
+        return {(name, path if name.startswith(b".") else "") for name in names}
 
     def _stems_of(self, name: str, importer: str) -> Iterator[str]:
-        """The module's, and those of its packages, as far as they exist."""
+        """Paths without a suffix: the module's, and those of its packages, as far as they exist."""
         parts = [part for part in name.split(".") if part]
         level = len(name) - len(name.lstrip("."))
         if level:
