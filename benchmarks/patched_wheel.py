@@ -12,12 +12,13 @@ from imagepatch.targets.download import download_wheel
 
 RAY = "2.50.0"
 PADDING_MIB = 2400
+CONSTANT = {"module": "ray._private.ray_constants", "name": "DEFAULT_DASHBOARD_PORT", "from": 8265, "to": 8266}
+ARGUMENT = {"module": "ray._private.node", "call": "ray._private.services.start_reaper", "name": "fate_share", "to": 5}
 
 
-def _patching(wheel, scratch):
-    step = {"set_value": {"name": "DEFAULT_DASHBOARD_PORT", "from": 8265, "to": 8266}}
-    patch = {"id": "port", "why": "A benchmark.", "module": "ray._private.ray_constants", "steps": [step]}
-    spec = scratch / "ray.yaml"
+def _patching(wheel, scratch, kind, fields):
+    patch = {"id": "one", "why": "A benchmark.", "steps": [{kind: fields}]}
+    spec = scratch / f"{kind}.yaml"
     spec.write_text(json.dumps({"version": 1, "patches": [patch]}))
     return [[TOOL, "wheel", spec, "--from", wheel, "--output", scratch / "wheels"]]
 
@@ -36,9 +37,11 @@ def ray_wheel(scratch):
         [sys.executable, "-m", "wheel", "unpack", wheel, "--dest", folder],
         [sys.executable, "-m", "wheel", "pack", folder / f"ray-{RAY}", "--dest-dir", folder],
     ]
-    ours, theirs = compare(_patching(wheel, scratch), repacking, reset=lambda: _clear(scratch), rounds=3)
-    title = f"`wheel` with one patch, on Ray's {_megabytes(wheel)}"
-    print_row(title, ours, beside="`wheel unpack` and `wheel pack`", theirs=theirs, limit=0.125)
+    ours = [_patching(wheel, scratch, "set_argument", ARGUMENT), _patching(wheel, scratch, "set_value", CONSTANT)]
+    argument, constant, theirs = compare(*ours, repacking, reset=lambda: _clear(scratch), rounds=3)
+    title = f"`wheel` sets an argument in Ray's {_megabytes(wheel)}"
+    print_row(title, argument, beside="`wheel unpack` and `wheel pack`", theirs=theirs, limit=0.125)
+    print_row("It sets a constant there", constant, beside="the same", theirs=theirs, limit=0.125)
 
 
 def large_wheel(scratch):
@@ -49,7 +52,8 @@ def large_wheel(scratch):
         for _ in range(PADDING_MIB):
             member.write(block)
     copying = [["dd", f"if={large}", f"of={scratch / 'copy'}", "bs=1M", "conv=fsync"]]
-    ours, theirs = compare(_patching(large, scratch), copying, reset=lambda: _clear(scratch), rounds=3)
+    patching = _patching(large, scratch, "set_value", CONSTANT)
+    ours, theirs = compare(patching, copying, reset=lambda: _clear(scratch), rounds=3)
     print_row(f"The same, padded to {_megabytes(large)}", ours, beside="copying it", theirs=theirs, memory_limit=100)
     _clear(scratch)
     os.remove(large)

@@ -158,7 +158,7 @@ class Workspace:
         for folder in folders:
             for part in parts:
                 entries = self._tree.names(folder)
-                folder = posixpath.join(folder, part)
+                folder = f"{folder.rstrip('/')}/{part}"
                 is_new = f"{folder}.py" in self._placed or f"{folder}/__init__.py" in self._placed
                 if not is_new and entries.isdisjoint((part, f"{part}.py", f"{part}.pyi")):
                     break
