@@ -51,10 +51,10 @@ def large_wheel(scratch):
         block = os.urandom(1 << 20)
         for _ in range(PADDING_MIB):
             member.write(block)
-    copying = [["dd", f"if={large}", f"of={scratch / 'copy'}", "bs=1M", "conv=fsync"]]
+    copying = [["cp", "--reflink=never", large, scratch / "wheels.copy"]]
     patching = _patching(large, scratch, "set_value", CONSTANT)
     ours, theirs = compare(patching, copying, reset=lambda: _clear(scratch), rounds=3)
-    print_row(f"The same, padded to {_megabytes(large)}", ours, beside="copying it", theirs=theirs, memory_limit=100)
+    print_row(f"The same, padded to {_megabytes(large)}", ours, beside="`cp`", theirs=theirs, memory_limit=100)
     _clear(scratch)
     os.remove(large)
-    os.remove(scratch / "copy")
+    os.remove(scratch / "wheels.copy")

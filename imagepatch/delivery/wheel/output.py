@@ -3,7 +3,6 @@
 import contextlib
 import csv
 import io
-import os
 from collections.abc import Iterator, Set
 from pathlib import Path
 from typing import IO
@@ -22,7 +21,10 @@ from imagepatch.targets.wheel import damage_at, open_wheel
 
 @contextlib.contextmanager
 def staged_wheel(path: Path, upstream: Upstream, contents: Contents) -> Iterator[str]:
-    """Gives the wheel under a temporary name. It takes the path's place if the block ends well."""
+    """Gives the wheel under a temporary name. It takes the path's place if the block ends well.
+
+    It is not synced to the disk, since Ctrl-C can't interrupt that, and it takes seconds for a large wheel.
+    """
     if path.parent.exists() and not path.parent.is_dir():
         raise UsageError(f"--output {path.parent} is not a folder", "name a folder; the wheel gets its own name")
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -30,8 +32,6 @@ def staged_wheel(path: Path, upstream: Upstream, contents: Contents) -> Iterator
     try:
         with errors_name(str(path)), staged.open("xb") as file:
             _write(file, upstream, contents)
-            file.flush()
-            os.fsync(file.fileno())
         yield str(staged)
         staged.replace(path)
     finally:
