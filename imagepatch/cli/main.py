@@ -31,6 +31,7 @@ _JOBS = {
         "cache": "Show or clear the cache of images' layers.",
     },
     "Patch without an image": {
+        "wheel": "Write a patched copy of a wheel.",
         "run": "Run a command with the patches in effect.",
     },
     "Follow upstream": {
