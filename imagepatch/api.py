@@ -13,6 +13,7 @@ from imagepatch.plan.policy import Policy
 from imagepatch.plan.result import Plan
 from imagepatch.plan.run import plan_run
 from imagepatch.spec import load as spec_loader
+from imagepatch.spec.choice import choose
 from imagepatch.spec.model import Spec
 from imagepatch.targets.folder import state_folder
 from imagepatch.targets.open import each_view, open_view
@@ -47,11 +48,16 @@ class Target:
     insecure: bool = False
 
 
-def load(*sources: StrPath, params: Mapping[str, object] | None = None) -> Spec:
-    """Read spec files, folders of them, or packs by name; without any, `imagepatch.yaml`."""
+def load(
+    *sources: StrPath, params: Mapping[str, object] | None = None, only: Sequence[str] = (), skip: Sequence[str] = ()
+) -> Spec:
+    """Read spec files, folders of them, or packs by name; without any, `imagepatch.yaml`.
+
+    `only` and `skip` choose among the patches, by ids or globs.
+    """
     texts = {name: str(value) for name, value in (params or {}).items()}
     with machine_errors():
-        return spec_loader.load(_texts(sources), texts)
+        return choose(spec_loader.load(_texts(sources), texts), _texts(only), _texts(skip))
 
 
 def plan(

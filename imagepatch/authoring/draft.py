@@ -16,6 +16,7 @@ from imagepatch.core.trees.tree import is_inside
 from imagepatch.delivery.folder.atomic_files import Batch, clear_temporaries
 from imagepatch.delivery.folder.locks import locked_folders
 from imagepatch.plan.outcome import Advice
+from imagepatch.spec.choice import without
 from imagepatch.spec.editing import NotEditable, Span, SpecText
 from imagepatch.spec.load import load
 from imagepatch.spec.model import Patch, Spec
@@ -38,7 +39,7 @@ class Draft:
     @classmethod
     def of(cls, spec: Spec) -> "Draft":
         on_disk = {os.path.realpath(path): Path(path).read_bytes() for path in spec.files if os.path.isfile(path)}
-        spec = load(spec.sources, spec.params, drafts=on_disk) if on_disk else spec
+        spec = without(load(spec.sources, spec.params, drafts=on_disk), spec.skipped_ids) if on_disk else spec
         return cls(spec, spec, on_disk)
 
     def patch(self, patch_id: str) -> Patch:
@@ -50,7 +51,7 @@ class Draft:
             spec = load(self.spec.sources, self.spec.params, drafts={**self.on_disk, **files})
         except UsageError as error:
             raise NotEditable(f"the spec would no longer load: {error.message}") from None
-        return dataclasses.replace(self, spec=spec, files=files)
+        return dataclasses.replace(self, spec=without(spec, self.spec.skipped_ids), files=files)
 
     def discarding(self, patch: Patch, paths: Iterable[str]) -> "Draft":
         """The spec may delete only what lies in its own folder, is no link, and is named by no other spec there."""
@@ -115,7 +116,7 @@ class Draft:
         return SpecText(decode(self.read(patch.origin.file)))
 
     def _span_of(self, patch: Patch, text: SpecText) -> Span:
-        own = [other.id for other in self.spec.patches if other.origin.file == patch.origin.file]
+        own = [other.id for other in self.spec.all_patches if other.origin.file == patch.origin.file]
         return _part(text.top, "patches").children[own.index(patch.id)]
 
     def read(self, path: str) -> bytes:
@@ -159,7 +160,7 @@ def locked_specs(paths: Iterable[str]) -> contextlib.AbstractContextManager[None
 
 
 def _others(spec: Spec, patch: Patch) -> list[tuple[str, str]]:
-    return [(other.id, other.fingerprint) for other in spec.patches if other.id != patch.id]
+    return [(other.id, other.fingerprint) for other in spec.all_patches if other.id != patch.id]
 
 
 def _list_and_item(patch: Span, address: Sequence[int]) -> tuple[Span, Span]:

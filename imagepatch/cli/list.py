@@ -8,7 +8,7 @@ import imagepatch
 from imagepatch.cli.options import format_option
 from imagepatch.report.json import document
 from imagepatch.report.text import detail, printable
-from imagepatch.spec.load import read_document
+from imagepatch.spec.load import load, read_document
 from imagepatch.spec.packs import pack_paths
 from imagepatch.spec.yaml_nodes import Scalar, Table
 
@@ -24,7 +24,7 @@ def command(sources: tuple[str, ...], format_: str) -> None:
       imagepatch list miles
     """
     if sources:
-        _list_patches(imagepatch.load(*sources), format_)
+        _list_patches(load(sources, {}), format_)
     else:
         _list_packs(format_)
 

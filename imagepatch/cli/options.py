@@ -50,22 +50,34 @@ set_option = click.option(
 )
 
 
+choice_options = _stack(
+    click.option("--only", metavar="ID", multiple=True, help="Only the patches with this id or glob. Repeatable."),
+    click.option("--skip", metavar="ID", multiple=True, help="Not the patches with this id or glob. Repeatable."),
+)
+
+
 def with_spec(command: Command) -> Command:
-    """Takes SPEC... and --set; passes `spec`."""
+    """Takes SPEC..., --set, --only and --skip; passes `spec`."""
 
     @specs_argument
     @set_option
+    @choice_options
     @click.option(MOVED_FLAG, "moved", nargs=2, hidden=True)
     @functools.wraps(command)
     def wrapper(
-        sources: tuple[str, ...], params: tuple[str, ...], moved: tuple[str, str] | None, **others: Any
+        sources: tuple[str, ...],
+        params: tuple[str, ...],
+        only: tuple[str, ...],
+        skip: tuple[str, ...],
+        moved: tuple[str, str] | None,
+        **others: Any,
     ) -> None:
+        from imagepatch.spec.choice import choose
         from imagepatch.spec.load import load
 
-        click.get_current_context().meta["sources"] = sources  # reports for GitHub find the repository by them
         with machine_errors():
             spec = load(sources, assignments("--set", params), Moved(*moved) if moved else None)
-        command(spec=spec, **others)
+        command(spec=choose(spec, only, skip), **others)
 
     return wrapper
 

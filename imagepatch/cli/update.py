@@ -4,11 +4,19 @@ import click
 
 from imagepatch.authoring.update import run
 from imagepatch.authoring.update.versions import FORMS, reference_for
-from imagepatch.cli.options import assignments, format_option, image_python_option, set_option, specs_argument
+from imagepatch.cli.options import (
+    assignments,
+    choice_options,
+    format_option,
+    image_python_option,
+    set_option,
+    specs_argument,
+)
 from imagepatch.core.errors import UsageError
 from imagepatch.report import update as report
 from imagepatch.report.diff import diff_lines
 from imagepatch.report.progress import ShownProgress
+from imagepatch.spec.choice import choose
 from imagepatch.spec.load import load
 from imagepatch.targets.reference import Access, Reference
 
@@ -23,6 +31,7 @@ _RENDERERS = {"text": report.as_text, "json": report.as_json, "markdown": report
 @click.option("--dry-run", is_flag=True, help="Show the change to the spec, and write nothing.")
 @click.option("--test", "runs_tests", is_flag=True, help="Run the patches' tests on the new version.")
 @set_option
+@choice_options
 @image_python_option
 @click.option("--path", "paths", metavar="DIR", multiple=True, help="An import root in a commit or image. Repeatable.")
 @click.option("--platform", metavar="OS/ARCH", help="The platform of an image to look at.")
@@ -36,6 +45,8 @@ def command(
     dry_run: bool,
     runs_tests: bool,
     params: tuple[str, ...],
+    only: tuple[str, ...],
+    skip: tuple[str, ...],
     pythons: tuple[str, ...],
     paths: tuple[str, ...],
     platform: str | None,
@@ -57,7 +68,7 @@ def command(
     elif not old or not new:
         raise UsageError("an update needs both --from and --to", "without an old version, use `imagepatch check --fix`")
     else:
-        spec = load(sources, assignments("--set", params))
+        spec = choose(load(sources, assignments("--set", params)), only, skip)
         update = run.start(
             spec, reference_for("--from", old, image), reference_for("--to", new, image), dry_run=dry_run
         )

@@ -15,6 +15,7 @@ FIRM = {
     "import-needed": "Something needs an import before `lazy_import` would make it.",
     "not-settled": "The next run would apply the patch again.",
     "cannot-revert": "The patch can't be taken out.",
+    "needs-patch": "A patch that this one `needs` is not in place.",
     "goal-unmet": "The patched code misses a goal.",
 }
 

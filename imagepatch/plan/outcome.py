@@ -59,6 +59,8 @@ class Outcome:
     skipped: str | None = None
     is_obsolete: bool = False  # it is skipped by its `obsolete_if`
     is_shipped: bool = False  # it came in a patched wheel
+    is_turned_off: bool = False  # it is skipped by the user's choice
+    is_for_other_target: bool = False  # it is skipped since it works on an image, or on another project
     passed_over: list[Drift] = field(default_factory=list)  # why the alternatives that it didn't take don't fit
     drift: Drift | None = None
     failed_step: PlacedStep[Any] | None = None

@@ -25,15 +25,15 @@ class Leftover(NamedTuple):
 class Setbacks:
     """What earlier passes through the stages have found out. The first pass has none."""
 
-    drifted: Mapping[str, Outcome] = field(default_factory=dict)  # by id; these stay as they are
+    left_out: Mapping[str, Outcome] = field(default_factory=dict)  # by id; these have drifted, and stay as they are
     # Stages that were perhaps another spec's, and have turned out to be earlier versions: by id and spec.
     adopted: frozenset[tuple[str, str]] = frozenset()
     obstacles: Mapping[str, Drift] = field(default_factory=dict)  # by the id of a leftover that has to stay
     # Patches of which an overlay has undone a part, and that no longer apply. Their other parts come out too.
     half_lost: Mapping[Outcome, Leftover] = field(default_factory=dict)
 
-    def with_drifted(self, outcome: Outcome) -> "Setbacks":
-        return replace(self, drifted={**self.drifted, outcome.patch.id: outcome})
+    def with_left_out(self, outcome: Outcome) -> "Setbacks":
+        return replace(self, left_out={**self.left_out, outcome.patch.id: outcome})
 
     def with_adopted(self, stage: Stage) -> "Setbacks":
         return replace(self, adopted=self.adopted | {(stage.author.patch, stage.spec)})
@@ -46,7 +46,7 @@ class Setbacks:
 
     def _for_other_files(self) -> "Setbacks":
         """The next pass starts from other content, so each patch gets a new chance."""
-        return replace(self, drifted={outcome.patch.id: outcome for outcome in self.half_lost}, adopted=frozenset())
+        return replace(self, left_out={outcome.patch.id: outcome for outcome in self.half_lost}, adopted=frozenset())
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,6 +9,7 @@ from imagepatch.core import limits
 from imagepatch.core.errors import UsageError, choose_from
 from imagepatch.core.fields import WORDS, key, names_of, one_of
 from imagepatch.core.results import Origin
+from imagepatch.spec.choice import refuse_unknown_ids
 from imagepatch.spec.files import Moved, SpecFiles
 from imagepatch.spec.find import DEFAULT_SPEC, find_specs
 from imagepatch.spec.identity import spec_name
@@ -42,7 +43,9 @@ def load(
     if unknown := [name for name in params if name not in loader.settable]:
         hint = choose_from(unknown[0], sorted(loader.settable)) if loader.settable else "these specs have no params"
         raise UsageError(f"--set {unknown[0]}: no spec has such a param", hint)
+    refuse_unknown_ids(list(loader.patches.values()))
     return Spec(
+        ids=tuple(loader.patches),
         patches=tuple(loader.patches.values()),
         goals=tuple(loader.goals),
         sources=sources,

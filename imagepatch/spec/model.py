@@ -93,6 +93,8 @@ class Patch:
     if_present: bool = key(FLAG, "Skip the patch if its module or file does not exist.", False)
     only_if: Condition | None = key(record(Condition), "Skip the patch unless the code has this.", None)
     obsolete_if: Condition | None = key(record(Condition), "If the code has this, the patch is obsolete.", None)
+    needs: tuple[str, ...] = key(WORDS.listed(), "The ids of patches that must be in place with this one.", ())
+    conflicts: tuple[str, ...] = key(WORDS.listed(), "The ids of patches that must not be chosen with this one.", ())
     on_drift: str | None = key(one_of("fail", "warn"), "If unset: fail, but warn under --after-overlay.", None)
     accept: tuple[str, ...] = key(_CODES, "Codes of drift that you have looked at, and found to be right.", ())
     test: PatchTest | None = key(record(PatchTest), "What `imagepatch test` runs, without the patch and with it.", None)
@@ -214,6 +216,19 @@ class Spec:
     pythons: tuple[NamedPython, ...] = ()
     names: tuple[str, ...] = ()  # of its files, packs and folders, as the record has them
     has_absolute_files: bool = False  # whether it names one of `files` by an absolute path
+    skipped: tuple[Patch, ...] = ()  # those that the user has turned off, which are not among `patches`
+    ids: tuple[str, ...] = ()  # of all its patches as it was loaded, in order
+
+    @property
+    def all_patches(self) -> tuple[Patch, ...]:
+        """With those that are turned off."""
+        if not self.skipped:
+            return self.patches
+        return tuple(sorted([*self.patches, *self.skipped], key=lambda patch: self.ids.index(patch.id)))
+
+    @property
+    def skipped_ids(self) -> list[str]:
+        return [patch.id for patch in self.skipped]
 
     @property
     def has_tests(self) -> bool:

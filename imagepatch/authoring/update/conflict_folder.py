@@ -32,6 +32,7 @@ class Session(NamedTuple):
     old: str  # for the report
     new: Reference
     conflicts: list[PatchConflict]
+    skipped: Sequence[str] = ()  # the ids of patches that are turned off
 
 
 def folder_for(sources: Sequence[str]) -> str:
@@ -63,7 +64,9 @@ def read_session(folder: str) -> Session | None:
         new = Reference(kind, name, tuple(pythons), tuple(paths), access=_access(stored["access"]))
         conflicts = [_read_conflict(conflict, folder) for conflict in stored["holds"]]
         sources = [_read_source(source, folder) for source in stored["sources"]]
-        return Session(sources, dict(stored["params"]), str(stored["old"]), new, conflicts)
+        return Session(
+            sources, dict(stored["params"]), str(stored["old"]), new, conflicts, list(stored.get("skipped", ()))
+        )
     except (ValueError, TypeError, KeyError, AttributeError):
         hint = f"move {folder} away, with any edits in it, and run the update again"
         raise UsageError(f"{path} is damaged", hint) from None
@@ -159,6 +162,7 @@ def _dumped(session: Session, folder: str) -> bytes:
         "version": _FORMAT,
         "sources": [_dumped_source(source, folder) for source in session.sources],
         "params": session.params,
+        "skipped": session.skipped,
         "old": session.old,
         "new": [new.kind, new.name, new.pythons, new.paths],
         "access": {"platforms": new.access.platforms, "insecure": new.access.insecure},

@@ -13,6 +13,7 @@ from imagepatch.authoring.update.verdict import patch_updates
 from imagepatch.authoring.update.versions import open_unpatched
 from imagepatch.code.merge.markers import count_blocks
 from imagepatch.core.errors import UsageError
+from imagepatch.spec.choice import without
 from imagepatch.spec.load import load
 from imagepatch.spec.model import Spec
 from imagepatch.targets.reference import Reference
@@ -29,7 +30,7 @@ def start(spec: Spec, old: Reference, new: Reference, *, dry_run: bool) -> Updat
     with contextlib.ExitStack() as stack:
         old_view, new_view = (stack.enter_context(open_unpatched(reference, spec)) for reference in (old, new))
         rebased = rebase_spec(draft, old_view, new_view)
-    session = Session(spec.sources, dict(spec.params), old_view.name, new, rebased.conflicts)
+    session = Session(spec.sources, dict(spec.params), old_view.name, new, rebased.conflicts, spec.skipped_ids)
     return _finish(rebased, session, folder, conflicts, dry_run=dry_run)
 
 
@@ -43,7 +44,7 @@ def resume(sources: Sequence[str], new: Reference | None = None, *, dry_run: boo
         )
     if new and new._replace(access=session.new.access) != session.new:
         raise UsageError(f"the update in {folder} is to another version", "leave out --to when you use --continue")
-    draft = Draft.of(load(session.sources, session.params))
+    draft = Draft.of(without(load(session.sources, session.params), session.skipped))
     with open_unpatched(session.new, draft.spec) as view:
         conflict_folder.adopt_added_files(session.conflicts, view.tree)
         rebased = rebase_spec(draft, view, view, session.conflicts)

@@ -31,4 +31,4 @@ def _as_if_written(update: Update, scratch: str) -> Spec:
     for name, data in spec_files(update.spec, drafts=drafts).items():
         Path(scratch, name).parent.mkdir(parents=True, exist_ok=True)
         Path(scratch, name).write_bytes(data)
-    return load_copy(scratch)[0]
+    return load_copy(scratch)

@@ -50,7 +50,7 @@ def reference_for(flag: str, given: str, image: Reference) -> Reference:
 def open_unpatched(reference: Reference, spec: Spec) -> Iterator[View]:
     """What the spec itself has applied there is taken out, in memory. Else it would pass for upstream's work."""
     with open_view(reference) as view:
-        overlay, ledger, lineage = Overlay(view.tree), Ledger(view.store), Lineage(spec.patches)
+        overlay, ledger, lineage = Overlay(view.tree), Ledger(view.store), Lineage(spec.all_patches)
         name = view.name or reference.paths[0]
         for path, history in view.store.record.files.items():
             ours = {stage for stage in history.stages if lineage.namesake(stage) or lineage.heir(stage, history)}

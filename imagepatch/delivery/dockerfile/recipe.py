@@ -77,6 +77,7 @@ class Recipe:
         files = [path for source in self.spec.sources for path in find_specs(source)]
         sources = [pack_name(path) or f"{self.home}/spec/{inside(path, self.spec_root)}" for path in files]
         flags = [f"--set={name}={value}" for name, value in sorted(self.spec.params.items())]
+        flags += [f"--skip={patch}" for patch in self.spec.skipped_ids]
         flags += [f"--python={python}" for python in self.pythons]
         if self.spec.has_absolute_files:
             flags += [MOVED_FLAG, os.path.abspath(self.spec_root), f"{self.home}/spec"]

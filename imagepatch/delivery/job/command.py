@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from imagepatch.core.errors import UsageError
 from imagepatch.core.results import Result
-from imagepatch.delivery.job.planning import Scope, cached_plan
+from imagepatch.delivery.job.planning import cached_plan
 from imagepatch.delivery.job.views import view_of_command
 from imagepatch.node.prepare import Log
 from imagepatch.plan.policy import Policy
@@ -22,7 +22,7 @@ def command_variables(
 ) -> dict[str, str] | Result:
     """If a patch has drifted, the report is returned."""
     view = view_of_command(reference, command, inherited).for_spec(spec)
-    plan = cached_plan(spec, view, policy, Scope())
+    plan = cached_plan(spec, view, policy)
     if isinstance(plan, Result):
         return plan
     if plan.hook:

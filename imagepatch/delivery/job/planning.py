@@ -24,19 +24,12 @@ class JobPlan(NamedTuple):
     warnings: list[str]
 
 
-class Scope(NamedTuple):
-    """Which of a spec's patches to plan."""
-
-    only_installed: bool = False  # a patch whose package isn't there is left to the Pythons that have it
-    without: str = ""  # an id
-
-
-def cached_plan(spec: Spec, view: View, policy: Policy, scope: Scope) -> JobPlan | Result:
+def cached_plan(spec: Spec, view: View, policy: Policy, *, only_installed: bool = False) -> JobPlan | Result:
     """For a view of this machine. If a patch has drifted, the report is returned."""
-    if not any(patch.file_steps or patch.has_conditions for patch in spec.patches):
+    if not any(patch.file_steps or patch.has_conditions for patch in spec.all_patches):
         return JobPlan("", [], [patch.id for patch in spec.patches], [])
     identity = (__version__, PLANNER, spec_files(spec), [patch.author for patch in spec.patches], view.environments)
-    key = hashlib.sha256(repr((identity, str(view.store.folder), policy, scope)).encode()).hexdigest()[:24]
+    key = hashlib.sha256(repr((identity, str(view.store.folder), policy, only_installed)).encode()).hexdigest()[:24]
     if plan := _from_cache(key):
         return plan
     with cache.one_at_a_time(key):
@@ -44,7 +37,7 @@ def cached_plan(spec: Spec, view: View, policy: Policy, scope: Scope) -> JobPlan
             return plan
         tree = LoggedFolder()
         tree.note("file", os.path.join(str(view.store.folder), RECORD))
-        planned = plan_job(spec, view.on(tree), policy, scope)
+        planned = plan_job(spec, view.on(tree), policy, only_installed=only_installed)
         if isinstance(planned, JobPlan):
             cache.write_entry(key, {"plan": planned, "reads": tree.log})
         return planned
@@ -58,26 +51,25 @@ def _from_cache(key: str) -> JobPlan | None:
     return plan if not plan.hook or cache.is_whole(plan.hook, plan.hook_files) else None
 
 
-def plan_job(spec: Spec, view: View, policy: Policy, scope: Scope) -> JobPlan | Result:
+def plan_job(spec: Spec, view: View, policy: Policy, *, only_installed: bool = False) -> JobPlan | Result:
     from imagepatch.delivery.job.hook_files import changes_of, hook_files, refuse_other_files
     from imagepatch.plan.run import plan_run
     from imagepatch.plan.trial import applicable_patches, installed_patches
 
     view = dataclasses.replace(view, is_only_code=True)
     planned = spec
-    if scope.only_installed:
-        patches = tuple(patch for patch in installed_patches(spec, view) if patch.id != scope.without)
-        planned = dataclasses.replace(spec, patches=patches, goals=())
+    if only_installed:  # a patch whose package isn't there is left to the Pythons that have it
+        planned = dataclasses.replace(spec, patches=installed_patches(spec, view), goals=())
     result = plan_run(planned, view, policy).result
     if not result.ok:
         return result
     applicable = [patch.id for patch in applicable_patches(planned, view)]
-    if not any(patch.file_steps for patch in spec.patches):
+    if not any(patch.file_steps for patch in spec.all_patches):
         return JobPlan("", [], applicable, [])
     changes = changes_of(result)
     refuse_other_files(changes)
     holders = [path for patch in result.patches for path in patch.files if path.endswith(".py")]
-    files = {**hook_files(view, spec.patches, changes, holders, PLANNER), **spec_files(spec)}
+    files = {**hook_files(view, spec.all_patches, changes, holders, PLANNER), **spec_files(spec)}
     return JobPlan(cache.store_hook(files), list(files), applicable, list(_warnings(result)))
 
 

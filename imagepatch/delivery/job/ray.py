@@ -7,7 +7,7 @@ import warnings
 from imagepatch.core.errors import ImagepatchError, machine_errors
 from imagepatch.core.results import Result
 from imagepatch.delivery.job.cache import PACKAGE
-from imagepatch.delivery.job.planning import JobPlan, Scope, cached_plan, plan_job
+from imagepatch.delivery.job.planning import JobPlan, cached_plan, plan_job
 from imagepatch.delivery.job.views import view_of_process
 from imagepatch.plan.policy import Policy
 from imagepatch.spec.model import Spec
@@ -34,8 +34,8 @@ def ray_module(spec: Spec, workers: Reference | None) -> str:
 
 def _plan(spec: Spec, workers: Reference | None) -> JobPlan | Result:
     if workers is None:
-        return cached_plan(spec, view_of_process(sys.executable, sys.path), Policy(), Scope(only_installed=True))
+        return cached_plan(spec, view_of_process(sys.executable, sys.path), Policy(), only_installed=True)
     with open_view(workers) as view:
         return plan_job(
-            spec, view.for_spec(spec), Policy(), Scope(only_installed=workers.kind == "folder" and not view.is_narrowed)
+            spec, view.for_spec(spec), Policy(), only_installed=workers.kind == "folder" and not view.is_narrowed
         )

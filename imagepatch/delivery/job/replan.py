@@ -7,7 +7,7 @@ import sys
 from imagepatch.core.errors import ImagepatchError, machine_errors
 from imagepatch.core.results import Result
 from imagepatch.delivery.job.cache import PACKAGE, store_hook
-from imagepatch.delivery.job.planning import Scope, cached_plan
+from imagepatch.delivery.job.planning import cached_plan
 from imagepatch.delivery.job.spec_copy import PLANNER, load_copy
 from imagepatch.delivery.job.views import view_of_process
 from imagepatch.plan.policy import Policy
@@ -24,15 +24,13 @@ def main() -> None:
 
 
 def _hook_for(folder: str, python: str, paths: list[str]) -> str:
-    spec, without = load_copy(folder)
+    spec = load_copy(folder)
     view = view_of_process(python, paths).for_spec(spec)
     if view.is_ruled_out(view.environments[0]):
         from imagepatch.delivery.job.hook_files import hook_files
 
-        return store_hook(hook_files(view, spec.patches, [], [], PLANNER))
-    plan = cached_plan(
-        dataclasses.replace(spec, pythons=()), view, Policy(), Scope(only_installed=True, without=without)
-    )
+        return store_hook(hook_files(view, spec.all_patches, [], [], PLANNER))
+    plan = cached_plan(dataclasses.replace(spec, pythons=()), view, Policy(), only_installed=True)
     if isinstance(plan, Result):
         sys.exit("\n".join(f"{patch.id}: {patch.message}" for patch in plan.patches if patch.severity == "error"))
     for warning in plan.warnings:

@@ -3,12 +3,13 @@
 import json
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from imagepatch.core.limits import FILE_BYTES
 from imagepatch.core.resources import PACKAGE
 from imagepatch.delivery.build_context import spec_root
+from imagepatch.spec.choice import without
 from imagepatch.spec.files import Moved, SpecFiles
 from imagepatch.spec.find import find_specs
 from imagepatch.spec.load import load
@@ -20,20 +21,19 @@ _START = "import sys; sys.path.append(sys.argv.pop(1)); from imagepatch.delivery
 PLANNER = [sys.executable, "-I", "-c", _START, os.path.dirname(PACKAGE)]
 
 
-def spec_files(spec: Spec, without: str = "", drafts: Mapping[str, bytes] | None = None) -> dict[str, bytes]:
-    """By their paths in the hook's folder. `without` is the id of a patch that a test's run leaves out."""
+def spec_files(spec: Spec, skipped: Sequence[str] = (), drafts: Mapping[str, bytes] | None = None) -> dict[str, bytes]:
+    """By their paths in the hook's folder. `skipped` are more patches to turn off."""
     root = os.path.abspath(spec_root(spec))
     found = [path for source in spec.sources for path in find_specs(source)]
     sources = [pack_name(path) or f"./{os.path.relpath(path, root)}" for path in found]
-    settings = {"root": root, "sources": sources, "params": spec.params, "without": without}
+    settings = {"root": root, "sources": sources, "params": spec.params, "skipped": [*spec.skipped_ids, *skipped]}
     files = SpecFiles(drafts=drafts)
     copies = {f"spec/{os.path.relpath(path, root)}": files.content(path, FILE_BYTES) for path in spec.files}
     return {**copies, "spec.json": json.dumps(settings).encode()}
 
 
-def load_copy(folder: str) -> tuple[Spec, str]:
-    """The spec, and the id of the patch to leave out."""
+def load_copy(folder: str) -> Spec:
     settings = json.loads(Path(folder, "spec.json").read_bytes())
     copies = os.path.join(folder, "spec")
     sources = [os.path.join(copies, name) if name.startswith("./") else name for name in settings["sources"]]
-    return load(sources, settings["params"], Moved(settings["root"], copies)), settings["without"]
+    return without(load(sources, settings["params"], Moved(settings["root"], copies)), settings["skipped"])

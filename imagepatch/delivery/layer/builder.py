@@ -20,7 +20,7 @@ from imagepatch.plan.policy import Policy
 from imagepatch.plan.run import plan_run
 from imagepatch.plan.trial import config_change_for
 from imagepatch.spec.identity import MOUNTED_AT, spec_name
-from imagepatch.spec.model import Spec
+from imagepatch.spec.model import Patch, Spec
 from imagepatch.targets.image_view import image_view
 from imagepatch.targets.oci import media
 from imagepatch.targets.oci.address import DOCKER_ARCHIVE, Address, FileAddress
@@ -91,11 +91,16 @@ def _as_in_a_build(spec: Spec) -> Spec:
     root = spec_root(spec)
     paths = [*spec.files, *filter(os.path.isdir, spec.sources)]
     names = {spec_name(path): os.path.normpath(f"{MOUNTED_AT}/spec/{os.path.relpath(path, root)}") for path in paths}
-    patches = [
-        dataclasses.replace(patch, spec=names.get(patch.spec, patch.spec), via=names.get(patch.via, patch.via))
-        for patch in spec.patches
-    ]
-    return dataclasses.replace(spec, patches=tuple(patches), names=tuple(names.get(name, name) for name in spec.names))
+
+    def renamed(patch: Patch) -> Patch:
+        return dataclasses.replace(patch, spec=names.get(patch.spec, patch.spec), via=names.get(patch.via, patch.via))
+
+    return dataclasses.replace(
+        spec,
+        patches=tuple(map(renamed, spec.patches)),
+        skipped=tuple(map(renamed, spec.skipped)),
+        names=tuple(names.get(name, name) for name in spec.names),
+    )
 
 
 def _family(bases: Selection, address: Address) -> media.Family:

@@ -20,6 +20,7 @@ from imagepatch.plan.policy import Policy
 from imagepatch.plan.revert import plan_revert
 from imagepatch.plan.run import plan_run
 from imagepatch.plan.trial import applicable_patches
+from imagepatch.spec import choice
 from imagepatch.spec.config import config_change
 from imagepatch.spec.model import Patch, Spec
 from imagepatch.targets.record.store import Store
@@ -72,9 +73,8 @@ class Setups:
     def without(self, patch: Patch) -> Setup:
         """The others are planned anew on the original code. One that needs this patch drifts, and stays out."""
         original = Overlay(self.view.tree, changes_of(self._reverted))
-        others = tuple(each for each in self._spec.patches if each is not patch)
         view = dataclasses.replace(self.view.on(original), store=Store())
-        edits = changes_of(plan_run(dataclasses.replace(self._spec, patches=others), view, Policy()).result)
+        edits = changes_of(plan_run(choice.without(self._spec, [patch.id]), view, Policy()).result)
         changes = Overlay(self.view.tree, [*original.changes(), *edits]).changes()
         return self._setup(str(self._spec.patches.index(patch)), changes, without=patch.id)
 
@@ -96,8 +96,8 @@ class Setups:
             return Setup("", variables)
         modules = [change for change in changes if change.path.endswith(".py")]
         holders = [path for patch in self.planned.patches for path in patch.files if path.endswith(".py")]
-        files = hook_files(self.view, self._spec.patches, modules, holders, PLANNER)
-        write_hook({**files, **spec_files(self._spec, without)}, self._scratch / name)
+        files = hook_files(self.view, self._spec.all_patches, modules, holders, PLANNER)
+        write_hook({**files, **spec_files(self._spec, [without])}, self._scratch / name)
         return Setup(str(self._scratch / name), variables)
 
 

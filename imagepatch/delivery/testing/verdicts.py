@@ -48,7 +48,7 @@ def run_tests(spec: Spec, view: View, options: Options) -> Result:
         setups = Setups(spec, view, options.policy, Path(scratch))
         runner = Runner(setups.view, options.python)
         judge = _Judge(setups, runner, options)
-        pairs = list(zip(spec.patches, setups.planned.patches, strict=True))
+        pairs = list(zip(spec.all_patches, setups.planned.patches, strict=True))
         with ThreadPoolExecutor(_AT_ONCE) as pool:
             try:
                 started = [pool.submit(_strongest, judge.trials(*pair)) for pair in pairs]
@@ -80,7 +80,10 @@ class _Judge:
     def _without_running(self, patch: Patch, planned: PatchResult) -> _Finding | None:
         obstacle = self._setups.obstacles.get(patch.id)
         if obstacle is None:
-            return _Finding("skipped", planned.message if patch.file_steps else "its conditions rule it out")
+            return _Finding(
+                "skipped",
+                planned.message if patch.file_steps or not patch.has_conditions else "its conditions rule it out",
+            )
         if not patch.test:
             return _Finding("untested") if obstacle or self._options.only_declared or not planned.files else None
         if patch.test.gpu and not has_gpu():

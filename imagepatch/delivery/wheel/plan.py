@@ -32,7 +32,7 @@ def plan_wheel(spec: Spec, view: View, policy: Policy) -> Plan:
     ]
     patches = [
         _as_delivered(patch, result, plan.result.changes, locator, policy)
-        for patch, result in zip(spec.patches, plan.result.patches, strict=True)
+        for patch, result in zip(spec.all_patches, plan.result.patches, strict=True)
     ]
     return plan._replace(result=replace(plan.result, patches=tuple(patches), notes=(*plan.result.notes, *notes)))
 

@@ -89,7 +89,9 @@ class PatchPlanner:
 
     def _plan_steps(self, outcome: Outcome) -> None:
         patch = outcome.patch
+        outcome.is_for_other_target = patch.id in self._foreign
         if self.view.files_only and not patch.file_steps:
+            outcome.is_for_other_target = True
             outcome.skipped = "it works on an image, and this target is only code"
             return
         if exemption := self._exemption(patch, outcome):

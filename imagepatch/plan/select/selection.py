@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from imagepatch.core.trees.overlay import Overlay
+from imagepatch.plan.outcome import Outcome
 from imagepatch.plan.policy import Policy
 from imagepatch.plan.request import Leftover, Setbacks
 from imagepatch.plan.select.lineage import Lineage
@@ -27,7 +28,8 @@ class Selection:
     view: View
     policy: Policy
     ids: tuple[str, ...]  # of all the spec's patches, in order
-    patches: tuple[Patch, ...]  # those to put in place: all that have not drifted yet
+    patches: tuple[Patch, ...]  # those to put in place
+    left_out: Mapping[str, Outcome]  # the others, by id: turned off by the user, or drifted in an earlier pass
     goals: tuple[Goal, ...]
     leftovers: tuple[Leftover, ...]  # patches that the spec no longer has
     pruned: tuple[Leftover, ...]  # what `start` is without, for good

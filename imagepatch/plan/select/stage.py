@@ -6,29 +6,34 @@ from imagepatch.plan.select.earlier_versions import CannotPrune, without_earlier
 from imagepatch.plan.select.leftovers import find_leftovers, stages_by_path
 from imagepatch.plan.select.lineage import Lineage
 from imagepatch.plan.select.selection import Selection
+from imagepatch.spec.model import Patch
+from imagepatch.targets.view import View
 
 
 def select(request: Request) -> Selection:
     spec, view, policy, setbacks = request.spec, request.view, request.policy, request.setbacks
-    found = find_leftovers(spec, view, Lineage(spec.patches), prune=policy.prune)
+    found = find_leftovers(spec, view, Lineage(spec.all_patches), prune=policy.prune)
+    turned_off = {patch.id: _turned_off(patch, view) for patch in spec.skipped}
     while True:  # whatever can't be taken out stays, and then the rest is taken out afresh
         leftovers = [_with_obstacle(leftover, setbacks) for leftover in found]
         pruned = _to_prune(leftovers if policy.prune else [], setbacks)
-        lineage = Lineage(spec.patches, setbacks.adopted)
+        lineage = Lineage(spec.all_patches, setbacks.adopted)
+        left_out = {**turned_off, **setbacks.left_out}
         try:
-            start = without_earlier_versions(view, lineage, setbacks.drifted, stages_by_path(pruned))
+            start = without_earlier_versions(view, lineage, left_out, stages_by_path(pruned))
         except CannotPrune as error:
             stuck = [leftover.id for leftover in pruned if error.drift.path in leftover.paths]
             setbacks = setbacks.with_obstacles(dict.fromkeys(stuck, error.drift))
             continue
         if isinstance(start, Outcome):
-            setbacks = setbacks.with_drifted(start)
+            setbacks = setbacks.with_left_out(start)
             continue
         return Selection(
             view=view,
             policy=policy,
-            ids=tuple(patch.id for patch in spec.patches),
-            patches=tuple(patch for patch in spec.patches if patch.id not in setbacks.drifted),
+            ids=tuple(patch.id for patch in spec.all_patches),
+            patches=tuple(patch for patch in spec.patches if patch.id not in left_out),
+            left_out=left_out,
             goals=spec.goals,
             leftovers=tuple(leftovers),
             pruned=tuple(pruned),
@@ -36,6 +41,12 @@ def select(request: Request) -> Selection:
             lineage=lineage,
             setbacks=setbacks,
         )
+
+
+def _turned_off(patch: Patch, view: View) -> Outcome:
+    is_in = any(patch.id in history.patches for history in view.store.record.files.values())
+    reason = "it is turned off, but was applied before, and stays in" if is_in else "it is turned off"
+    return Outcome(patch, skipped=reason, is_turned_off=True)
 
 
 def _with_obstacle(leftover: Leftover, setbacks: Setbacks) -> Leftover:
