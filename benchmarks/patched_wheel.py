@@ -13,12 +13,13 @@ from imagepatch.targets.download import download_wheel
 RAY = "2.50.0"
 PADDING_MIB = 2400
 CONSTANT = {"module": "ray._private.ray_constants", "name": "DEFAULT_DASHBOARD_PORT", "from": 8265, "to": 8266}
+IN_HUB = {"module": "ray._private.worker", "name": "SCRIPT_MODE", "from": 0, "to": 9}  # its imports reach most of Ray
 ARGUMENT = {"module": "ray._private.node", "call": "ray._private.services.start_reaper", "name": "fate_share", "to": 5}
 
 
 def _patching(wheel, scratch, kind, fields):
     patch = {"id": "one", "why": "A benchmark.", "steps": [{kind: fields}]}
-    spec = scratch / f"{kind}.yaml"
+    spec = scratch / f"{fields['module']}.yaml"
     spec.write_text(json.dumps({"version": 1, "patches": [patch]}))
     return [[TOOL, "wheel", spec, "--from", wheel, "--output", scratch / "wheels"]]
 
@@ -37,11 +38,13 @@ def ray_wheel(scratch):
         [sys.executable, "-m", "wheel", "unpack", wheel, "--dest", folder],
         [sys.executable, "-m", "wheel", "pack", folder / f"ray-{RAY}", "--dest-dir", folder],
     ]
-    ours = [_patching(wheel, scratch, "set_argument", ARGUMENT), _patching(wheel, scratch, "set_value", CONSTANT)]
-    argument, constant, theirs = compare(*ours, repacking, reset=lambda: _clear(scratch), rounds=3)
+    ours = [_patching(wheel, scratch, "set_argument", ARGUMENT)]
+    ours += [_patching(wheel, scratch, "set_value", fields) for fields in (CONSTANT, IN_HUB)]
+    argument, constant, in_hub, theirs = compare(*ours, repacking, reset=lambda: _clear(scratch), rounds=3)
     title = f"`wheel` sets an argument in Ray's {_megabytes(wheel)}"
     print_row(title, argument, beside="`wheel unpack` and `wheel pack`", theirs=theirs, limit=0.125)
     print_row("It sets a constant there", constant, beside="the same", theirs=theirs, limit=0.125)
+    print_row("It sets one in a module that imports most of Ray", in_hub, beside="the same", theirs=theirs, limit=0.125)
 
 
 def large_wheel(scratch):
@@ -54,7 +57,13 @@ def large_wheel(scratch):
     copying = [["cp", "--reflink=never", large, scratch / "wheels.copy"]]
     patching = _patching(large, scratch, "set_value", CONSTANT)
     ours, theirs = compare(patching, copying, reset=lambda: _clear(scratch), rounds=3)
-    print_row(f"The same, padded to {_megabytes(large)}", ours, beside="`cp`", theirs=theirs, memory_limit=100)
+    print_row(
+        f"A constant, with the wheel padded to {_megabytes(large)}",
+        ours,
+        beside="`cp`",
+        theirs=theirs,
+        memory_limit=100,
+    )
     _clear(scratch)
     os.remove(large)
     os.remove(scratch / "wheels.copy")

@@ -107,6 +107,7 @@ class Workspace:
 
     def _copy_imports(self, paths: Sequence[str]) -> None:
         """Level by level, so that a tree that must fetch files can fetch many at once."""
+        self._copy_packages_of(paths)
         contents = {path: self._placed[path] or b"" for path in paths}
         seen: set[tuple[bytes, str]] = set()  # a large package imports each name many times
         while contents:
@@ -117,6 +118,18 @@ class Workspace:
             self._sought |= stems
             self._tree.prepare([path for path in files if path not in self._placed])
             contents = {path: self._copy(path) for path in files}
+
+    def _copy_packages_of(self, paths: Sequence[str]) -> None:
+        """ty needs these to name a file. What they import matters only if the file imports them in turn."""
+        stems: set[str] = set()
+        for path in paths:
+            root = max((root for root in self._roots if is_inside(path, root)), key=len, default="/")
+            package = posixpath.relpath(posixpath.dirname(path), root).strip(".").replace("/", ".")
+            stems.update(self._stems_of(package, path))
+        files = [path for stem in sorted(stems - self._sought) for path in self._files_for(stem)]
+        self._tree.prepare([path for path in files if path not in self._placed])
+        for path in files:
+            self._copy(path)
 
     def _copy(self, path: str) -> bytes:
         if path in self._placed:
@@ -142,8 +155,6 @@ class Workspace:
             names.add(module)
             start = module if module.endswith(b".") else module + b"."
             names.update(start + name for name in _NAME.findall(listed))
-        root = max((root for root in self._roots if is_inside(path, root)), key=len, default="")
-        names.add(posixpath.relpath(posixpath.dirname(path), root or "/").strip(".").replace("/", ".").encode())
         return {(name, path if name.startswith(b".") else "") for name in names}
 
     def _stems_of(self, name: str, importer: str) -> Iterator[str]:
