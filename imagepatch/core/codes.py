@@ -49,7 +49,7 @@ ACCEPTABLE = {
     "overridden": "Something else in the image undoes the patch.",
     "cancels-patch": "The patch takes away the effect of another.",
     "earlier-version": "An earlier version of the patch may run beside this one.",
-    "unchecked": "The type checker failed on the patched code.",
+    "unchecked": "A check could not be finished: the type checker failed, or there are too many calls to follow.",
 }
 
 MEANINGS = {**FIRM, **ACCEPTABLE}

@@ -141,6 +141,11 @@ class Modules:
         module = self.find(name)
         return [module] if module else []
 
+    def top_level_names(self) -> list[str]:
+        """The names that may be imported without a dot."""
+        names = {stem for root in self.environment.roots for stem in self._stems_in(root)}
+        return sorted(names | {name.partition(".")[0] for name in self.environment.mapped})
+
     def walk(self, name: str) -> Iterator[Module]:
         """A package and every module in it, in name order."""
         top = self.find(name)

@@ -67,6 +67,17 @@ def parameters_for(signature: ast.arguments, arguments: Arguments, evaluate: Eva
     return parameters
 
 
+def without_constants(parameters: Parameters) -> Parameters:
+    """What can be called stays, so that no callback is lost."""
+    return {name: [*filter(_may_be_called, meanings), UNKNOWN] for name, meanings in parameters.items()}
+
+
+def _may_be_called(meaning: Meaning) -> bool:
+    if isinstance(meaning, Value):
+        return isinstance(meaning.node, ast.Lambda)
+    return not isinstance(meaning, Unknown)
+
+
 def identity(meaning: Meaning) -> Hashable:
     """The same for each parse of the module, and it holds no syntax tree."""
     if isinstance(meaning, Instance):

@@ -7,6 +7,7 @@ from typing import Any
 
 from imagepatch.code.import_time.arguments import Arguments, Invocation, Parameters, arguments_of, parameters_for
 from imagepatch.code.import_time.constants import UNDECIDED, UNKNOWN, chances, constant
+from imagepatch.code.import_time.effort import Effort
 from imagepatch.code.import_time.flow import Chance, Judge, statements_run
 from imagepatch.code.import_time.members import Members
 from imagepatch.code.index.code import Code
@@ -26,8 +27,9 @@ _MOST_RETURNS = 3  # inside one another
 class CallStack(Resolver):
     """`bound` has the parameters of each function's latest call. They outlast it, as they do in a closure."""
 
-    def __init__(self, index: Index, own: Code) -> None:
+    def __init__(self, index: Index, own: Code, effort: Effort) -> None:
         super().__init__(index, own)
+        self.effort = effort
         self.bound: dict[ast.AST, Parameters] = {}
         self.running: list[ast.AST] = []
         self.members = Members(self, self.bound)
@@ -61,7 +63,7 @@ class CallStack(Resolver):
 
     def returned(self, invocation: Invocation) -> list[Meaning]:
         function: Any = invocation.callee
-        if not self.bind(invocation) or self._returning >= _MOST_RETURNS:
+        if self.effort.is_used_up or not self.bind(invocation) or self._returning >= _MOST_RETURNS:
             return [UNKNOWN]
         question: Hashable = (function.node, "returns")
         self.running.append(function.node)

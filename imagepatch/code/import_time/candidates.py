@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from imagepatch.code.environments.modules import Module
+from imagepatch.code.import_time.effort import Effort
 from imagepatch.code.import_time.flow import own_parts
 from imagepatch.code.import_time.text_scan import Glance, words_in
 from imagepatch.code.index.code import Code
@@ -24,7 +25,6 @@ _WORD = re.compile(r"\w+")
 _HOOK = "__getattr__"
 _RELATIVE = "."  # the word for the package in `from . import name`
 _STAR = "*"  # the word for any star import
-_MOST_SUSPECTS = 150  # words that get this far reach nearly every module, and reading them all is then quicker
 
 
 class _Piece(NamedTuple):
@@ -39,8 +39,9 @@ class _Piece(NamedTuple):
 class Suspects:
     """`contents` has the modules to choose from."""
 
-    def __init__(self, index: Index, contents: Mapping[Module, bytes]) -> None:
+    def __init__(self, index: Index, contents: Mapping[Module, bytes], effort: Effort) -> None:
         self._index = index
+        self._effort = effort
         self._contents = contents
         self._pieces: dict[Module, list[_Piece]] = {}
         self._carriers: dict[Module, set[str]] = defaultdict(set)  # the words that matter in each module
@@ -50,12 +51,12 @@ class Suspects:
         self._glances: dict[Module, Glance] = {}
 
     def of_words(self, holder: Module, words: Iterable[str]) -> Iterator[Module]:
-        """The modules that may run the holder's code that spells one of the words. None is given twice."""
+        """The modules that may run the holder's code that spells one of the words. The nearest come first.
+
+        None is given twice, and no more are given once the effort is used up.
+        """
         todo = {holder: set(words)}
-        while todo:
-            if len(self._found) > _MOST_SUSPECTS:
-                yield from self._all_the_rest()
-                return
+        while todo and not self._effort.is_used_up:
             module = next(iter(todo))
             was_found = module in self._found
             passed_on = self._spread(module, todo.pop(module))
@@ -64,11 +65,6 @@ class Suspects:
             if passed_on:
                 for other, taken in self._takers(module, passed_on):
                     todo.setdefault(other, set()).update(taken)
-
-    def _all_the_rest(self) -> list[Module]:
-        rest = [module for module in self._contents if module not in self._found]
-        self._found.update(rest)
-        return rest
 
     def _spread(self, module: Module, words: set[str]) -> set[str]:
         """Returns the module's names that have become carriers."""
@@ -99,6 +95,8 @@ class Suspects:
             others += [module for module in self._contents if is_within(module.name, holder.name)]
         wanted = [name.encode() for name in names]
         for module in dict.fromkeys(others):
+            if self._effort.is_used_up:
+                return
             data = self._contents[module]
             if _HOOK not in names and not STAR_IMPORT.search(data) and not any(name in data for name in wanted):
                 continue
@@ -143,11 +141,13 @@ class Suspects:
 
     def _glance(self, module: Module) -> Glance:
         if module not in self._glances:
+            self._effort.spend(len(self._contents[module]) // 2)
             self._glances[module] = Glance(self._contents[module], module.package)
         return self._glances[module]
 
     def _pieces_of(self, module: Module) -> list[_Piece]:
         if module not in self._pieces:
+            self._effort.spend(len(self._contents[module]) * 2)
             code = self._index.parsed(module, self._contents[module])
             self._pieces[module] = list(_pieces(code)) if isinstance(code, Code) else []
             if not isinstance(code, Code):

@@ -5,19 +5,22 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from imagepatch.code.import_time.arguments import Parameters
+from imagepatch.code.import_time.arguments import Parameters, without_constants
 from imagepatch.code.import_time.effects import Effects, Enter, Load
+from imagepatch.code.import_time.effort import STATEMENT, Effort
 from imagepatch.code.import_time.flow import Chance, Judge, nodes_run, own_parts, statements_run
 from imagepatch.code.import_time.values import Values
 from imagepatch.code.import_time.visited_calls import Followed
 from imagepatch.code.index.code import Code, Unread
 from imagepatch.code.index.index import Index
 from imagepatch.code.index.meanings import FunctionObject, Instance
+from imagepatch.code.syntax.imports import Import
 from imagepatch.code.syntax.scopes import has_lazy_annotations
 from imagepatch.code.syntax.walk import Function, ancestors, position
 
-_MOST_CALLS = 30  # of one function from one statement; after that, its arguments count as unknown
+_MOST_CALLS = 30  # of one function from one statement; after that, the constants in its arguments count as unknown
 _MOST_CALLS_IN_ALL = 500  # from one statement; after that, the same holds for any function that it has called before
+_KEPT_BYTES = 2_000_000  # of the modules that calls led into, since the next module's calls mostly lead there too
 
 
 class Event(NamedTuple):
@@ -28,6 +31,7 @@ class Event(NamedTuple):
     line: int  # of the imported module's own statement that sets it off
     chance: Chance
     load: Load | None = None
+    is_guess: bool = False  # the constants that would decide it were given up
 
 
 class _Call(NamedTuple):
@@ -39,18 +43,23 @@ class ImportTime:
     """A condition that is not known counts in the imported module itself. In another module's function it is only a
     chance, since a lazy import behind a condition is most often the cure, and not the fault.
 
-    One object serves many modules, and it follows a call only once for all of them.
+    One object serves many modules, and it follows a call only once for all of them. Once the effort is used up, it
+    follows no more calls, and the only events are the module's own statements and their plain imports.
     """
 
     def __init__(self, index: Index, stand_in: Code | None = None) -> None:
         self._index = index
         self._stand_in = stand_in
         self._followed = Followed()
+        self._codes: dict[str, Code | Unread] = {}
         self.unread: dict[str, Unread] = {}  # what the calls led to, and can't be parsed
 
-    def events(self, code: Code, follows: Callable[[str], bool] = lambda _: False) -> Iterator[Event]:
+    def events(self, code: Code, effort: Effort, follows: Callable[[str], bool] = lambda _: False) -> Iterator[Event]:
         """`follows` says which modules of other packages are looked into."""
-        values = Values(self._index, code, follows=follows, stand_in=self._stand_in)
+        if sum(len(kept.source.text) for kept in self._codes.values() if isinstance(kept, Code)) > _KEPT_BYTES:
+            self._codes = {}
+        self._codes.pop(code.name, None)
+        values = Values(self._index, code, follows=follows, stand_in=self._stand_in, codes=self._codes, effort=effort)
         try:
             yield from _Run(values, code, self._followed).events()
         except RecursionError:
@@ -66,6 +75,7 @@ class _Run:
         self._followed = followed
         self._calls: Counter[tuple[int, ast.AST]] = Counter()
         self._calls_in_all: Counter[int] = Counter()
+        self._guesses = 0  # how many of the running calls have lost their constants
         self._has_lazy_annotations: dict[Code, bool] = {}
 
     def events(self) -> Iterator[Event]:
@@ -89,7 +99,12 @@ class _Run:
         with_annotations = not self._has_lazy_annotations[code]
         for statement, its_chance in statements_run(body, self._judge(code), chance):
             cause = line or statement.lineno
-            yield Event(code, statement, cause, its_chance)
+            yield Event(code, statement, cause, its_chance, is_guess=bool(self._guesses))
+            self._values.effort.spend(STATEMENT)
+            if self._values.effort.is_used_up:
+                if isinstance(statement, Import):
+                    yield from self._node(code, statement, its_chance, cause)
+                continue
             annotates_a_local = line and isinstance(statement, ast.AnnAssign)
             parts = own_parts(statement, with_annotations=with_annotations and not annotates_a_local)
             yield from self._parts(code, parts, its_chance, cause)
@@ -103,8 +118,8 @@ class _Run:
         for effect in self._effects.of(code, node):
             least = min(chance, effect.chance)
             if isinstance(effect, Load):
-                yield Event(code, node, line, least, effect)
-            else:
+                yield Event(code, node, line, least, effect, is_guess=bool(self._guesses))
+            elif not self._values.effort.is_used_up:
                 yield _Call(effect._replace(chance=least), line)
 
     def _enter(self, call: _Call) -> Iterator[Event | _Call]:
@@ -112,8 +127,11 @@ class _Run:
         callee: Any = call.enter.invocation.callee
         code, node, chance = callee.code, callee.node, call.enter.chance
         parameters: Parameters = {}
-        if not isinstance(node, ast.GeneratorExp) and not self._is_overworked(call.line, node):
+        if not isinstance(node, ast.GeneratorExp):
             parameters = values.parameters(code, node, call.enter.invocation.arguments)
+        is_guess = self._is_overworked(call.line, node)
+        if is_guess:
+            parameters = without_constants(parameters)
         place = (code.name, position(node))
         if not self._followed.enter(place, self._context(code, node, parameters), (chance, code is self._code)):
             return
@@ -122,12 +140,14 @@ class _Run:
         outer = values.bound.get(node) if node in values.running else None
         values.bound[node] = parameters
         values.running.append(node)
+        self._guesses += is_guess
         if isinstance(node, Function):
             yield from self._block(code, node.body, chance, call.line)
         elif isinstance(node, ast.Lambda):
             yield from self._parts(code, [node.body], chance, call.line)
         else:
             yield from self._parts(code, [*node.generators, node.elt], chance, call.line)
+        self._guesses -= is_guess
         values.running.pop()
         self._followed.leave()
         if outer is not None:

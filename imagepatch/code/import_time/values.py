@@ -7,6 +7,7 @@ from functools import partial
 from imagepatch.code.import_time import callees, displays
 from imagepatch.code.import_time.call_stack import CallStack
 from imagepatch.code.import_time.constants import CHANGEABLE, UNDECIDED, UNKNOWN, constant, folded, texts_of
+from imagepatch.code.import_time.effort import EXPRESSION, Effort, UnlimitedEffort
 from imagepatch.code.import_time.flow import Chance
 from imagepatch.code.import_time.importers import module_returned
 from imagepatch.code.index.code import Code, Unread
@@ -39,12 +40,22 @@ _KNOWN = {
 
 class Values(CallStack):
     def __init__(
-        self, index: Index, own: Code, *, follows: Callable[[str], bool] = lambda _: False, stand_in: Code | None = None
+        self,
+        index: Index,
+        own: Code,
+        *,
+        follows: Callable[[str], bool] = lambda _: False,
+        stand_in: Code | None = None,
+        codes: dict[str, Code | Unread] | None = None,
+        effort: Effort | None = None,
     ) -> None:
-        """`follows` says which other packages are looked into. `stand_in` is a module that a step is editing."""
-        super().__init__(index, own)
+        """`follows` says which other packages are looked into. `stand_in` is a module that a step is editing.
+
+        `codes` has the modules that are parsed already, and gets those that are parsed here.
+        """
+        super().__init__(index, own, effort or UnlimitedEffort())
         self._also_follows = follows
-        self._codes: dict[str, Code | Unread] = {}  # the index may parse a module anew, which gives other nodes
+        self._codes = {} if codes is None else codes  # the index may parse a module anew, which gives other nodes
         if stand_in:
             self._codes[stand_in.name] = stand_in
         self._modules: dict[str, Meaning] = {}
@@ -54,7 +65,11 @@ class Values(CallStack):
 
     def module(self, name: str) -> Code | Unread:
         if name not in self._codes:
-            self._codes[name] = super().module(name)
+            code = super().module(name)
+            if code is self._own:
+                return code
+            self._codes[name] = code
+            self.effort.spend(len(code.source.text) if isinstance(code, Code) else 0)
         return self._codes[name]
 
     def may_give(self, module: str, name: str) -> bool:
@@ -82,6 +97,7 @@ class Values(CallStack):
             return [Value(code, node)]
         if node in self._settled:
             return self._settled[node]
+        self.effort.spend(EXPRESSION)
         self._work = self._work + 1 if self._open else 0
         if node in self._open or self._work > _MOST_WORK or len(self._open) > _DEEPEST:
             self._dependencies += 1
@@ -135,6 +151,9 @@ class Values(CallStack):
 
     def _inline_variable(self, code: Code, node: ast.Name) -> list[Meaning]:
         """A lambda's parameter, or a comprehension's variable."""
+        lookup = sites_of_name(code, node)
+        if lookup.is_global or lookup.sites:
+            return []
         for parent in reversed(ancestors(code.tree, node)):
             if isinstance(parent, ast.Lambda) and node.id in [each.arg for each in parameters_of(parent.args)]:
                 self._dependencies += 1

@@ -1,6 +1,7 @@
 """Reads modules on demand. Every run loads this file, so it imports the parser only when asked."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from imagepatch.code.environments.modules import Module, Modules
@@ -19,6 +20,16 @@ class ModuleReader:
         self.modules = modules
         self._kept: dict[tuple[Module, bytes], Code | Unread] = {}  # the least recently used comes first
         self._kept_bytes = 0
+        self._held: dict[str, list[tuple[Module, bytes]]] | None = None
+
+    @contextmanager
+    def files_held(self) -> Iterator[None]:
+        """For several searches with no edit between them: each package's files are read only once."""
+        self._held = {}
+        try:
+            yield
+        finally:
+            self._held = None
 
     def module(self, name: str) -> "Code | Unread":
         """The parsed module that an import of the name gets, or why there is none."""
@@ -49,6 +60,13 @@ class ModuleReader:
 
     def contents(self, package: str) -> Iterator[tuple[Module, bytes]]:
         """Each source file of a package, for a closer glance than `mentioning` takes."""
+        if self._held is None:
+            return self._read_package(package)
+        if package not in self._held:
+            self._held[package] = list(self._read_package(package))
+        return iter(self._held[package])
+
+    def _read_package(self, package: str) -> Iterator[tuple[Module, bytes]]:
         tree = self.modules.tree
         for module in self.modules.walk(package):
             if module.source and tree.is_file(module.source):

@@ -97,9 +97,17 @@ def _check_goal(goal: NotImported, index: Index, packages: list[str], none_appli
         )
     search = ImportSearch(goal, index, wanted)
     chain = search.chain([module for module in starts if not is_within(module.name, goal.module)])
-    if chain:
-        return _unmet(goal, chain)
     subject = ", ".join(wanted).replace(".**", " (every module)")
+    if chain:
+        unmet = _unmet(goal, chain)
+        if unmet.code not in goal.accept or not search.given_up_at:
+            return unmet
+    if search.given_up_at:
+        message = (
+            f"no plain import leads from {subject} to {goal.module}, but there are more calls than can be followed, "
+            f"at {search.given_up_at}; a patch's `test` can import it for real"
+        )
+        return GoalResult(False, message, code="unchecked")
     message = f"{goal.module} is not imported by {subject}"
     if search.unparsed:
         message += f"; only top-level lines were read in {_some(search.unparsed)}, which can't be parsed"

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from imagepatch.code.environments.modules import Module
 from imagepatch.code.import_time.candidates import Suspects
+from imagepatch.code.import_time.effort import Effort, UnlimitedEffort
 from imagepatch.code.import_time.flow import Chance
 from imagepatch.code.import_time.run import Event, ImportTime
 from imagepatch.code.index.code import Code
@@ -28,21 +29,24 @@ class Link(NamedTuple):
 
 
 class ImportSearch:
-    """`wanted` names the modules to start from. The three sets say what the search could not look into."""
+    """`wanted` names the modules to start from. The public fields say what the search could not look into."""
 
     def __init__(self, goal: NotImported, index: Index, wanted: Sequence[str]) -> None:
         self._goal = goal
         self._index = index
         self._modules = index.modules
         self._wanted = wanted
+        self._word = last_part(goal.module)
         self._packages = {first_part(name) for name in wanted}
         self._is_installed = functools.cache(lambda name: index.modules.find(name) is not None)
         self._import_time = ImportTime(self._index)
+        self._effort = Effort()
         self._reached_by: dict[str, Link | None] = {}
         self._doubtful: deque[Link] = deque()
         self.unparsed: set[str] = set()
         self.compiled: set[str] = set()
         self.computed: set[str] = set()
+        self.given_up_at = ""  # the first place with calls that were not followed to their end
 
     def chain(self, starts: list[Module]) -> list[Link]:
         """A chain of sure links if there is one, or else one with a doubtful link, or else nothing."""
@@ -52,39 +56,62 @@ class ImportSearch:
             if last := self._expand(start, todo):
                 return self._ending_in(last)
         while todo or self._doubtful:
+            if todo and self._starts_hold_every_importer:
+                todo.clear()
+                continue
             last = self._expand(todo.popleft(), todo) if todo else self._take(self._doubtful.popleft(), todo)
             if last:
                 return self._ending_in(last)
         self.unparsed.update(self._import_time.unread)
+        if self.given_up_at and not self._is_spelt_in([*self._packages, *self._other_packages()]):
+            self.given_up_at = ""  # no call could have led to it
         return []
 
     def _worth_reading(self, starts: list[Module]) -> Iterator[Module]:
         """Those that spell the module's name come first, since they most often settle it."""
-        word = last_part(self._goal.module)
         contents = {module: self._modules.source_bytes(module) for module in starts}
-        direct = [module for module, data in contents.items() if word.encode() in data]
-        yield from direct
-        done = set(direct)
-        if not self._starts_hold_every_importer():
-            yield from (module for module in starts if module not in done)
+        holders = [module for module, data in contents.items() if self._word.encode() in data]
+        yield from holders
+        rest = dict.fromkeys(starts)
+        for holder in holders:
+            del rest[holder]
+        if not self._starts_hold_every_importer:
+            yield from rest
             return
         # The last importer of any chain is then a start itself. Parsing all of them would take seconds.
-        for package in self._packages:
-            contents.update(self._index.contents(package))
-        suspects = Suspects(self._index, contents)
-        for holder in [module for module, data in contents.items() if word.encode() in data]:
-            for module in suspects.of_words(holder, [word]):
-                if module not in done and module.name in self._reached_by:
-                    done.add(module)
+        suspects = Suspects(self._index, contents, self._effort)
+        for holder in holders:
+            for module in suspects.of_words(holder, [self._word]):
+                if module in rest:
+                    del rest[module]
                     yield module
-        for module in starts:
-            if module not in done and (not module.source or _imports_by_name(contents[module])):
-                yield module
+            self._note_effort(holder.name)
+        for module in rest:
+            if not module.source or (_imports_by_name(contents[module]) and not self._effort.is_used_up):
+                given_up_at = self.given_up_at
+                yield module  # only so that the report can name what can't be read
+                self.given_up_at = given_up_at
 
+    @functools.cached_property
     def _starts_hold_every_importer(self) -> bool:
-        whole = [name.removesuffix(".**") for name in self._wanted if name.endswith(".**")]
-        is_covered = [any(is_within(package, start) for start in whole) for package in self._goal.within]
-        return bool(is_covered) and all(is_covered)
+        are_whole_packages = set(self._wanted) == {f"{package}.**" for package in self._packages}
+        if not are_whole_packages or _is_standard(self._goal.module):
+            return False
+        return not self._is_spelt_in(self._other_packages())
+
+    def _other_packages(self) -> list[str]:
+        """Those that are followed, apart from the starts' own and the goal's."""
+        names = self._goal.within or filter(self._is_followed, self._modules.top_level_names())
+        others = [name for name in names if first_part(name) not in self._packages]
+        return [name for name in others if not is_within(name, self._goal.module)]
+
+    def _is_spelt_in(self, packages: list[str]) -> bool:
+        word = self._word.encode()
+        return any(word in data for package in packages for _, data in self._index.contents(package))
+
+    def _note_effort(self, place: str) -> None:
+        if self._effort.is_used_up:
+            self.given_up_at = self.given_up_at or place
 
     def _expand(self, module: Module, todo: deque[Module]) -> Link | None:
         """Returns the link to the goal's module, if this module has one."""
@@ -145,14 +172,19 @@ class ImportSearch:
     def _links_in(self, code: Code) -> Iterator[Link]:
         """Calls from one library into another are left out: they are many, and the user's code is not in them."""
         is_ours = first_part(code.name) in self._packages
-        for event in self._import_time.events(code, lambda name: is_ours and self._follows_calls_into(name)):
+        # A limit on other libraries would leave no goal with an answer wherever torch is imported.
+        effort = self._effort if is_ours else UnlimitedEffort()
+        for event in self._import_time.events(code, effort, lambda name: is_ours and self._follows_calls_into(name)):
             if not event.load:
                 continue
             is_sure = event.chance is Chance.COUNTS
-            if event.load.module is None:
+            if event.load.module is None and event.is_guess:
+                self.given_up_at = self.given_up_at or f"{code.name}:{event.line}"
+            elif event.load.module is None:
                 self.computed.add(f"{code.name}:{event.line}")
             elif event.load.module not in self._reached_by or is_within(event.load.module, self._goal.module):
                 yield Link(code.name, event.load.module, self._describe(code, event, event.load.module), is_sure)
+        self._note_effort(code.name)
 
     def _describe(self, code: Code, event: Event, imported: str) -> str:
         verb = "imports" if event.chance is Chance.COUNTS else "may import"

@@ -93,7 +93,7 @@ class Annotations:
         names = "|".join(self._names)
         self._check_module(self._own, f"{names}|cls|self")
         handed = rf"[(,=\[:|]\s*(\w+\.)*({names})\b|\b({names})(\.__| as )"
-        for other in modules_matching(self._context, "", rf"\b({names})\b", handed):
+        for other in modules_matching(self._context, [rf"{name}\b" for name in self._names], [handed]):
             self._check_module(other, names)
 
     def _check_module(self, code: Code, names: str) -> None:

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from imagepatch.code.import_time.candidates import Suspects
+from imagepatch.code.import_time.effort import Effort, too_much_to_follow
 from imagepatch.code.import_time.flow import Chance
 from imagepatch.code.import_time.run import Event, ImportTime
 from imagepatch.code.index.code import Code
@@ -22,7 +23,9 @@ class Callers:
         self._own = own
         self._context = context
         self._import_time = ImportTime(context.index, stand_in=own)
-        self._events = list(self._import_time.events(own))
+        self._effort = Effort()
+        self._last_read = own.name
+        self._events = list(self._events_of(own))
         self._chances: dict[ast.AST, Chance] = {}
         for event in self._events:
             self._chances[event.node] = max(event.chance, self._chances.get(event.node, Chance.NEVER))
@@ -54,7 +57,7 @@ class Callers:
             package = self._context.index.module(name)
             if not isinstance(package, Code):
                 continue
-            for event in self._import_time.events(package):
+            for event in self._events_of(package):
                 if event.node in imports and not event.load:
                     self._report(event, f"line {event.line} of {name}", module, event.node)
 
@@ -65,13 +68,21 @@ class Callers:
 
     def check_others(self, needs: Needs) -> None:
         for code in self._suspects({use.id for use in needs.values()}):
-            for event in self._import_time.events(code):
+            for event in self._events_of(code):
                 if last_part(code.name) == "__main__":  # a script, which nothing imports
                     event = event._replace(chance=Chance.PERHAPS)
                 if use := _needed(event, needs):
                     self._report(event, f"line {event.line} of {code.name}", use.id, use)
         for name in self._import_time.unread:
             self._context.warn(f"{name} can't be parsed, so it is not known what it does with this module's names")
+
+    def check_all_followed(self, module: str) -> None:
+        if self._effort.is_used_up:
+            self._context.object_to(too_much_to_follow(module, self._last_read))
+
+    def _events_of(self, code: Code) -> Iterator[Event]:
+        self._last_read = code.name
+        return self._import_time.events(code, self._effort)
 
     def _suspects(self, names: set[str]) -> Iterator[Code]:
         index = self._context.index
@@ -80,7 +91,7 @@ class Callers:
         if not own_module:
             return
         contents[own_module] = self._own.source.data
-        for module in Suspects(index, contents).of_words(own_module, names):
+        for module in Suspects(index, contents, self._effort).of_words(own_module, names):
             if module == own_module:
                 continue
             code = index.parsed(module, contents[module])
@@ -94,7 +105,10 @@ class Callers:
         function = functions[-1] if functions else "the block"
         if event.chance is Chance.COUNTS:
             raise refuse(self._own.source, name, use, f"{caller} runs {function} at import time, which uses it")
-        self._context.warn(f"{caller} may run {function} at import time, which would still import {name}")
+        if event.is_guess:
+            self._context.object_to(too_much_to_follow(name, caller))
+        else:
+            self._context.warn(f"{caller} may run {function} at import time, which would still import {name}")
 
 
 def _needed(event: Event, needs: Needs) -> ast.Name | None:

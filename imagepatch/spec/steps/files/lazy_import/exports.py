@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from imagepatch.code.import_time.constants import texts_of
 from imagepatch.code.import_time.values import Values
@@ -31,7 +31,7 @@ def check_exports(source: Source, alias: ast.alias, used: bool, context: Context
     own = context.code(source)
     _check_own_lookups(own, name)
     exporters = _exporters(own, name, context)
-    for other in modules_matching(context, name, _sign_of(name, exporters)):
+    for other in modules_matching(context, [name], _signs_of(name, exporters)):
         if line := _line_that_takes(Values(context.index, other), other, name, exporters):
             raise Drift(
                 f"{name} to be needed only inside functions",
@@ -42,13 +42,16 @@ def check_exports(source: Source, alias: ast.alias, used: bool, context: Context
             )
 
 
-def modules_matching(context: Context, word: str, *signs: str) -> Iterator[Code]:
-    """The package's other modules that have the word and each regular expression: `torch` alone is in them all."""
-    patterns = [re.compile(sign.encode()) for sign in signs]
+def modules_matching(context: Context, *signs: Sequence[str]) -> Iterator[Code]:
+    """The package's other modules that have each sign. A sign is a choice of regular expressions.
+
+    One that starts with plain text is many times as quick as one that starts with a choice or with `\\b`.
+    """
+    choices = [[re.compile(pattern.encode()) for pattern in sign] for sign in signs]
     for module, data in context.index.contents(first_part(context.module)):
-        if module.name == context.module or word.encode() not in data:
+        if module.name == context.module:
             continue
-        if not all(pattern.search(data) for pattern in patterns):
+        if not all(any(pattern.search(data) for pattern in choice) for choice in choices):
             continue
         code = context.index.parsed(module, data)
         if isinstance(code, Code):
@@ -71,8 +74,8 @@ def _exporters(own: Code, name: str, context: Context) -> list[str]:
     if not own.exports(name):
         return exporters
     for exporter in exporters:
-        sign = rf"(\b{re.escape(last_part(exporter))}|\.)\s*import\s*\*"
-        for other in modules_matching(context, "*", sign):
+        from_it = [rf"{origin}\s*import\s*\*" for origin in _origins([exporter])]
+        for other in modules_matching(context, [r"import\s*\*"], from_it):
             stars = [site.statement for site in other.globals.get("*", ())]
             origins = [imported_from(star, other.package) for star in stars if isinstance(star, ast.ImportFrom)]
             if exporter in origins and other.name not in exporters and not _binds_it_itself(other, name):
@@ -84,10 +87,15 @@ def _binds_it_itself(code: Code, name: str) -> bool:
     return any(not site.typing_only and not site.from_outside for site in code.globals.get(name, ()))
 
 
-def _sign_of(name: str, exporters: list[str]) -> str:
+def _signs_of(name: str, exporters: list[str]) -> list[str]:
     """An attribute or a string of that name, or an import from one of the exporters."""
-    origins = "|".join(re.escape(last_part(exporter)) for exporter in exporters)
-    return rf"[.'\"]\s*{name}\b(?<!from \.{name})|(\b({origins})|\.)\s*import\b"
+    imports = [rf"{origin}\s*import\b" for origin in _origins(exporters)]
+    return [*imports, rf"{name}(?<=['\"]{name})\b", rf"\.\s*{name}\b(?<!from \.{name})"]
+
+
+def _origins(modules: list[str]) -> list[str]:
+    """How `from ... import` may end the name of one of the modules, as regular expressions."""
+    return [*(re.escape(last_part(module)) for module in modules), r"\."]
 
 
 def _line_that_takes(values: Values, code: Code, name: str, exporters: list[str]) -> int | None:

@@ -37,6 +37,10 @@ class LazyImport(PythonStep):
     def rewrite(self, source: Source, context: Context) -> Source:
         everywhere = self._imports(source, context)
         self._check_found(source, context, everywhere)
+        with context.index.files_held():
+            return self._moved(source, context, everywhere)
+
+    def _moved(self, source: Source, context: Context, everywhere: Imports) -> Source:
         # A run with nothing to do loads this file too, and needs none of these.
         from imagepatch.spec.steps.files.lazy_import.callers import Callers
         from imagepatch.spec.steps.files.lazy_import.move import Move
@@ -50,12 +54,14 @@ class LazyImport(PythonStep):
             callers.check_other_imports(self.module, everywhere)
         if not eager:
             callers.check_still_lazy(self.module, everywhere)
+            callers.check_all_followed(self.module)
             return source
         move = Move(own, context, eager=eager, error=self.error)
         callers.check_own(move.needs)
         move.check_package()
         check_submodules(own, context, eager, move.ahead_of)
         callers.check_others(move.needs)
+        callers.check_all_followed(self.module)
         while (unfolded := layout.unfold(source, [*eager, *move.ahead_of])) is not source:
             # Every position has changed.
             source, own = unfolded, context.code(unfolded)

@@ -1,8 +1,10 @@
 """Finds code that reaches a moved submodule through its package, as `heavy.engine` does after `import heavy`."""
 
 import ast
+import re
 from collections.abc import Iterator
 
+from imagepatch.code.import_time.effort import Effort
 from imagepatch.code.import_time.flow import Chance
 from imagepatch.code.import_time.run import ImportTime
 from imagepatch.code.index.code import Code
@@ -58,7 +60,7 @@ def _stranded_reads(
         if not _is_imported_for(own, node, submodule, moving, inserted):
             yield own, node
     word = last_part(submodule)
-    for other in modules_matching(context, f".{word}", rf"\.{word}\b(?!\s+import\b)", last_part(own.name)):
+    for other in modules_matching(context, [last_part(own.name)], [rf"\.{word}\b(?!\s+import\b)"]):
         for node in _reads(other, submodule):
             if not _is_imported_for(other, node, submodule, {}, {}) and _imports(other, own.name):
                 yield other, node
@@ -86,7 +88,7 @@ def _loaded_by_its_package(submodule: str, context: Context) -> bool:
         return False
     if "__getattr__" in code.globals:
         return True
-    for event in ImportTime(context.index).events(code):
+    for event in ImportTime(context.index).events(code, Effort()):
         if event.load and event.chance is Chance.COUNTS and is_within(event.load.module or "", submodule):
             return True
     return False
@@ -96,7 +98,7 @@ def _seems_loaded_by_its_package(submodule: str, context: Context) -> bool:
     """For a package that is not installed: other modules read `torch.distributed` after a mere `import torch`."""
     if context.index.modules.find(first_part(submodule)):
         return False
-    for other in modules_matching(context, submodule):
+    for other in modules_matching(context, [re.escape(submodule)]):
         if _imports(other, context.module):
             continue
         if any(not _is_imported_for(other, node, submodule, {}, {}) for node in _reads(other, submodule)):
