@@ -6,7 +6,7 @@ if it spells one outside its functions.
 
 import ast
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
@@ -18,8 +18,8 @@ from imagepatch.code.index.code import Code
 from imagepatch.code.index.index import Index
 from imagepatch.code.index.sites import targets_of
 from imagepatch.code.syntax.imports import STAR_IMPORT, Import, is_within
-from imagepatch.code.syntax.scopes import bound_name
-from imagepatch.code.syntax.walk import Definition, last_part, own_statements
+from imagepatch.code.syntax.scopes import bound_name, parameters_of
+from imagepatch.code.syntax.walk import Definition, Function, last_part, own_statements
 
 _WORD = re.compile(r"\w+")
 _HOOK = "__getattr__"
@@ -93,7 +93,7 @@ class Suspects:
         others = [module for word in sorted(spellings) for module in self._mentioning(word)]
         if holder.folders:
             others += [module for module in self._contents if is_within(module.name, holder.name)]
-        wanted = [name.encode() for name in names]
+        wanted = [name.encode() for name in names - {_STAR, _RELATIVE, "__all__"}]  # which nearly every module has
         for module in dict.fromkeys(others):
             if self._effort.is_used_up:
                 return
@@ -169,7 +169,7 @@ def _pieces(code: Code) -> Iterator[_Piece]:
                 yield _Piece(frozenset([bound_name(alias)]), frozenset(now), frozenset([alias.name]), is_star)
         elif isinstance(statement, Definition):
             binds = {statement.name, *_declared_global(code, statement)}
-            yield _Piece(frozenset(binds), _run_now(code, statement), _words(code, [statement]))
+            yield _Piece(frozenset(binds), _run_now(code, statement), _run_later(code, statement))
         else:
             words = _words(code, own_parts(statement, with_annotations=True))
             yield _Piece(_changed_by(statement), words, frozenset())
@@ -198,6 +198,21 @@ def _run_now(code: Code, definition: Definition) -> frozenset[str]:
             else:
                 words |= _words(code, own_parts(member, with_annotations=False))
     return words
+
+
+def _run_later(code: Code, definition: Definition) -> frozenset[str]:
+    """A word that stands only in annotations gives the code nothing to call."""
+    words = Counter(words_in(code.source.segment(definition)))
+    members = own_statements(definition) if isinstance(definition, ast.ClassDef) else [definition]
+    for member in members:
+        annotations = [getattr(member, "annotation", None), getattr(member, "returns", None)]
+        if isinstance(member, Function):
+            annotations += [parameter.annotation for parameter in parameters_of(member.args)]
+        for annotation in annotations:
+            text = code.source.segment(annotation) if annotation else ""
+            if "(" not in text:
+                words.subtract(words_in(text))
+    return frozenset(+words)
 
 
 def _declared_global(code: Code, definition: Definition) -> list[str]:
