@@ -75,6 +75,7 @@ def with_spec(command: Command) -> Command:
         from imagepatch.spec.choice import choose
         from imagepatch.spec.load import load
 
+        click.get_current_context().meta["sources"] = sources  # reports for GitHub find the repository by them
         with machine_errors():
             spec = load(sources, assignments("--set", params), Moved(*moved) if moved else None)
         command(spec=choose(spec, only, skip), **others)

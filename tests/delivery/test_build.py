@@ -79,11 +79,11 @@ def test_changing_only_the_overlay_reuses_the_earlier_layers(images, trainer, bu
     assert layers[0][:shared] == layers[1][:shared] and layers[0][shared] != layers[1][shared]
 
 
-def top_layer(image):
+def last_two_layers(image):
     with tarfile.open(fileobj=io.BytesIO(subprocess.check_output(["docker", "save", image]))) as saved:
-        name = json.load(saved.extractfile("manifest.json"))[0]["Layers"][-1]
-        with tarfile.open(fileobj=saved.extractfile(name)) as layer:
-            return {m.name: layer.extractfile(m).read() for m in layer if m.isfile() and ".wh." not in m.name}
+        for name in json.load(saved.extractfile("manifest.json"))[0]["Layers"][-2:]:
+            with tarfile.open(fileobj=saved.extractfile(name)) as layer:
+                yield {m.name: layer.extractfile(m).read() for m in layer if m.isfile() and ".wh." not in m.name}
 
 
 def test_the_layer_holds_only_patched_files_and_the_record(base, images, buildkit, bundle, tmp_path):
@@ -91,10 +91,10 @@ def test_the_layer_holds_only_patched_files_and_the_record(base, images, buildki
     verl = images.build(f"FROM {base}\nCOPY site {SITE}", tmp_path)
     shutil.copytree(bundle, tmp_path / ".imagepatch-bundle")
     dockerfile = f"FROM {verl}\n" + cli("dockerfile", "verl").stdout
-    first, second = (
-        top_layer(images.build(dockerfile, tmp_path, env=buildkit, flags=["--no-cache"])) for _ in range(2)
+    (first, of_the_tests), (second, _) = (
+        last_two_layers(images.build(dockerfile, tmp_path, env=buildkit, flags=["--no-cache"])) for _ in range(2)
     )
-    assert first == second
+    assert first == second and not of_the_tests
     assert sorted(name for name in first if not name.startswith("var/lib/imagepatch/")) == [
         f"{SITE[1:]}/verl-0.9.1.dist-info/RECORD",
         f"{SITE[1:]}/verl/checkpoint_engine/mooncake_checkpoint_engine.py",
