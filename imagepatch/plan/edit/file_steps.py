@@ -168,11 +168,11 @@ class FilePlanner:
                 if not written and new_files[candidate] is None:
                     outcome.found_done.append(job)
             except Absent as miss:
-                misses.append(miss)
+                misses.append(miss.with_traceback(None))  # whose frames would keep each file's syntax tree
             except Drift as drift:
                 if not drift.sites:
                     raise
-                miscounted[candidate] = drift
+                miscounted[candidate] = drift.with_traceback(None)
         if not miscounted:
             return new_files
         # In `pkg.**`, a count may be that of each module, or that of them all.

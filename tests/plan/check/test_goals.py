@@ -3,6 +3,8 @@
 import pytest
 from support.project import patch, states
 
+from imagepatch.code.import_time import effort
+
 
 def goal(project, files, fields="by: pkg.actor"):
     project.write({"pkg/mod.py": "X = 1\n", **files})
@@ -89,3 +91,29 @@ def test_a_call_into_another_module_of_the_package(project, fields, code, ok):
         "other(p2p=False):\n    if p2p: probe()\n    if not p2p: return\n    import heavy.engine\n"
     )
     assert goal(project, {"pkg/actor.py": code, "pkg/lazy.py": lazy}, fields).ok == ok
+
+
+LOADER = "def load():\n    import heavy.engine\n"
+
+
+@pytest.mark.parametrize("fields", ["by: pkg.actor", "by: pkg.**", "by: pkg.actor, accept: [may-import]"])
+def test_a_limit_on_effort_is_no_pass(project, monkeypatch, fields):
+    monkeypatch.setattr(effort, "_BUDGET", 0)
+    result = goal(project, {"pkg/loader.py": LOADER, "pkg/actor.py": "from .loader import load\nload()"}, fields)
+    assert (result.ok, result.code) == (False, "unchecked")
+
+
+def test_plain_imports_are_followed_beyond_the_limit(project, monkeypatch):
+    monkeypatch.setattr(effort, "_BUDGET", 0)
+    files = {"pkg/actor.py": "from . import inner", "pkg/inner.py": "if A:\n    import heavy.engine"}
+    assert goal(project, files, "by: pkg.actor, accept: [unchecked]").code == "goal-unmet"
+
+
+def test_no_effort_is_needed_for_a_module_that_nothing_names(project, monkeypatch):
+    monkeypatch.setattr(effort, "_BUDGET", 0)
+    assert goal(project, {"pkg/actor.py": "def work(): pass\nwork()"}).ok
+
+
+def test_a_whole_package_still_answers_for_the_libraries_that_it_imports(project):
+    files = {"pkg/actor.py": "import library", "library/__init__.py": f"{LOADER}load()"}
+    assert goal(project, files, "by: pkg.**").code == "goal-unmet"

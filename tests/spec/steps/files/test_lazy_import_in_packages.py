@@ -8,6 +8,8 @@ import pytest
 from support.packages import random_package
 from support.project import patch, states
 
+from imagepatch.code.import_time import effort
+
 LAZY = "- lazy_import: {module: heavy.engine}"
 TOP = "from heavy.engine import Engine\n"
 MAKE = TOP + "def make(*_):\n    return Engine()\n"
@@ -212,3 +214,32 @@ def test_the_cost_grows_with_the_uses(project, use):
     project.spec(patch(LAZY))
     calls(10)
     assert calls(500) < 15 * calls(50)  # a square would give 100
+
+
+def chain_of_modules(length, last_line):
+    files = {"pkg/link0.py": "from .mod import make as step0\n"}
+    for n in range(1, length):
+        files[f"pkg/link{n}.py"] = f"from .link{n - 1} import step{n - 1}\ndef step{n}():\n    step{n - 1}()\n"
+    return {**files, "pkg/last.py": f"from .link{length - 1} import step{length - 1} as step\n{last_line}\n"}
+
+
+@pytest.mark.parametrize("budget", [0, 300, 3_000, 10_000, 10**9])
+def test_no_limit_on_effort_hides_a_caller(project, monkeypatch, budget):
+    monkeypatch.setattr(effort, "_BUDGET", budget)
+    project.write(chain_of_modules(20, "step()"))
+    assert project.outcome(MAKE, LAZY).state == "drifted"
+
+
+def test_a_search_that_was_given_up_can_be_accepted(project, monkeypatch):
+    monkeypatch.setattr(effort, "_BUDGET", 300)
+    project.write(chain_of_modules(20, ""))
+    assert project.objection(MAKE, LAZY).code == "unchecked"
+
+
+@pytest.mark.parametrize("last", ["work(40, make)", "work('go', None)"])
+def test_the_last_of_many_calls_is_not_lost(project, last):
+    helper = "from .mod import make\ndef work(n, then):\n    if then: then()\n    if n == 'go': make()\n"
+    calls = "".join(f"    work({n}, None)\n" for n in range(40))
+    project.write({"pkg/helper.py": f"{helper}def setup():\n{calls}    {last}\n"})
+    project.write({"pkg/other.py": "from .helper import setup\nsetup()"})
+    assert project.outcome(MAKE, LAZY).state == "drifted"
