@@ -29,11 +29,11 @@ _PLACES_ITS_OWN_CODE = ("lazy_import",)  # by what the file has now, so what it 
 
 
 class NeedsFix(Exception):
-    """The patch has to be edited, and then rebased again from its first step."""
+    """The patch has to be edited. `clean` has the files that its group of steps was found to merge cleanly."""
 
-    def __init__(self, advice: Advice, placed: Placed) -> None:
+    def __init__(self, advice: Advice, placed: Placed, clean: set[str]) -> None:
         super().__init__(advice.words)
-        self.advice, self.placed = advice, placed
+        self.advice, self.placed, self.clean = advice, placed, clean
 
 
 class StepRebaser:
@@ -42,12 +42,15 @@ class StepRebaser:
     def __init__(self, state: RebaseState, refused: dict[int, str]) -> None:
         self._state, self._refused = state, refused
         self._overlay = state.applier.overlay
+        self._clean: set[str] = set()
 
-    def rebase(self, group: Sequence[Placed]) -> None:
-        """Raises Mendable."""
+    def rebase(self, group: Sequence[Placed], clean: set[str] | None = None) -> None:
+        """Raises NeedsFix, whose `clean` may be given back."""
         state, conflicts_before = self._state, len(self._state.conflicts)
         earlier = {placed.number: state.earlier_conflicts([self._key(placed)]) for placed in group}
-        clean = set() if any(earlier.values()) else self._cleanly_merged_files(group)
+        if clean is None:
+            clean = set() if any(earlier.values()) else self._cleanly_merged_files(group)
+        self._clean = clean
         for placed in group:
             for conflict in earlier[placed.number]:
                 steps = [other for other in group if conflict in earlier[other.number]]
@@ -175,7 +178,7 @@ class StepRebaser:
         except Drift:
             return
         if changes and not self._why_wrong(fixed, merges, changes):
-            raise NeedsFix(advice, placed)
+            raise NeedsFix(advice, placed, self._clean)
 
     def _rewrite(self, placed: Placed, effect: Effect, merge: Merge) -> None:
         state, mark, conflicts_before = self._state, self._overlay.mark(), len(self._state.conflicts)

@@ -24,19 +24,25 @@ class RebasedPatch(NamedTuple):
 
 
 def rebase_patch(inputs: RebaseInputs, draft: Draft, patch: Patch) -> RebasedPatch:
+    """Only a pass over all the steps that needs no fix counts. After a fix, the rest are just searched for more."""
     overlay = inputs.new.overlay
     mark = overlay.mark()
     fixes: list[Finding] = []
     refused: dict[int, str] = {}
+    stopped_at: NeedsFix | None = None
     while True:
+        if not stopped_at:
+            overlay.roll_back(mark)
         with_params = draft.entries_with_params(patch)
         params = {placed.entry: placed.params for placed in patch.steps if placed.entry in with_params}
         state = RebaseState(inputs, patch, inputs.new.applier(patch), params, findings=list(fixes))
         try:
-            _rebase_steps(state, refused)
-            return _written(draft, state)
+            _rebase_steps(state, refused, stopped_at)
+            if not stopped_at:
+                return _written(draft, state)
+            stopped_at = None
         except NeedsFix as needs_fix:
-            overlay.roll_back(mark)
+            stopped_at = None if inputs.earlier or needs_fix.placed.is_in_alternative else needs_fix
             try:
                 if len(fixes) >= _MOST_FIXES_PER_STEP * len(patch.steps):
                     raise NotEditable("the fixes undo each other")
@@ -44,15 +50,28 @@ def rebase_patch(inputs: RebaseInputs, draft: Draft, patch: Patch) -> RebasedPat
             except NotEditable as reason:
                 refused[needs_fix.placed.number] = f"{needs_fix.advice.words} by hand, since {reason}"
                 continue
+            changed = _changed_steps(patch, needs_fix.advice.patch)
+            if min(changed, default=0) < needs_fix.placed.number:
+                stopped_at = None
             patch = draft.patch(patch.id)
-            fixes.append(_fix(inputs, needs_fix.advice))
+            fixes.append(_fix(inputs, needs_fix.advice, changed))
 
 
-def _rebase_steps(state: RebaseState, refused: dict[int, str]) -> None:
+def _changed_steps(old: Patch, new: Patch) -> set[int]:
+    before = {placed.number: (placed.step, placed.location) for placed in old.file_steps}
+    return {placed.number for placed in new.file_steps if before.get(placed.number) != (placed.step, placed.location)}
+
+
+def _rebase_steps(state: RebaseState, refused: dict[int, str], stopped_at: NeedsFix | None) -> None:
+    first = stopped_at.placed.number if stopped_at else 0
     for section in sections_of(state.patch):
-        for group in groups_of(_to_rebase(state, section)):
+        if not (remaining := [placed for placed in section if placed.number >= first]):
+            continue
+        for group in groups_of(_to_rebase(state, remaining)):
             if is_diff(group[0]):
                 rebase_diff(state, group)
+            elif stopped_at and group[0].number == first:
+                StepRebaser(state, refused).rebase(group, stopped_at.clean)
             else:
                 StepRebaser(state, refused).rebase(group)
 
@@ -69,17 +88,24 @@ def _to_rebase(state: RebaseState, section: list[Placed]) -> list[Placed]:
     return [placed for placed in section if placed.number in chosen]
 
 
-def _fix(inputs: RebaseInputs, advice: Advice) -> Finding:
+def _fix(inputs: RebaseInputs, advice: Advice, changed: set[int]) -> Finding:
     remarks = [advice.words, advice.news]
-    if not _still_fits_old(inputs, advice):
+    if not _still_fits_old(inputs, advice.patch, changed):
         remarks.append(f"it no longer applies to {inputs.old.version.view.name}")
     return Finding("fixed", "; ".join(filter(None, remarks)), certainty="medium")
 
 
-def _still_fits_old(inputs: RebaseInputs, advice: Advice) -> bool:
+def _still_fits_old(inputs: RebaseInputs, patch: Patch, changed: set[int]) -> bool:
+    """The steps that edit only other files than the changed ones do are passed over."""
+
+    def files_of(number: int) -> set[str]:
+        return {effect.path for effect in inputs.old.effects(patch.id, number)}
+
+    files = {path for number in changed for path in files_of(number)}
     with contextlib.suppress(Drift):
-        applier = inputs.old.applier_before(advice.patch)
-        applier.put(applier.route(advice.patch.file_steps))
+        applier = inputs.old.applier_before(patch)
+        route = applier.route(patch.file_steps)
+        applier.put([each for each in route if each.number in changed or not files.isdisjoint(files_of(each.number))])
         return True
     return False
 
