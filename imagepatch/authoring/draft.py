@@ -38,7 +38,11 @@ class Draft:
 
     @classmethod
     def of(cls, spec: Spec) -> "Draft":
-        on_disk = {os.path.realpath(path): Path(path).read_bytes() for path in spec.files if os.path.isfile(path)}
+        on_disk = {
+            os.path.realpath(path): Path(path).read_bytes()
+            for path in spec.files
+            if os.path.isfile(path) and path not in spec.large_files
+        }
         spec = without(load(spec.sources, spec.params, drafts=on_disk), spec.skipped_ids) if on_disk else spec
         return cls(spec, spec, on_disk)
 

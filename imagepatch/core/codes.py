@@ -16,6 +16,7 @@ FIRM = {
     "not-settled": "The next run would apply the patch again.",
     "cannot-revert": "The patch can't be taken out.",
     "needs-patch": "A patch that this one `needs` is not in place.",
+    "wrong-platform": "A wheel is for another Python or platform than the target's.",
     "goal-unmet": "The patched code misses a goal.",
 }
 
@@ -49,6 +50,8 @@ ACCEPTABLE = {
     "overridden": "Something else in the image undoes the patch.",
     "cancels-patch": "The patch takes away the effect of another.",
     "earlier-version": "An earlier version of the patch may run beside this one.",
+    "broken-requirement": "A package would newly lack a requirement, or have a version of it that doesn't fit.",
+    "shared-file": "A wheel would overwrite a file of another package.",
     "unchecked": "The type checker failed on the patched code.",
 }
 

@@ -29,7 +29,7 @@ class Kind(NamedTuple):
 
     convert: Callable[..., Any]
     schema: Mapping[str, Any]
-    shape: Literal["one", "python", "list", "table", "record", "attachment"] = "one"
+    shape: Literal["one", "python", "list", "table", "record", "attachment", "large attachment"] = "one"
 
     def listed(self) -> "Kind":
         return self._replace(shape="list")
@@ -40,6 +40,13 @@ class Attachment(NamedTuple):
 
     name: str
     data: bytes
+
+
+class LargeAttachment(NamedTuple):
+    """A file beside the spec, of which only the hash is kept in memory."""
+
+    path: str
+    sha256: str
 
 
 def key(kind: Kind, doc: str, default: Any = dataclasses.MISSING) -> Any:
@@ -148,3 +155,4 @@ DOTTED_NAME = Kind(_dotted_name, {"type": "string"})
 MODULES = Kind(_module, {"type": "string"}, "list")
 PATHS = Kind(_path, {"type": "string"}, "list")
 ATTACHMENT = Kind(str, {"type": "string"}, "attachment")
+LARGE_ATTACHMENT = Kind(str, {"type": "string"}, "large attachment")

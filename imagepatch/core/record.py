@@ -1,10 +1,9 @@
 """The record as data."""
 
-import hashlib
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from imagepatch.core.trees.file import LINK, File, read_entry, read_file
+from imagepatch.core.trees.file import LINK, File, stream_entry, stream_file
 from imagepatch.core.trees.tree import Tree
 
 PACK = "pack:"  # with a pack's name, it stands where a spec's path would
@@ -18,19 +17,17 @@ class Version(NamedTuple):
 
     @classmethod
     def of(cls, file: File) -> "Version":
-        if file.data is None:
-            return cls(None, file.mode)
-        return cls(hashlib.sha256(file.data).hexdigest(), file.mode)
+        return cls(file.sha256, file.mode)
 
     def matches(self, file: File) -> bool:
         """Permissions don't count, nor where a link points: a node swaps its aliases."""
         if LINK in (self.mode, file.mode):
             return self.mode == file.mode
-        return self.sha256 == Version.of(file).sha256
+        return self.sha256 == file.sha256
 
     def read(self, tree: Tree, path: str) -> File:
         """What is at the path now, read as a link if this version is one."""
-        return read_entry(tree, path) if self.mode == LINK else read_file(tree, path)
+        return stream_entry(tree, path) if self.mode == LINK else stream_file(tree, path)
 
     def is_at(self, tree: Tree, path: str) -> bool:
         try:
@@ -57,6 +54,7 @@ class Stage(NamedTuple):
     # file in that stage's place.
     alone: Version | None = None
     builds_on: tuple[str, ...] = ()  # the patches whose values its `from` names
+    package: str = ""  # the distribution that it installs or removes, if it is no edit
 
 
 class History(NamedTuple):
@@ -75,13 +73,30 @@ class History(NamedTuple):
     @property
     def kept_versions(self) -> list[Version]:
         """The latest too if it is an edit, so that we can tell later what others have changed in it."""
-        is_an_edit = bool(self.stages and self.original.sha256)
+        is_an_edit = bool(self.stages and self.since_install.original.sha256 and not self.stages[-1].package)
         claimed = [stage.alone for stage in self.stages if stage.alone]
         return [*(self.versions if is_an_edit else self.versions[:-1]), *claimed]
 
     @property
     def latest(self) -> Version:
         return self.stages[-1].result if self.stages else self.original
+
+    @property
+    def since_install(self) -> "History":
+        """Only the edits. What an install has left is upstream's code, and counts as their original."""
+        installs = [index for index, stage in enumerate(self.stages) if stage.package]
+        if not installs:
+            return self
+        last = installs[-1]
+        return self._replace(original=self.stages[last].result, stages=self.stages[last + 1 :], inherited=())
+
+    @property
+    def has_package(self) -> bool:
+        return any(stage.package for stage in self.stages)
+
+    @property
+    def has_edits(self) -> bool:
+        return any(not stage.package for stage in self.stages)
 
     @property
     def authors(self) -> list[Author]:
@@ -104,3 +119,12 @@ class Record(NamedTuple):
         """The hash of each version of which the state folder keeps a copy."""
         histories = [*self.files.values(), *self.intent.values()]
         return {version.sha256 for history in histories for version in history.kept_versions if version.sha256}
+
+    def prepare_packages(self, tree: Tree) -> None:
+        """Before the files of installed packages are read, which are too many to fetch one by one."""
+        tree.prepare([path for path, history in self.files.items() if history.has_package and tree.is_file(path)])
+
+
+def edited_paths(*records: Mapping[str, History]) -> set[str]:
+    """Those that more has happened to than an install or a removal of their package."""
+    return {path for histories in records for path, history in histories.items() if history.has_edits}

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from imagepatch.core.trees.blob import Content
+
 State = Literal["applied", "present", "pending", "obsolete", "drifted", "skipped", "reverted"]
 Verdict = Literal["proven", "unneeded", "broken", "untested", "skipped"]
 Severity = Literal["ok", "warning", "error"]
@@ -74,11 +76,14 @@ class GoalResult:
 
 
 class Change(NamedTuple):
-    """One file before and after. None stands for no file."""
+    """One file before and after. None stands for no file.
+
+    A large file, or one of a package that is installed or removed, is a `Blob`, which has only a `digest` to rely on.
+    """
 
     path: str
-    before: bytes | None
-    after: bytes | None
+    before: Content | None
+    after: Content | None
     mode_before: int
     mode_after: int
 

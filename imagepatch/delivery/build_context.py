@@ -4,7 +4,8 @@ import os
 import shutil
 
 from imagepatch.delivery.folder.atomic_files import make_folder
-from imagepatch.delivery.overlay import NATIVE_SOURCES, Overlay
+from imagepatch.delivery.native_sources import NATIVE_SOURCES
+from imagepatch.delivery.overlay import Overlay
 from imagepatch.spec.model import Spec
 
 

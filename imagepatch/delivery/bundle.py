@@ -28,6 +28,7 @@ MACHINES = ("x86_64", "aarch64")
 _LIBRARIES = {
     "click": "click",
     "dockerfile_parse": "dockerfile-parse",
+    "installer": "installer",
     "jinja2": "jinja2",
     "libcst": "libcst",
     "markupsafe": "markupsafe",
@@ -35,7 +36,7 @@ _LIBRARIES = {
     "tomli": "tomli",
     "yaml": "PyYAML",
 }
-_LEFT_OUT = shutil.ignore_patterns("__pycache__", "*.so", "*.c", "*.pyi", "tests", "codemod", "codegen")
+_LEFT_OUT = shutil.ignore_patterns("__pycache__", "*.so", "*.c", "*.exe", "*.pyi", "tests", "codemod", "codegen")
 
 
 def pythons_for(image_python: str) -> Sequence[str]:

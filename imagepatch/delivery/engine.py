@@ -24,10 +24,12 @@ from imagepatch.delivery.testing.container import run_tests_in_image
 from imagepatch.delivery.verification import verify_built
 from imagepatch.plan.policy import Policy
 from imagepatch.plan.run import plan_run
+from imagepatch.plan.trial import wheels_to_download
 from imagepatch.targets import engine
 from imagepatch.targets.container import ContainerTree
 from imagepatch.targets.open import open_view
 from imagepatch.targets.view import View
+from imagepatch.targets.wanted_wheel import add_to_bundle
 
 
 class _Base(NamedTuple):
@@ -36,6 +38,7 @@ class _Base(NamedTuple):
     python: str  # such as 3.12
     machine: str
     overlays: list[Overlay]  # split at its links
+    wheels: list[str]  # that the build will need from the package index
     as_built: Result | None  # what `verify` says of it, if there is nothing to do
 
 
@@ -99,6 +102,7 @@ def _engine_base(order: Order) -> _Base:
             python=view.tree.python_version,
             machine=view.tree.machine,
             overlays=[part for overlay in order.overlays for part in split_at_links(overlay, view.tree)],
+            wheels=wheels_to_download(order.spec, view),
             as_built=_as_built(order, view, found),
         )
 
@@ -115,6 +119,7 @@ def _as_built(order: Order, view: View, found: Survey) -> Result | None:
 
 def _write_context(context: Path, order: Order, base: _Base, *, mounts: bool) -> Recipe:
     write_bundle(str(context / "tool"), pythons_for(base.python), [base.machine])
+    add_to_bundle(base.wheels, str(context / "tool"))
     copy_spec(order.spec, str(context / "spec"))
     overlays = []
     for number, overlay in enumerate(base.overlays):

@@ -35,6 +35,7 @@ def recorded_in_place(view: View) -> list[str]:
     """The recorded patches whose edits are all as they were made."""
     ledger = Ledger(view.store)
     is_whole: dict[str, bool] = {}
+    view.store.record.prepare_packages(view.tree)
     for path, history in view.store.record.files.items():
         untouched = {author.patch for author in ledger.untouched(history, history.latest.read(view.tree, path))}
         for patch in history.patches:

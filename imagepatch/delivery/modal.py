@@ -21,6 +21,8 @@ from imagepatch.delivery.overlay import Overlay, read_overlay
 from imagepatch.spec.config import config_change
 from imagepatch.spec.image_config import ImageConfig
 from imagepatch.spec.model import Spec
+from imagepatch.targets.python_platform import PythonPlatform
+from imagepatch.targets.wanted_wheel import IN_BUNDLE, find_wheel
 
 _Image = TypeVar("_Image")
 
@@ -60,7 +62,7 @@ def modal_image(
             final=ImageConfig(entrypoint=entrypoint),
             pythons=_listed(pythons),
         )
-        built = _rendered(image, recipe)
+        built = _rendered(image, recipe, _wheels(spec, _listed(python_versions), _listed(arch)))
     remarks = [note for overlay in copies for note in overlay.notes]
     if not after_overlay:
         remarks += caveats(recipe, cure="`imagepatch build` can read the base")
@@ -78,8 +80,21 @@ def _overlay(source: str, destination: str) -> Overlay:
     return read_overlay(Overlay(os.path.expanduser(source), os.fspath(destination)))
 
 
-def _rendered(image: Any, recipe: Recipe) -> Any:
+def _wheels(spec: Spec, pythons: Sequence[str], machines: Sequence[str]) -> list[str]:
+    """We can't read the base, so the user must say which Python it has."""
+    steps = spec.steps_that_download
+    if steps and not pythons:
+        message = f"{steps[0].origin}: its wheel is downloaded ahead, and depends on the image's Python"
+        raise UsageError(message, 'name that, as in `python_versions=["3.12"]`')
+    platforms = [PythonPlatform(python, machine) for python in pythons for machine in machines or ["x86_64"]]
+    paths = [find_wheel(placed.step.wanted, platform).path for placed in steps for platform in platforms]
+    return list({os.path.basename(path): path for path in paths}.values())
+
+
+def _rendered(image: Any, recipe: Recipe, wheels: Sequence[str]) -> Any:
     image = image.add_local_dir(recipe.bundle, f"{recipe.home}/tool", copy=True)
+    for wheel in wheels:
+        image = image.add_local_file(wheel, f"{recipe.home}/tool/{IN_BUNDLE}/{os.path.basename(wheel)}", copy=True)
     if recipe.spec.files:
         image = image.add_local_dir(_cached_spec(recipe.spec), f"{recipe.home}/spec", copy=True)
     for operation in recipe.operations:

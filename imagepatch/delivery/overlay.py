@@ -15,23 +15,6 @@ from imagepatch.targets.git import git
 from imagepatch.targets.record.store import CHECKOUT_STATE
 
 _NEVER_COPIED = (".git", CHECKOUT_STATE)
-NATIVE_SOURCES = (
-    ".c",
-    ".cc",
-    ".cpp",
-    ".cxx",
-    ".cu",
-    ".cuh",
-    ".h",
-    ".hh",
-    ".hpp",
-    ".hip",
-    ".inc",
-    ".inl",
-    ".jinja",
-    ".ptx",
-    ".pyx",
-)
 _LARGEST_SECRET = 1 << 16
 _MOST_NAMED = 10
 

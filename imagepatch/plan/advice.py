@@ -102,7 +102,7 @@ def joined(edits: Sequence[Advice]) -> Advice:
 def _proposals(outcome: Outcome, checked: Checked, *, may_move: bool) -> Iterator[Advice]:
     patch, drift = outcome.patch, outcome.drift
     placed = next((placed for placed in patch.file_steps if placed is outcome.failed_step), None)
-    if not drift or not placed:
+    if not drift or not placed or patch.package_steps:  # a trial would lack its packages
         return
     file_planner = _trial(patch, checked).file_planners[0]
     if may_move and isinstance(drift, Absent):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from imagepatch.core.record import Record
+from imagepatch.core.trees.blob import Content
 from imagepatch.core.trees.file import FileChange
 from imagepatch.spec.actions import Action
 from imagepatch.spec.image_config import ConfigChange
@@ -14,7 +15,7 @@ class RecordChange(NamedTuple):
     before: Record
     during: Record  # with the intent, for a destination whose writing can be cut short
     after: Record
-    originals: Mapping[str, bytes]  # by hash: those that the state folder may not have yet
+    originals: Mapping[str, Content]  # by hash: those that the state folder may not have yet
     replaces_damaged: bool  # the stored record can't be read, and must be kept aside
     refusal: str  # why the stored record must not be written to
 

@@ -48,6 +48,9 @@ class Outcome:
     found_done: list[Job] = field(default_factory=list)  # those of them whose edit the code already showed
     deferred: list[Callable[[], None]] = field(default_factory=list)  # checks of the image, for the end of the run
     changes: dict[str, FileChange] = field(default_factory=dict)  # what it writes, by path
+    replaced: set[str] = field(default_factory=set)  # what its steps on packages write or remove
+    distributions: list[str] = field(default_factory=list)  # where those packages are, for the report
+    exempt_from: set[tuple[str, ...]] = field(default_factory=set)  # the roots of environments that they passed over
     shared: set[str] = field(default_factory=set)  # files that it needs, whoever wrote them
     companions: dict[str, str] = field(default_factory=dict)  # shared files that stay as long as another one does
     actions: list[Action] = field(default_factory=list)
@@ -68,7 +71,7 @@ class Outcome:
 
     @property
     def written(self) -> set[str]:
-        return set(self.changes)
+        return {*self.changes, *self.replaced}
 
     @property
     def is_placed(self) -> bool:

@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from imagepatch.core.record import edited_paths
 from imagepatch.core.results import Change, Result
 from imagepatch.core.trees.file import FileChange
-from imagepatch.core.trees.tree import Tree
 from imagepatch.plan.changeset import ChangeSet
 from imagepatch.plan.outcome import Advice
+from imagepatch.targets.record.ledger import Ledger
+from imagepatch.targets.view import View
 
 
 class Plan(NamedTuple):
@@ -18,7 +20,12 @@ class Plan(NamedTuple):
     advice: Mapping[str, Advice] = {}  # by the id of a patch that has drifted
 
 
-def shown_changes(tree: Tree, changes: Iterable[FileChange]) -> tuple[Change, ...]:
-    return tuple(
-        Change(tree.shown(path), before.data, after.data, before.mode, after.mode) for path, before, after in changes
-    )
+def shown_changes(view: View, ledger: Ledger, changes: Iterable[FileChange]) -> tuple[Change, ...]:
+    """The content of edited files is loaded, since a result outlives its view."""
+    edited = edited_paths(view.store.record.files, ledger.histories)
+    shown = []
+    for path, before, after in changes:
+        if path in edited:
+            before, after = before.loaded(), after.loaded()
+        shown.append(Change(view.tree.shown(path), before.content, after.content, before.mode, after.mode))
+    return tuple(shown)

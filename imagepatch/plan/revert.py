@@ -40,7 +40,7 @@ def plan_revert(ids: Sequence[str], view: View, *, keep_changed: bool) -> Plan:
     paths = _paths_by_patch(histories)
     result = Result(
         patches=tuple(reversal.result(patch, paths[patch]) for patch in chosen),
-        changes=shown_changes(view.tree, reversal.overlay.changes()),
+        changes=shown_changes(view, reversal.ledger, reversal.overlay.changes()),
         notes=(*_notes(view, ids, histories), *notes_on_heirs(view, reversal.ledger)),
     )
     if not result.ok:

@@ -28,6 +28,8 @@ class Job(NamedTuple):
 
     def is_in_place(self, file: File) -> bool:
         """As a trial, in any version of its file."""
+        if file.is_large:  # a step can only remove it
+            return False
         is_possible = self.step.creates_files if file.data is None else self.step.may_hold(file.data)
         try:
             return is_possible and self.step.is_in_place(file, self.context.silenced())
@@ -118,8 +120,10 @@ class Stack:
 
 def stage_that_made(job: Job, history: History, ledger: Ledger, current: File) -> int | None:
     """The index of the first stage after which the step is in place. None if upstream's own file has it."""
-    for index, version in enumerate(history.versions):
+    edits = history.since_install
+    beneath = len(history.stages) - len(edits.stages)
+    for index, version in enumerate(edits.versions):
         file = ledger.content(version, current)
         if file and job.is_in_place(file):
-            return index - 1 if index else None
+            return beneath + index - 1 if index else None
     return None

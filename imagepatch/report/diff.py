@@ -7,6 +7,7 @@ import click
 
 from imagepatch.code.diffs.write import BINARY_HEADER
 from imagepatch.core.results import Change
+from imagepatch.core.trees.blob import Blob, Content, digest_of
 from imagepatch.report.text import printable, short_path
 
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
@@ -43,7 +44,10 @@ def coloured(diff: bytes) -> Iterator[str]:
             yield click.style(line, fg=_COLOURS.get(line[:1]))
 
 
-def _hunks(before: bytes, after: bytes) -> Iterator[str]:
+def _hunks(before: Content, after: Content) -> Iterator[str]:
+    if isinstance(before, Blob) or isinstance(after, Blob):
+        yield f"{digest_of(before).size:,} bytes -> {digest_of(after).size:,} bytes"
+        return
     if b"\0" in before or b"\0" in after:
         yield _BINARY
         return

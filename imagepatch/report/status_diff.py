@@ -37,7 +37,7 @@ def as_json(works: Sequence[Work], top: str, error: MachineError | None, **field
 
 def _json_entry(parts: Sequence[Work], top: str) -> dict[str, Any]:
     diff = None  # a program would take a part of the diff for all of it
-    if not any(part.gaps for part in parts):
+    if not any(part.gaps or part.large or part.packages for part in parts):
         diff = b"".join(_diff(part, top, _is_not_unicode_text) for part in parts).decode()
     remarks = [remark for part in parts for remark in _remarks(part, top)]
     if len(parts) > 1:
@@ -74,12 +74,14 @@ def _header(work: Work, works: Sequence[Work]) -> str:
 def _remarks(work: Work, top: str) -> list[str]:
     """What a reader must know, and the diff can't say."""
     remarks = [(gap.path, f"is NOT SHOWN: {gap.cause}") for gap in work.gaps]
+    remarks += [(path, "is NOT SHOWN: it is too large for a diff") for path in work.large]
     remarks += [(path, _CHANGED) for path in work.changed_since]
     remarks += [(path, f"has an edit that this patch shares; see {other}") for path, other in work.shared.items()]
     for change in work.changes:
         if _has_mode_unknown_to_git(change):
             remarks.append((change.path, f"gets the mode {change.after.mode:o}, which the diff can't carry"))
-    return [f"{posixpath.relpath(path, top)} {remark}" for path, remark in remarks]
+    packages = [f"the package {name} is installed or removed whole, and NOT SHOWN" for name in sorted(work.packages)]
+    return packages + [f"{posixpath.relpath(path, top)} {remark}" for path, remark in remarks]
 
 
 def _has_mode_unknown_to_git(change: FileChange) -> bool:

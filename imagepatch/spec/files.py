@@ -1,10 +1,13 @@
 """The files that a spec is read from, which a build must take along."""
 
+import errno
 import os
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from imagepatch.core import limits
+from imagepatch.core.trees.blob import digest_of_chunks
+from imagepatch.core.trees.folder import chunks_of_file
 from imagepatch.core.trees.tree import is_inside
 
 MOVED_FLAG = "--spec-files-moved"
@@ -18,9 +21,19 @@ class Moved(NamedTuple):
 
 
 class SpecFiles:
-    """`drafts` stand in for files that are not written yet, by their real paths."""
+    """`drafts` stand in for files that are not written yet, by their real paths.
 
-    def __init__(self, moved: Moved | None = None, drafts: Mapping[str, bytes] | None = None) -> None:
+    `hashes` likewise stand in for large files, which a job's copy of its spec leaves behind.
+    """
+
+    def __init__(
+        self,
+        moved: Moved | None = None,
+        drafts: Mapping[str, bytes] | None = None,
+        hashes: Mapping[str, str] | None = None,
+    ) -> None:
+        self._hashes = hashes or {}
+        self.large: dict[str, str] = {}  # the hashes of those that are never held in memory
         self._drafts = drafts or {}
         self.read: list[str] = []
         self.has_absolute = False
@@ -31,6 +44,14 @@ class SpecFiles:
         if self.is_draft(path):
             return _within(self._drafts[os.path.realpath(path)], limit)
         return read_limited(path, limit)
+
+    def sha256(self, path: str) -> str:
+        """Raises OSError."""
+        known = self._hashes.get(os.path.realpath(path))
+        if not known and os.path.exists(path) and not os.path.isfile(path):
+            raise OSError(errno.EINVAL, "Not a regular file")
+        self.large[os.path.normpath(path)] = known or digest_of_chunks(chunks_of_file(path)).sha256
+        return self.large[os.path.normpath(path)]
 
     def is_draft(self, path: str) -> bool:
         return bool(self._drafts) and os.path.realpath(path) in self._drafts

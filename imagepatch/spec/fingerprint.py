@@ -11,7 +11,7 @@ from typing import Any
 
 from imagepatch.code.diffs.hunk import Hunk
 from imagepatch.code.match.pattern import Pattern
-from imagepatch.core.fields import Attachment
+from imagepatch.core.fields import Attachment, LargeAttachment
 
 # A step that is not listed goes by its name in a spec.
 _STORED_NAMES = {
@@ -59,6 +59,8 @@ def _spelled(value: object) -> str:
         return ascii(value.written)
     if isinstance(value, Attachment):
         return f"Attachment(name={value.name!a}, data={value.data!a})"
+    if isinstance(value, LargeAttachment):
+        return f"sha256:{value.sha256}"
     if isinstance(value, Hunk):
         return f"Hunk(old_start={value.old_start}, new_start={value.new_start}, lines={value.lines!a})"
     if isinstance(value, list):

@@ -34,9 +34,10 @@ def load(
     params: Mapping[str, str],
     moved: Moved | None = None,
     drafts: Mapping[str, bytes] | None = None,
+    hashes: Mapping[str, str] | None = None,
 ) -> Spec:
     """`params` override those that the specs declare."""
-    loader = _Loader(params, SpecFiles(moved, drafts))
+    loader = _Loader(params, SpecFiles(moved, drafts, hashes))
     sources = tuple(sources) or (DEFAULT_SPEC,)
     for source in sources:
         loader.load_source(source)
@@ -51,6 +52,7 @@ def load(
         sources=sources,
         params=dict(params),
         files=tuple(dict.fromkeys(os.path.normpath(path) for path in loader.files.read)),
+        large_files=loader.files.large,
         pythons=tuple(loader.pythons),
         names=tuple(loader.names),
         has_absolute_files=loader.files.has_absolute,

@@ -13,7 +13,7 @@ from imagepatch.core.results import Origin
 from imagepatch.spec.fingerprint import fingerprint
 from imagepatch.spec.location import Condition, Location
 from imagepatch.spec.patch_test import PatchTest
-from imagepatch.spec.steps.base import FileStep, Step
+from imagepatch.spec.steps.base import FileStep, PackageStep, Step
 
 if TYPE_CHECKING:
     from packaging.requirements import Requirement
@@ -101,14 +101,15 @@ class Patch:
     location: Location = field(default_factory=Location)  # for the steps that name none
     file_steps: tuple[PlacedStep[FileStep], ...] = ()
     image_steps: "tuple[PlacedStep[ImageStep], ...]" = ()
+    package_steps: tuple[PlacedStep[PackageStep], ...] = ()
     origin: Origin = field(default=Origin("", 0))
     spec: str = ""  # its file or pack, as the record names it
     via: str = ""  # the spec or folder that the user named, if that is another
 
     @cached_property
     def steps(self) -> list[PlacedStep[Step]]:
-        """Of both kinds, in the spec's order."""
-        return sorted([*self.file_steps, *self.image_steps], key=lambda placed: placed.number)
+        """Of all kinds, in the spec's order."""
+        return sorted([*self.file_steps, *self.image_steps, *self.package_steps], key=lambda placed: placed.number)
 
     @property
     def packaged_steps(self) -> list[PlacedStep[FileStep]]:
@@ -119,6 +120,10 @@ class Patch:
         """The steps that look for code where this one works, apart from those that are alternatives to it."""
         others = [other for other in self.file_steps if other.location == placed.location and other.step.anchored]
         return [other for other in others if not other.rules_out(placed)]
+
+    @property
+    def only_edits(self) -> bool:
+        return not (self.image_steps or self.package_steps)
 
     @property
     def has_conditions(self) -> bool:
@@ -213,6 +218,7 @@ class Spec:
     sources: tuple[str, ...]  # as given to `load`
     params: Mapping[str, str]
     files: tuple[str, ...]  # every file that was read, apart from the packs
+    large_files: Mapping[str, str] = field(default_factory=dict)  # the wheels among them, with their hashes
     pythons: tuple[NamedPython, ...] = ()
     names: tuple[str, ...] = ()  # of its files, packs and folders, as the record has them
     has_absolute_files: bool = False  # whether it names one of `files` by an absolute path
@@ -229,6 +235,11 @@ class Spec:
     @property
     def skipped_ids(self) -> list[str]:
         return [patch.id for patch in self.skipped]
+
+    @property
+    def steps_that_download(self) -> list[PlacedStep[PackageStep]]:
+        steps = [placed for patch in self.patches for placed in patch.package_steps]
+        return [placed for placed in steps if placed.step.wanted.version and not placed.step.wanted.file]
 
     @property
     def has_tests(self) -> bool:

@@ -9,7 +9,7 @@ from imagepatch.core.results import Origin
 from imagepatch.spec.location import Condition, Location
 from imagepatch.spec.model import Patch, PlacedStep
 from imagepatch.spec.reader import Reader, check_keys
-from imagepatch.spec.steps.base import FileStep, Part
+from imagepatch.spec.steps.base import FileStep, PackageStep, Part
 from imagepatch.spec.steps.registry import STEPS, step_class
 from imagepatch.spec.yaml_nodes import Node, Table, spec_error
 
@@ -31,7 +31,8 @@ def read_patch(reader: Reader, node: Node, spec: str, via: str) -> Patch:
         "a patch",
         location=location,
         file_steps=file_steps,
-        image_steps=tuple(placed for placed in steps if not isinstance(placed.step, FileStep)),
+        image_steps=tuple(placed for placed in steps if not isinstance(placed.step, FileStep | PackageStep)),
+        package_steps=tuple(placed for placed in steps if isinstance(placed.step, PackageStep)),
         origin=table.origin,
         spec=spec,
         via="" if via == spec else via,
@@ -101,6 +102,8 @@ class _StepReader:
         location = reader.build(Location, table._replace(values=others), f"`{name}`") or self._location
         if needs_location and not location:
             raise spec_error(origin, f"`{name}` has nothing to work on", "give the patch a `module` or a `file`")
+        if isinstance(step, FileStep) and step.takes_one_file and len(location.file) != 1:
+            raise spec_error(origin, f"`{name}` takes one `file`", "write a step for each file, with its path")
         inherited = {key: self._patch.keys[key] for key in names_of(Location) if key in self._patch.keys}
         keys = {**inherited, **table.keys}
         return [

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from imagepatch.core import limits
 from imagepatch.core.errors import choose_from
-from imagepatch.core.fields import TEXT, Attachment, Invalid, Kind, keys_of, names_of
+from imagepatch.core.fields import TEXT, Attachment, Invalid, Kind, LargeAttachment, keys_of, names_of
 from imagepatch.core.results import Origin
 from imagepatch.spec.files import SpecFiles
 from imagepatch.spec.yaml_nodes import Items, Node, Scalar, Table, is_blank, spec_error
@@ -145,8 +145,8 @@ class Reader:
             return self._record(kind.convert, node, name)
         if kind.shape == "list":
             return self._list(kind, node, name)
-        if kind.shape == "attachment":
-            return self._attachment(self._scalar(kind, node, name), node.origin)
+        if kind.shape in ("attachment", "large attachment"):
+            return self._attachment(self._scalar(kind, node, name), node.origin, is_large=kind.shape != "attachment")
         if kind.shape == "python" and isinstance(node, Items) and node.written:
             node = Scalar(node.written, node.origin)  # `[1, 2]` is Python too
         return self._scalar(kind, node, name)
@@ -194,15 +194,19 @@ class Reader:
         except Invalid as error:
             raise spec_error(node.origin, f"`{name}`: {error}", error.hint) from None
 
-    def _attachment(self, name: str, origin: Origin) -> Attachment:
+    def _attachment(self, name: str, origin: Origin, *, is_large: bool) -> Attachment | LargeAttachment:
         path = os.path.join(self._folder, self._files.current_name(name))
+        attachment: Attachment | LargeAttachment
         try:
-            data = self._files.content(path, limits.FILE_BYTES)
+            if is_large:
+                attachment = LargeAttachment(os.path.abspath(path), self._files.sha256(path))
+            else:
+                attachment = Attachment(name, self._files.content(path, limits.FILE_BYTES))
         except (OSError, ValueError) as error:
             reason = getattr(error, "strerror", None) or error
             raise spec_error(origin, f"can't read {name}: {reason}", "give its path from the spec's folder") from None
         self._files.read.append(path)
-        return Attachment(name, data)
+        return attachment
 
 
 def _refuse_swallowed_code(node: Scalar, name: str) -> None:

@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import functools
+import itertools
 import json
 import os
 import posixpath
@@ -12,7 +13,7 @@ from subprocess import PIPE
 from typing import Any
 
 from imagepatch.core.errors import MachineError
-from imagepatch.core.trees.tree import Details, Parsed, Tree
+from imagepatch.core.trees.tree import CHUNK_BYTES, Details, Parsed, Tree
 from imagepatch.targets.engine import EngineImage, docker_command, inspect
 from imagepatch.targets.image_view import image_view
 from imagepatch.targets.reference import Reference
@@ -124,6 +125,13 @@ class ContainerTree(Tree):
 
     def _read(self, path: str, limit: int) -> bytes:
         return bytes(self._ask("read", path, limit))
+
+    def _chunks(self, path: str) -> Iterator[bytes]:
+        for start in itertools.count(0, CHUNK_BYTES):
+            chunk = bytes(self._ask("read", path, CHUNK_BYTES, start))
+            yield chunk
+            if len(chunk) < CHUNK_BYTES:
+                return
 
     def _parse(self, path: str, parser: Callable[[Any], Parsed]) -> Parsed:
         def piece(start: int, length: int) -> bytes:

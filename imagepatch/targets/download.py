@@ -11,7 +11,7 @@ import sys
 import sysconfig
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
 
 from packaging.utils import canonicalize_name, parse_sdist_filename, parse_wheel_filename
@@ -19,6 +19,10 @@ from packaging.version import Version
 
 from imagepatch.core.cache import cache_folder
 from imagepatch.core.errors import MachineError, UsageError
+
+if TYPE_CHECKING:
+    from imagepatch.spec.steps.base import Wanted
+    from imagepatch.targets.python_platform import PythonPlatform
 
 LATEST = "latest"  # in the place of a version
 _RELEASE_PYTHONS = ("3.12", "3.11", "3.10", "3.13", "3.14", "3.15", "3.9")
@@ -94,6 +98,14 @@ def download_wheel(name: str, version: str, pythons: Sequence[str], machine: str
         choices.append(["--implementation=cp", *interpreter, *platforms])
     words = f"Python {', '.join(pythons)} on {machine} Linux"
     return _download(name, version, _Wanted(f"{'-'.join(pythons)}-{machine}", words, choices))
+
+
+def download_for(wanted: "Wanted", platform: "PythonPlatform") -> str:
+    """The wheel that pip would choose there."""
+    options = ["--implementation=cp", f"--python-version={platform.version}", f"--abi={platform.abi}"]
+    options += [f"--platform={name}" for name in platform.platforms]
+    label = "-".join([platform.abi, platform.platforms[0], *(sha256[:12] for sha256 in wanted.hashes[:4])])
+    return _download(wanted.name, wanted.version, _Wanted(label, str(platform), [options]))
 
 
 def download_tagged_wheel(name: str, version: str, tags: Sequence[str]) -> str:

@@ -2,7 +2,7 @@
 
 import glob
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from imagepatch.code.environments.accounts import home_of
 from imagepatch.core.errors import UsageError
@@ -32,6 +32,9 @@ class _SteadyFolder(Folder):
                 return data
             self._contents[path] = data
         return self._contents[path] if limit < 0 else self._contents[path][:limit]
+
+    def _chunks(self, path: str) -> Iterator[bytes]:
+        return iter([self._contents[path]]) if path in self._contents else super()._chunks(path)
 
 
 def folder_view(reference: Reference) -> View:

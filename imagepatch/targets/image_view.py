@@ -11,7 +11,9 @@ from imagepatch.targets.reference import Reference
 from imagepatch.targets.view import View
 
 
-def image_view(tree: Tree, config: ImageConfig, reference: Reference, notes: Sequence[str] = ()) -> View:
+def image_view(
+    tree: Tree, config: ImageConfig, reference: Reference, notes: Sequence[str] = (), *, architecture: str = ""
+) -> View:
     for path in reference.paths:
         if not tree.is_dir(posixpath.join("/", path)):
             message = f"--path {path} is not a folder in {reference.name}"
@@ -25,6 +27,7 @@ def image_view(tree: Tree, config: ImageConfig, reference: Reference, notes: Seq
         name=reference.name,
         pythons=reference.pythons,
         paths=tuple(tree.real(path) for path in reference.paths),
+        architecture=architecture,
         config=config,
         store=store,
         notes=tuple(notes),

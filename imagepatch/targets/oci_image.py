@@ -53,7 +53,7 @@ def open_stored(reference: Reference) -> Iterator[View]:
     if len(selection.images) > 1:
         notes.append(f"{reference.name} has several platforms; this is {image.platform}, and --platform picks another")
     with open_tree(image, reference.access.progress) as tree:
-        yield image_view(tree, image.config, reference, notes)
+        yield image_view(tree, image.config, reference, notes, architecture=image.platform.architecture)
 
 
 def each_platform(reference: Reference) -> Iterator[View]:
@@ -62,4 +62,6 @@ def each_platform(reference: Reference) -> Iterator[View]:
     for image in selection.images:
         name = shown_name(reference.name, image, selection)
         with open_tree(image, reference.access.progress) as tree:
-            yield image_view(tree, image.config, reference._replace(name=name))
+            yield image_view(
+                tree, image.config, reference._replace(name=name), architecture=image.platform.architecture
+            )

@@ -32,6 +32,7 @@ class View:
     is_being_built: bool = False  # so its variables are final
     is_only_code: bool = False  # steps on the image, and its other environments, are somebody else's concern
     chosen: tuple[Environment, ...] = ()  # in the place of all these
+    architecture: str = ""  # as an image's config states it, such as `arm64`
     config: ImageConfig = field(default_factory=ImageConfig)
     store: Store = field(default_factory=Store)
     other_states: tuple[str, ...] = ()  # the state folders of its other checkouts, which are not read

@@ -14,9 +14,10 @@ from collections.abc import Iterator, Sequence
 from imagepatch.core import limits
 from imagepatch.core.errors import UsageError
 from imagepatch.core.trees.listed import ListedTree
+from imagepatch.core.trees.tree import CHUNK_BYTES
 from imagepatch.targets.view import View
 
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError)
+ZIP_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError)
 _UTF8_FLAG = 0x800
 
 
@@ -33,16 +34,25 @@ def wheel_view(archive: zipfile.ZipFile, path: str) -> View:
         with damage_at(path, name[1:]), archive.open(members[name]) as member:
             return member.read(limits.FILE_BYTES + 1 if limit < 0 else limit)
 
-    tree = ListedTree({name: _mode(member) for name, member in members.items()}, content)
+    def chunks(name: str) -> Iterator[bytes]:
+        return member_chunks(archive, members[name], path)
+
+    tree = ListedTree({name: _mode(member) for name, member in members.items()}, content, chunks)
     name_and_version = os.path.basename(path).removesuffix(".whl").split("-")[:2]
     return View(tree=tree, name=" ".join(name_and_version), paths=("/",), pristine=True)
+
+
+def member_chunks(archive: zipfile.ZipFile, member: zipfile.ZipInfo, path: str) -> Iterator[bytes]:
+    with damage_at(path, member.filename), archive.open(member) as stream:
+        while chunk := stream.read(CHUNK_BYTES):
+            yield chunk
 
 
 @contextlib.contextmanager
 def damage_at(path: str, name: str) -> Iterator[None]:
     try:
         yield
-    except _DAMAGE as error:
+    except ZIP_DAMAGE as error:
         raise UsageError(f"{path} is damaged at {name}: {error}", "download it again") from None
 
 
@@ -51,19 +61,23 @@ def open_archive(path: str) -> zipfile.ZipFile:
         raise UsageError(f"--wheel {path} is not a file")
     try:
         return zipfile.ZipFile(path)
-    except _DAMAGE:
+    except ZIP_DAMAGE:
         hint = "a source distribution would have to be built; check its git tag with --git"
         raise UsageError(f"{path} is not a wheel", hint) from None
 
 
-def _installed_members(archive: zipfile.ZipFile, path: str) -> dict[str, zipfile.ZipInfo]:
-    """By their paths from site-packages. Names that would lead out of it are left out."""
+def refuse_oversized(archive: zipfile.ZipFile, path: str) -> None:
     members = archive.infolist()
     if len(members) > limits.WHEEL_MEMBERS or sum(member.file_size for member in members) > limits.WHEEL_BYTES:
         limit = f"{limits.WHEEL_BYTES >> 30} GiB or {limits.WHEEL_MEMBERS:,} files"
         raise UsageError(f"{path} unpacks to more than the limit of {limit}")
+
+
+def _installed_members(archive: zipfile.ZipFile, path: str) -> dict[str, zipfile.ZipInfo]:
+    """By their paths from site-packages. Names that would lead out of it are left out."""
+    refuse_oversized(archive, path)
     installed = {}
-    for member in members:
+    for member in archive.infolist():
         name = installed_name(member_name(member))
         if is_safe_name(name):
             installed[f"/{name}"] = member

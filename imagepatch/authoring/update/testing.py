@@ -27,7 +27,9 @@ def with_tests(update: Update, python: str, progress: Progress, *, is_written: b
 
 def _as_if_written(update: Update, scratch: str) -> Spec:
     """A test's container or child reads the spec from files."""
-    drafts = {os.path.realpath(change.path): change.after for change in update.changes if change.after is not None}
+    drafts = {
+        os.path.realpath(change.path): change.after for change in update.changes if isinstance(change.after, bytes)
+    }
     for name, data in spec_files(update.spec, drafts=drafts).items():
         Path(scratch, name).parent.mkdir(parents=True, exist_ok=True)
         Path(scratch, name).write_bytes(data)

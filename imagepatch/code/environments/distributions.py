@@ -27,23 +27,39 @@ class Distribution(NamedTuple):
     def path(self) -> str:
         return posixpath.join(self.root, self.entry)
 
-    def version(self) -> str | None:
-        """As its metadata states it, or else as the entry's name does."""
-        metadata = (
+    @property
+    def name(self) -> str:
+        return _name_and_version(self.entry)[0]
+
+    def metadata(self) -> str:
+        return (
             self.tree.text(f"{self.path}/METADATA")
             or self.tree.text(f"{self.path}/PKG-INFO")
             or self.tree.text(self.path)  # distutils wrote an .egg-info as one file
         )
+
+    def version(self) -> str | None:
+        """As its metadata states it, or else as the entry's name does."""
         _, version_in_name = _name_and_version(self.entry)
-        return _version_header(metadata) or version_in_name or None
+        return _version_header(self.metadata()) or version_in_name or None
 
     def is_editable(self) -> bool:
+        return self._direct_url("dir_info", "editable") is True
+
+    def wheel_sha256(self) -> object:
+        """If it was installed from a file or a URL."""
+        return self._direct_url("archive_info", "hashes", "sha256")
+
+    def _direct_url(self, *keys: str) -> object:
         import json
 
         try:
-            return json.loads(self.tree.text(f"{self.path}/direct_url.json"))["dir_info"]["editable"] is True
-        except (ValueError, RecursionError, KeyError, TypeError):  # absent, damaged, or not from a folder
-            return False
+            value = json.loads(self.tree.text(f"{self.path}/direct_url.json"))
+            for key in keys:
+                value = value[key]
+        except (ValueError, RecursionError, KeyError, TypeError):  # absent, damaged, or from another kind of source
+            return None
+        return value
 
     def tags(self) -> list[str]:
         """Those of the wheel that it came from, such as `cp312-abi3-manylinux_2_28_aarch64`."""
@@ -60,6 +76,14 @@ class Distribution(NamedTuple):
 def find_dist_info(modules: Modules, name: str) -> Distribution | None:
     """The first distribution of this name that was installed from a wheel."""
     return next(_distributions(modules, name, (".dist-info",)), None)
+
+
+def all_distributions(modules: Modules) -> Iterator[Distribution]:
+    """In the order in which Python finds them."""
+    for root in modules.roots:
+        for entry in sorted(modules.tree.names(root)):
+            if entry.endswith((".dist-info", ".egg-info")):
+                yield Distribution(modules.tree, root, entry)
 
 
 def recorded_files(tree: Tree, root: str) -> set[str]:
@@ -91,12 +115,9 @@ def digest_as_record_hash(sha256: bytes) -> str:
 
 def _distributions(modules: Modules, name: str, suffixes: tuple[str, ...]) -> Iterator[Distribution]:
     wanted = _canonical(name)
-    for root in modules.roots:
-        entries = [entry for entry in modules.tree.names(root) if entry.endswith(suffixes)]
-        for entry in sorted(entries):
-            name_in_entry, _ = _name_and_version(entry)
-            if _canonical(name_in_entry) == wanted:
-                yield Distribution(modules.tree, root, entry)
+    for distribution in all_distributions(modules):
+        if distribution.entry.endswith(suffixes) and _canonical(distribution.name) == wanted:
+            yield distribution
 
 
 def _name_and_version(entry: str) -> tuple[str, str]:

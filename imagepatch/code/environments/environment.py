@@ -14,6 +14,7 @@ class Environment:
     closed: frozenset[str] = frozenset()  # packages that have no modules but the mapped ones
     version: tuple[int, int] | None = None
     is_free_threaded: bool = False
+    interpreter: str = ""  # as a script's first line would name it
     executable: str = ""  # with its links followed
     venv: str = ""  # its folder, if it is a virtual environment
     standard_library: tuple[str, ...] = ()

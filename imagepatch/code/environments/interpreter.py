@@ -129,6 +129,7 @@ def _environment(tree: Tree, python: str, variables: Mapping[str, str]) -> Envir
         closed=frozenset(sites.finders.closed),
         version=version_in(library_name),
         is_free_threaded=library_name.endswith("t"),
+        interpreter=python,
         executable=executable if tree.is_file(executable) else "",
         venv=venv or "",
         standard_library=tuple(tree.real(folder) for folder in standard_library),

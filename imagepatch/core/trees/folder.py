@@ -8,7 +8,7 @@ import posixpath
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from imagepatch.core.trees.tree import Parsed, Tree, folders_above, is_inside
+from imagepatch.core.trees.tree import CHUNK_BYTES, Parsed, Tree, folders_above, is_inside
 
 _NOT_THERE = (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG)
 
@@ -70,12 +70,21 @@ class Folder(Tree):
             fits = 0 < size <= limit
             return file.read(-1 if fits else limit)
 
+    def _chunks(self, path: str) -> Iterator[bytes]:
+        return chunks_of_file(self.root + path)
+
     def _parse(self, path: str, parser: Callable[[Any], Parsed]) -> Parsed:
         return parse_mapped(self.root + path, parser)
 
     def _list(self, path: str) -> list[str]:
         with errors_name(self.shown(path)):
             return os.listdir(f"{self.root}{path}/.")  # the dot fails in a folder that we can list, but not enter
+
+
+def chunks_of_file(path: str) -> Iterator[bytes]:
+    with errors_name(path), open(path, "rb", buffering=0) as file:
+        while chunk := file.read(CHUNK_BYTES):
+            yield chunk
 
 
 def parse_mapped(path: str, parser: Callable[[Any], Parsed]) -> Parsed:

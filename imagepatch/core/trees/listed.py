@@ -3,7 +3,7 @@
 import os
 import posixpath
 import stat
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from imagepatch.core.trees.file import File
 from imagepatch.core.trees.tree import Tree
@@ -12,11 +12,16 @@ _LONGEST_PATH = 4096
 
 
 class ListedTree(Tree):
-    """`modes` has each file and link; `content` reads one, up to a limit."""
+    """`modes` has each file and link; `content` reads one, up to a limit, and `chunks` a large one."""
 
-    def __init__(self, modes: Mapping[str, int], content: Callable[[str, int], bytes]) -> None:
+    def __init__(
+        self,
+        modes: Mapping[str, int],
+        content: Callable[[str, int], bytes],
+        chunks: Callable[[str], Iterator[bytes]] | None = None,
+    ) -> None:
         super().__init__()
-        self._modes, self._content = dict(modes), content
+        self._modes, self._reader, self._streamer = dict(modes), content, chunks
         self._children: dict[str, set[str]] = {"/": set()}
         for path in modes:
             while path != "/":
@@ -42,10 +47,13 @@ class ListedTree(Tree):
         return self._modes.get(path, 0)
 
     def _readlink(self, path: str) -> str:
-        return os.fsdecode(self._content(path, _LONGEST_PATH))
+        return os.fsdecode(self._reader(path, _LONGEST_PATH))
 
     def _read(self, path: str, limit: int) -> bytes:
-        return self._content(path, limit)
+        return self._reader(path, limit)
+
+    def _chunks(self, path: str) -> Iterator[bytes]:
+        return self._streamer(path) if self._streamer else super()._chunks(path)
 
     def _list(self, path: str) -> list[str]:
         return list(self._children[path])

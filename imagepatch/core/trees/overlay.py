@@ -2,11 +2,14 @@
 
 import posixpath
 import stat
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from imagepatch.core.trees.file import LINK, File, FileChange, read_entry, read_file
+from imagepatch.core.trees.blob import Blob, Content
+from imagepatch.core.trees.file import LINK, File, FileChange, read_file, stream_entry, stream_file
 from imagepatch.core.trees.tree import Parsed, Tree, folders_above
+
+_BYTECODE = "__pycache__"
 
 
 class Overlay(Tree):
@@ -21,20 +24,37 @@ class Overlay(Tree):
         self._edits: list[FileChange] = []
         self._files: dict[str, File] = {}
         self._names_on_the_way: dict[str, set[str]] = {}  # for each folder above an edit
+        self.pruned: set[str] = set()  # folders that go once they hold nothing but bytecode
         for edit in edits:
             self._add(edit)
 
     def put(self, path: str, file: File, *, replaces_link: bool = False) -> None:
         """A link at the path counts as the file that it leads to, unless `file` is a link or `replaces_link` is set."""
-        read = read_entry if replaces_link or file.mode == LINK else read_file
-        edit = FileChange(path, read(self, path), file)
+        if replaces_link or file.mode == LINK:
+            before = stream_entry(self, path)
+        elif isinstance(file.content, bytes):
+            before = read_file(self, path)
+        else:
+            before = stream_file(self, path)
+        edit = FileChange(path, before, file)
         if LINK in (file.mode, edit.before.mode) or self.real(path) != path:
             self._forget_everything()
         for touched in (path, *folders_above(path)):
             self._entry_modes.pop(touched, None)
-        if edit.before.data is None or file.data is None:
+        if edit.before.content is None or file.content is None:
             self._listings.clear()
         self._add(edit)
+
+    def put_all(self, changes: Iterable[FileChange]) -> None:
+        """For many changes, each of which knows what is at its path now."""
+        for change in changes:
+            self._add(change)
+        self._forget_everything()
+
+    def prune(self, folders: Iterable[str]) -> None:
+        """Otherwise a folder stays when its last file is deleted, and Python would import it."""
+        self.pruned.update(folders)
+        self._forget_everything()
 
     def _add(self, edit: FileChange) -> None:
         self._edits.append(edit)
@@ -72,7 +92,9 @@ class Overlay(Tree):
         return [change for change in changes if change.before != change.after]
 
     def copy(self) -> "Overlay":
-        return Overlay(self.base, self._edits)
+        other = Overlay(self.base, self._edits)
+        other.pruned = set(self.pruned)
+        return other
 
     def prepare(self, paths: Iterable[str]) -> None:
         self.base.prepare([path for path in paths if path not in self._files])
@@ -84,9 +106,11 @@ class Overlay(Tree):
         if path in self._files:
             return _mode_of(self._files[path])
         if path in self._names_on_the_way:
+            if path in self.pruned and all(name == _BYTECODE for name in self._names(path)):
+                return 0
             if self.base.is_dir(path):
                 return self.base.mode(path)
-            if self._list(path):
+            if any(self._names(path)):
                 return stat.S_IFDIR | 0o755
         mode = self.base.entry_mode(path)
         if mode and self._is_beneath_link(path):
@@ -107,22 +131,33 @@ class Overlay(Tree):
     def _read(self, path: str, limit: int) -> bytes:
         if path not in self._files:
             return self.base.read(path, limit)
-        data = self._files[path].data or b""
-        return data if limit < 0 else data[:limit]
+        content = self._content(path)
+        if isinstance(content, Blob):
+            return content.load() if limit < 0 else content.start(limit)
+        return content if limit < 0 else content[:limit]
+
+    def _content(self, path: str) -> Content:
+        if path not in self._files:
+            return self.base.content(path)
+        return self._files[path].content or b""
 
     def _parse(self, path: str, parser: Callable[[Any], Parsed]) -> Parsed:
         if path not in self._files:
             return self.base.parse(path, parser)
-        return super()._parse(path, parser)
+        content = self._content(path)
+        return content.parse(parser) if isinstance(content, Blob) else parser(content)
 
     def _list(self, path: str) -> list[str]:
-        edited = self._names_on_the_way.get(path, set())
-        remaining = {name for name in edited if self._lstat(posixpath.join(path, name))}
-        return list((self.base.listing(path) - edited) | remaining)
+        return list(self._names(path))
+
+    def _names(self, folder: str) -> Iterator[str]:
+        edited = self._names_on_the_way.get(folder, set())
+        yield from self.base.listing(folder) - edited
+        yield from (name for name in edited if self._lstat(posixpath.join(folder, name)))
 
 
 def _mode_of(file: File) -> int:
-    if file.data is None:
+    if file.content is None:
         return 0
     if file.mode == LINK:
         return LINK | 0o777

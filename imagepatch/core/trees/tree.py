@@ -4,11 +4,15 @@ import errno
 import os
 import posixpath
 import stat
-from collections.abc import Callable, Iterable, Mapping
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from imagepatch.core.text import decode_leniently
 
+if TYPE_CHECKING:
+    from imagepatch.core.trees.blob import Content
+
+CHUNK_BYTES = 1 << 18
 _MAX_LINKS = 40
 _MAX_TEXT_BYTES = 1 << 24
 
@@ -35,6 +39,7 @@ class Tree:
         self._real_paths: dict[str, str] = {"/": "/"}
         self._entry_modes: dict[str, int] = {}
         self._listings: dict[str, frozenset[str]] = {}
+        self._blobs: dict[str, Content] = {}
 
     def _lstat(self, path: str) -> int:
         """The entry's type and permissions, or 0 if there is none."""
@@ -49,6 +54,17 @@ class Tree:
 
     def _list(self, path: str) -> list[str]:
         raise NotImplementedError
+
+    def _chunks(self, path: str) -> Iterator[bytes]:
+        """A tree that may hold large files gives them in parts."""
+        yield self._read(path, -1)
+
+    def _content(self, path: str) -> "Content":
+        from imagepatch.core.trees.blob import Blob  # the node runtime does without it
+
+        if path not in self._blobs:
+            self._blobs[path] = Blob(self.shown(path), lambda: self._chunks(path))
+        return self._blobs[path]
 
     def _details(self, path: str) -> Details:
         """Only the tree of an image needs more than this."""
@@ -142,6 +158,10 @@ class Tree:
 
     def read(self, path: str, limit: int = -1) -> bytes:
         return self._read(self._regular_file(path), limit)
+
+    def content(self, path: str) -> "Content":
+        """Nothing is read yet, and a file is hashed only once."""
+        return self._content(self._regular_file(path))
 
     def parse(self, path: str, parser: Callable[[Any], Parsed]) -> Parsed:
         """For large files of which the parser looks at little."""

@@ -4,6 +4,7 @@ import contextlib
 import os
 import stat
 
+from imagepatch.core.trees.blob import Content, chunks_of
 from imagepatch.core.trees.file import LINK, File
 from imagepatch.core.trees.folder import errors_name
 from imagepatch.core.trees.temporary import TEMPORARY, temporary_beside
@@ -19,18 +20,32 @@ class Batch:
 
     def stage(self, path: str, file: File, model: str | None = None) -> None:
         """The new file gets the owner and attributes of `model`."""
-        if file.data is None:
+        if file.content is None:
             self._doomed.append(path)
             return
         make_folder(os.path.dirname(path))
         staged = self._staged[path] = temporary_beside(path)
+        if file.mode == LINK:
+            with errors_name(path):
+                os.symlink(file.destination, staged)
+            return
+        _write_new(staged, file.content, shown_as=path)
         with errors_name(path):
-            if file.mode == LINK:
-                os.symlink(file.data, staged)
-            else:
-                _write_new(staged, file.data)
-                _copy_details(staged, model)
-                os.chmod(staged, stat.S_IMODE(file.mode))
+            _copy_details(staged, model)
+            os.chmod(staged, stat.S_IMODE(file.mode))
+
+    def keep(self, path: str, file: File) -> None:
+        """Stage the file that is at the path now. A second name for it takes no room."""
+        staged = self._staged[path] = temporary_beside(path)
+        try:
+            os.link(path, staged, follow_symlinks=False)
+        except OSError:  # not every file system has hard links
+            self.stage(path, file, model=path)
+
+    def drop(self, path: str) -> None:
+        """Take back what was staged for the path."""
+        if path in self._staged:
+            remove(self._staged.pop(path))
 
     def publish(self) -> None:
         """A rename swaps only the name, so a hard link's other names and a symlink's destination stay as they are."""
@@ -77,11 +92,18 @@ def clear_temporaries(folder: str) -> None:
                 remove(os.path.join(folder, name))
 
 
-def _write_new(path: str, data: bytes) -> None:
-    with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as stream:
-        stream.write(data)
-        stream.flush()
-        os.fsync(stream.fileno())
+def _write_new(path: str, content: Content, shown_as: str) -> None:
+    """An error in reading the content keeps the name of its source."""
+    try:
+        with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as stream:
+            for chunk in chunks_of(content):
+                stream.write(chunk)
+            stream.flush()
+            os.fsync(stream.fileno())
+    except OSError as error:
+        if error.filename not in (None, path):
+            raise
+        raise OSError(error.errno, error.strerror, shown_as) from error
 
 
 def _copy_details(staged: str, model: str | None) -> None:

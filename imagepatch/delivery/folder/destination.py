@@ -11,6 +11,7 @@ import posixpath
 from collections.abc import Iterable, Mapping
 
 from imagepatch.core.record import History
+from imagepatch.core.trees.blob import Blob
 from imagepatch.core.trees.file import FileChange
 from imagepatch.core.trees.folder import Folder
 from imagepatch.core.trees.tree import folders_above
@@ -56,36 +57,44 @@ class FolderDestination(Destination):
             atomic_files.clear_temporaries(tree.on_disk(folder))
 
     def _write_files(self, changes: ChangeSet, record: RecordChange) -> None:
-        batch = atomic_files.Batch()
+        batch, undoing = atomic_files.Batch(), atomic_files.Batch()
         try:
             self._state.begin(record)
             for folder in changes.private_folders:
                 self._make_private(folder)
             tree = Folder(self._root)
             for change in changes.files:
-                batch.stage(tree.entry_on_disk(change.path), change.after, model=tree.on_disk(change.path))
+                place = tree.entry_on_disk(change.path)
+                batch.stage(place, change.after, model=tree.on_disk(change.path))
+                if isinstance(change.before.content, Blob):  # it can't be read once it has been replaced
+                    undoing.keep(place, change.before)
             for path in changes.stale_bytecode:
                 atomic_files.remove(tree.entry_on_disk(path))
             batch.publish()
         except BaseException:
             with contextlib.suppress(OSError):  # if this fails too, the record still says what was under way
-                self._roll_back(batch, changes, record)
+                self._roll_back(batch, undoing, changes, record)
             raise
+        finally:
+            undoing.discard()
 
     def _make_private(self, folder: str) -> None:
         tree = Folder(self._root)  # each of these changes where the next one's links lead
         if tree.link(folder) is not None:
             atomic_files.make_private(tree.entry_on_disk(folder), tree.on_disk(folder), seen_as=tree.real(folder))
 
-    def _roll_back(self, batch: atomic_files.Batch, changes: ChangeSet, record: RecordChange) -> None:
+    def _roll_back(
+        self, batch: atomic_files.Batch, undoing: atomic_files.Batch, changes: ChangeSet, record: RecordChange
+    ) -> None:
         published = batch.published()
         batch.discard()
         tree = Folder(self._root)
-        undoing = atomic_files.Batch()
         try:
             for change in changes.files:
                 place = tree.entry_on_disk(change.path)
-                if place in published:
+                if place not in published:
+                    undoing.drop(place)
+                elif not isinstance(change.before.content, Blob):
                     undoing.stage(place, change.before, model=tree.on_disk(change.path))
             undoing.publish()
         finally:

@@ -5,7 +5,7 @@ import os
 import re
 import stat
 
-from imagepatch.core.trees.file import LINK, FileChange, read_file
+from imagepatch.core.trees.file import LINK, FileChange, stream_file
 from imagepatch.core.trees.folder import Folder
 from imagepatch.delivery.destination import Outdated, refuse_newer_record
 from imagepatch.plan.changeset import ChangeSet
@@ -35,7 +35,7 @@ def refuse_obstacles(tree: Folder, changes: ChangeSet) -> None:
 def _refuse_outdated(tree: Folder, change: FileChange) -> None:
     if LINK in (change.before.mode, change.after.mode):
         return
-    if read_file(tree, change.path).data != change.before.data:
+    if stream_file(tree, change.path).content != change.before.content:
         raise Outdated(f"nothing was written: {tree.shown(change.path)} changed during the run", "run it again")
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from imagepatch import __version__
+from imagepatch.core.errors import UsageError
 from imagepatch.core.results import Result
 from imagepatch.delivery.job import cache
 from imagepatch.delivery.job.read_log import LoggedFolder, is_current
@@ -26,7 +27,7 @@ class JobPlan(NamedTuple):
 
 def cached_plan(spec: Spec, view: View, policy: Policy, *, only_installed: bool = False) -> JobPlan | Result:
     """For a view of this machine. If a patch has drifted, the report is returned."""
-    if not any(patch.file_steps or patch.has_conditions for patch in spec.all_patches):
+    if not any(patch.file_steps or patch.package_steps or patch.has_conditions for patch in spec.all_patches):
         return JobPlan("", [], [patch.id for patch in spec.patches], [])
     identity = (__version__, PLANNER, spec_files(spec), [patch.author for patch in spec.patches], view.environments)
     key = hashlib.sha256(repr((identity, str(view.store.folder), policy, only_installed)).encode()).hexdigest()[:24]
@@ -54,8 +55,12 @@ def _from_cache(key: str) -> JobPlan | None:
 def plan_job(spec: Spec, view: View, policy: Policy, *, only_installed: bool = False) -> JobPlan | Result:
     from imagepatch.delivery.job.hook_files import changes_of, hook_files, refuse_other_files
     from imagepatch.plan.run import plan_run
-    from imagepatch.plan.trial import applicable_patches, installed_patches
+    from imagepatch.plan.trial import applicable_patches, installed_patches, patches_lacking_packages
 
+    # A job's other Pythons are not the ones whose packages the spec speaks of.
+    if lacking := [] if only_installed else patches_lacking_packages(spec, view):
+        message = f"{lacking[0].id} installs or removes a package, and a job's environment stays as it is"
+        raise UsageError(message, "use `imagepatch build` or `apply` for that patch")
     view = dataclasses.replace(view, is_only_code=True)
     planned = spec
     if only_installed:  # a patch whose package isn't there is left to the Pythons that have it

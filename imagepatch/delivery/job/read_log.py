@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from imagepatch.code.environments.bytecode import BYTECODE
@@ -33,6 +33,10 @@ class LoggedFolder(Folder):
     def _read(self, path: str, limit: int) -> bytes:
         self.note("file", path)
         return super()._read(path, limit)
+
+    def _chunks(self, path: str) -> Iterator[bytes]:
+        self.note("file", path)
+        return super()._chunks(path)
 
     def _parse(self, path: str, parser: Callable[[Any], Parsed]) -> Parsed:
         self.note("file", path)

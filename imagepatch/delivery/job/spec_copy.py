@@ -27,8 +27,13 @@ def spec_files(spec: Spec, skipped: Sequence[str] = (), drafts: Mapping[str, byt
     found = [path for source in spec.sources for path in find_specs(source)]
     sources = [pack_name(path) or f"./{os.path.relpath(path, root)}" for path in found]
     settings = {"root": root, "sources": sources, "params": spec.params, "skipped": [*spec.skipped_ids, *skipped]}
+    settings["hashes"] = {os.path.relpath(path, root): sha256 for path, sha256 in spec.large_files.items()}
     files = SpecFiles(drafts=drafts)
-    copies = {f"spec/{os.path.relpath(path, root)}": files.content(path, FILE_BYTES) for path in spec.files}
+    copies = {
+        f"spec/{os.path.relpath(path, root)}": files.content(path, FILE_BYTES)
+        for path in spec.files
+        if path not in spec.large_files
+    }
     return {**copies, "spec.json": json.dumps(settings).encode()}
 
 
@@ -36,4 +41,6 @@ def load_copy(folder: str) -> Spec:
     settings = json.loads(Path(folder, "spec.json").read_bytes())
     copies = os.path.join(folder, "spec")
     sources = [os.path.join(copies, name) if name.startswith("./") else name for name in settings["sources"]]
-    return without(load(sources, settings["params"], Moved(settings["root"], copies)), settings["skipped"])
+    hashes = {os.path.realpath(os.path.join(copies, name)): sha256 for name, sha256 in settings["hashes"].items()}
+    spec = load(sources, settings["params"], Moved(settings["root"], copies), hashes=hashes)
+    return without(spec, settings["skipped"])

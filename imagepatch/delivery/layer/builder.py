@@ -134,7 +134,7 @@ class _PlatformBuild:
         return derive(self._base, layer, with_label(change, in_place), family), result
 
     def _view(self, tree: LayerTree) -> View:
-        return image_view(tree, self._config, self._reference)
+        return image_view(tree, self._config, self._reference, architecture=self._base.platform.architecture)
 
     def _apply(self, after_overlay: bool) -> Result:
         view = dataclasses.replace(self._view(self._draft.tree()), is_being_built=True)

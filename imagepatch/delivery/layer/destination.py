@@ -4,9 +4,11 @@ import posixpath
 import stat
 from collections.abc import Collection
 
+from imagepatch.core.record import Record
 from imagepatch.core.trees.file import LINK, File
 from imagepatch.core.trees.tree import Details, Tree
 from imagepatch.delivery.destination import Destination, refuse_newer_record
+from imagepatch.delivery.native_sources import NATIVE_SOURCES
 from imagepatch.delivery.offline_actions import files_of_actions
 from imagepatch.node import layout
 from imagepatch.plan.changeset import ChangeSet, RecordChange
@@ -33,7 +35,7 @@ class LayerDestination(Destination):
         for path in changes.stale_bytecode:
             self._draft.remove(path)
         edited = {change.path: change.after for change in changes.files}
-        self._put_all(edited, sources=set(filter(_may_be_compiled, edited)))
+        self._put_all(edited, sources={path for path in edited if _may_be_compiled(path, changes.record.after)})
         self._put_all(from_actions)
         for folder in changes.emptied_folders:
             self._draft.remove(folder)
@@ -59,7 +61,7 @@ class LayerDestination(Destination):
 
     def _put(self, path: str, file: File, details: Details | None, *, is_source: bool) -> None:
         """`details` are those of the file that it replaces."""
-        if file.data is None:
+        if file.content is None:
             self._draft.remove(path)
             return
         folder = self._draft.make_folders(posixpath.dirname(path))
@@ -67,7 +69,7 @@ class LayerDestination(Destination):
             self._draft.put_link(path, file.destination, Details())
         else:
             details = details or Details(folder.uid, folder.gid)
-            self._draft.put_file(path, file.data, stat.S_IMODE(file.mode), details, is_source=is_source)
+            self._draft.put_file(path, file.content, stat.S_IMODE(file.mode), details, is_source=is_source)
 
     def _write_record(self, change: RecordChange) -> None:
         tree, folder = self._draft.tree(), self._state.path
@@ -93,6 +95,8 @@ def _details_of_file(tree: Tree, path: str) -> Details | None:
     return tree.details(tree.real(path)) if tree.is_file(path) else None
 
 
-def _may_be_compiled(path: str) -> bool:
+def _may_be_compiled(path: str, record: Record) -> bool:
     """Into a cache that goes by dates. Python's own bytecode we remove."""
+    if path in record.files and not record.files[path].has_edits:  # most of a package is data and libraries
+        return path.endswith(NATIVE_SOURCES)
     return not path.endswith((".py", ".pyi", ".dist-info/RECORD")) and not path.startswith(_OUR_OWN_FILES)

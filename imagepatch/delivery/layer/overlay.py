@@ -9,7 +9,8 @@ from imagepatch.code.environments.accounts import GROUPS, USERS, group_number, r
 from imagepatch.code.environments.bytecode import compiled_copies, is_unchecked
 from imagepatch.core.errors import UsageError
 from imagepatch.core.trees.tree import Details, Tree
-from imagepatch.delivery.overlay import NATIVE_SOURCES, Overlay, split_at_links
+from imagepatch.delivery.native_sources import NATIVE_SOURCES
+from imagepatch.delivery.overlay import Overlay, split_at_links
 from imagepatch.targets.oci.layers.draft import Draft
 
 

@@ -148,7 +148,7 @@ def _target(before: Tree, after: Tree, path: str, file: File, roots: ImportRoots
 
 def _is_content(file: File) -> bool:
     """Neither a deletion nor a link."""
-    return file.data is not None and file.mode != LINK
+    return file.content is not None and file.mode != LINK
 
 
 def _outermost(paths: Iterable[str]) -> list[str]:

@@ -15,7 +15,7 @@ from imagepatch.delivery.mounts.sharing import ImportRoots
 from imagepatch.delivery.mounts.witnesses import IMPORT_STAMPS, find_witnesses, is_covered
 from imagepatch.plan.policy import Policy
 from imagepatch.plan.run import plan_run
-from imagepatch.plan.trial import config_change_for
+from imagepatch.plan.trial import config_change_for, patches_lacking_packages
 from imagepatch.spec.model import Spec
 from imagepatch.targets.view import View
 
@@ -34,6 +34,9 @@ class MountPlan(NamedTuple):
 
 def plan_mounts(spec: Spec, view: View, policy: Policy) -> tuple[Result, MountPlan | None]:
     """There is no plan unless the result is ok."""
+    if lacking := patches_lacking_packages(spec, view):
+        message = f"{lacking[0].id} installs or removes a package, which mounts can't do"
+        raise UsageError(message, "use `imagepatch build`")
     change = config_change_for(spec, view)
     variables = change.settings(view.config)
     running = dataclasses.replace(view.for_spec(spec), config=change.applied_to(view.config))

@@ -19,7 +19,7 @@ from imagepatch.node.loader.path import VARIABLE, entries
 from imagepatch.plan.policy import Policy
 from imagepatch.plan.revert import plan_revert
 from imagepatch.plan.run import plan_run
-from imagepatch.plan.trial import applicable_patches
+from imagepatch.plan.trial import applicable_patches, patches_lacking_packages
 from imagepatch.spec import choice
 from imagepatch.spec.config import config_change
 from imagepatch.spec.model import Patch, Spec
@@ -42,10 +42,13 @@ class Setups:
         self._changes = changes_of(self.planned)
         results = {patch.id: patch for patch in self.planned.patches}
         self._applicable = [each for each in applicable_patches(spec, self.view) if results[each.id].state != "drifted"]
+        self._lacking = {patch.id for patch in patches_lacking_packages(spec, self.view)}
         # For each patch that applies, what keeps a run from having it. That is empty for most.
         self.obstacles = {patch.id: self._obstacle(patch, results[patch.id]) for patch in self._applicable}
 
     def _obstacle(self, patch: Patch, planned: PatchResult) -> str:
+        if patch.id in self._lacking:
+            return "it installs or removes a package, which a hook can't do; test it once it is applied"
         for change in self._changes:
             if change.path in planned.files and not change.path.endswith(".py"):
                 return (
@@ -58,6 +61,8 @@ class Setups:
         return ""
 
     def why_not_without(self, patch: Patch) -> str:
+        if patch.package_steps:
+            return "a hook can't bring back the old package"
         for path, history in self.view.store.record.files.items():
             if patch.id in history.patches and not path.endswith((".py", ".pyi")):
                 return f"a hook can't take it out of {path}"
@@ -85,7 +90,11 @@ class Setups:
         recorded = {
             patch for path, each in files.items() if self.view.covers(each.root, path) for patch in each.patches
         }
-        ids = [patch.id for patch in self._spec.patches if patch.id in recorded and patch.file_steps]
+        ids = [
+            patch.id
+            for patch in self._spec.patches
+            if patch.id in recorded and patch.file_steps and not patch.package_steps
+        ]
         return plan_revert(ids, self.view, keep_changed=True).result if ids else Result(patches=())
 
     def _setup(self, name: str, changes: Sequence[FileChange], without: str) -> Setup:

@@ -78,7 +78,10 @@ def _refuse_what_needs_more(patch: Patch, result: PatchResult, locator: Locator)
 
 
 def _left_out(patch: Patch, locator: Locator) -> list[str]:
-    warnings = [f"its `{placed.kind}` step was skipped, since it works on an image" for placed in patch.image_steps]
+    warnings = [
+        f"its `{placed.kind}` step was skipped, since it works on an image"
+        for placed in (*patch.package_steps, *patch.image_steps)
+    ]
     for requirement in patch.requires:
         if not installed_version(locator.modules, requirement.name):
             warnings.append(f"it requires {requirement}, which the wheel can't check")

@@ -79,6 +79,6 @@ def _file(name: str, file: PatchedFile) -> dict[str, Any]:
 
 
 def _change(file: PatchedFile) -> str:
-    if file.after.data is None:
+    if file.after.content is None:
         return "deleted"
-    return "added" if file.before.data is None else "modified"
+    return "added" if file.before.content is None else "modified"

@@ -94,14 +94,14 @@ def _recorded(edited: Edited) -> Iterator[_OtherPatch]:
     written = {path for outcome in outcomes for path in outcome.changes if path not in outcome.shared}
     for path, history in start.ledger.histories.items():
         concerned = [stage for stage in history.stages if path in written or stage.author.patch in busy_ids]
-        strangers = [stage for stage in concerned if not lineage.heir(stage, history)]
+        strangers = [stage for stage in concerned if not stage.package and not lineage.heir(stage, history)]
         if not strangers:
             continue
         file = history.latest.read(start.overlay, path)
         untouched = edited.ledger.untouched(history, file)
         for stage in strangers:
             edit = edited.ledger.change_by(history, history.stages.index(stage), file)
-            if edit and stage.author in untouched:
+            if edit and stage.author in untouched and not edit.before.is_large:
                 yield _OtherPatch(stage, FileChange(path, *edit))
 
 

@@ -54,9 +54,9 @@ def _of_patches(edited: Edited, outcomes: Sequence[Outcome]) -> Setbacks | None:
 
 
 def _first_not_put_back(edited: Edited) -> Outcome | None:
-    """A patch that was taken out and didn't go in again must keep its earlier version."""
+    """A patch that was taken out and didn't go in again must keep its earlier version, or the old package."""
     for outcome in edited.outcomes:
-        if outcome.patch.id in edited.selection.start.taken_out and not outcome.is_placed:
+        if (outcome.patch.id in edited.selection.start.taken_out or outcome.replaced) and not outcome.is_placed:
             return outcome
     return None
 

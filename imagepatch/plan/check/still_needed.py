@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from imagepatch.core.drift import Drift
-from imagepatch.core.record import History
+from imagepatch.core.record import History, Stage
 from imagepatch.core.trees.file import FileChange
+from imagepatch.plan.gate.baseline import on_baseline
 from imagepatch.plan.gate.run import findings
 from imagepatch.plan.gate.syntax import check_syntax
 from imagepatch.targets.view import View
@@ -22,12 +23,18 @@ def still_needed(view: View, changes: Sequence[FileChange], remaining: Mapping[s
         return
     for change in changes:
         try:
-            if remaining[change.path].stages:
+            if remaining[change.path].has_edits:
                 check_syntax(view, change)
         except Drift as drift:
             yield _refusal(drift.found, change.path, change.path, remaining)
             return
-    faults = [finding for finding in findings(view, changes) if finding.code in (*_FAILURES, "broken-file")]
+    baseline = [
+        change
+        for change in changes
+        if _installs(view.store.record.files.get(change.path)) != _installs(remaining[change.path])
+    ]
+    on_packages, changes = on_baseline(view, baseline, changes)
+    faults = [finding for finding in findings(on_packages, changes) if finding.code in (*_FAILURES, "broken-file")]
     if not faults:
         return
     original = {finding.identity for finding in findings(view, _back_to_originals(view))}
@@ -40,10 +47,15 @@ def still_needed(view: View, changes: Sequence[FileChange], remaining: Mapping[s
                     yield _refusal(found, change.path, fault.path, remaining)
 
 
+def _installs(history: History | None) -> list[Stage]:
+    return [stage for stage in history.stages if stage.package] if history else []
+
+
 def _back_to_originals(view: View) -> list[FileChange]:
     changes = []
     for path, history in view.store.record.files.items():
-        original = view.store.file(history.original)
+        edits = history.since_install
+        original = view.store.file(edits.original) if edits.stages else None
         if original and history.latest.is_at(view.tree, path):
             changes.append(FileChange(path, history.latest.read(view.tree, path), original))
     return changes

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from imagepatch.code.index.index import Index
+from imagepatch.core.trees.file import FileChange
 from imagepatch.core.trees.overlay import Overlay
 from imagepatch.plan.locate.locator import Locator
 from imagepatch.plan.outcome import Deferred, Outcome
@@ -17,6 +18,7 @@ class Edited:
     outcomes: tuple[Outcome, ...]  # of the selection's patches
     overlay: Overlay  # the files with all the edits
     ledger: Ledger  # their histories
+    baseline: tuple[FileChange, ...]  # the whole packages that come and go, before any edit to them
     locators: tuple[Locator, ...]  # on those files
     indexes: tuple[Index, ...]  # of each environment's code, with all that the steps have parsed
     deferred: tuple[Deferred, ...]

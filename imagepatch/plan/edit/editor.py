@@ -1,7 +1,7 @@
 """Plans patches one after another. Each is put in place whole, or not at all."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from functools import cached_property
 
 from imagepatch.core.drift import Drift
@@ -33,12 +33,14 @@ class PatchPlanner:
         overlay: Overlay,
         ledger: Ledger,
         foreign: Set[str] = frozenset(),
+        installed: Mapping[str, Outcome] | None = None,
         after_overlay: bool = False,
         is_trial: bool = False,
     ) -> None:
-        """`foreign` is as in `Located`."""
+        """`foreign` is as in `Located`. `installed` has the patches whose steps on packages have been planned."""
         self.view, self.overlay, self.ledger = view, overlay, ledger
         self._patches, self._foreign = patches, foreign
+        self._installed = installed or {}
         self._may_find_half = after_overlay or is_trial
         start = overlay.copy()
         self.file_planners = [
@@ -65,13 +67,17 @@ class PatchPlanner:
         return [patch for patch in self._patches if self._is_applicable(patch)]
 
     def _is_applicable(self, patch: Patch) -> bool:
+        if patch.id in self._installed:
+            return not self._installed[patch.id].skipped
         try:
             return not self._exemption(patch, Outcome(patch))
         except Drift:
             return True  # planning it reports that
 
     def plan(self, patch: Patch) -> Outcome:
-        outcome = Outcome(patch)
+        outcome = self._installed.get(patch.id) or Outcome(patch)
+        if not outcome.is_placed:
+            return outcome
         mark = self.overlay.mark()
         try:
             self._plan_steps(outcome)
@@ -102,7 +108,7 @@ class PatchPlanner:
         if patch.file_steps:
             planners = self.planners_for(patch)
             for planner in planners:
-                if len(planners) == 1 or not self._exemption_in(planner, patch, outcome):
+                if len(planners) == 1 or not self._is_exempt_in(planner, outcome):
                     self._plan_file_steps(planner, outcome)
             outcome.failed_step = None
             check_copies([planner.modules for planner in self.file_planners], outcome)
@@ -111,6 +117,11 @@ class PatchPlanner:
 
             plan_image_steps(self.view, self.overlay, self.applicable, outcome)
         outcome.failed_step = None
+
+    def _is_exempt_in(self, planner: FilePlanner, outcome: Outcome) -> bool:
+        if outcome.patch.id in self._installed:
+            return planner.modules.environment.roots in outcome.exempt_from
+        return bool(self.exemption_in(planner, outcome.patch, outcome))
 
     def planners_for(self, patch: Patch) -> list[FilePlanner]:
         """Those whose environment has its package. If none has, all: the patch must then drift, or be optional."""
@@ -143,12 +154,12 @@ class PatchPlanner:
         if patch.id in self._foreign:
             check_not_misplaced(self.file_planners[0].locator, outcome)
             return Exemption(f"it patches nothing in {self.view.name}")
-        if not patch.has_conditions:
+        if not patch.has_conditions or patch.id in self._installed:  # those were read before the install
             return None
-        exemptions = [self._exemption_in(planner, patch, outcome) for planner in self.planners_for(patch)]
+        exemptions = [self.exemption_in(planner, patch, outcome) for planner in self.planners_for(patch)]
         return exemptions[0] if all(exemptions) else None
 
-    def _exemption_in(self, planner: FilePlanner, patch: Patch, outcome: Outcome) -> Exemption | None:
+    def exemption_in(self, planner: FilePlanner, patch: Patch, outcome: Outcome) -> Exemption | None:
         if reason := outside_range(planner.modules, patch):
             return Exemption(reason)
         if reason := lacks_its_code(planner.locator, patch):

@@ -215,7 +215,7 @@ class FilePlanner:
                 if weigh:
                     self._weigh(job, self._stack.as_left_by(job.path, job.order))
                 return None
-            if file.data is None and not job.step.creates_files:
+            if file.content is None and not job.step.creates_files:
                 raise Absent("the file", "none", fix="correct `file`", key="file")
             result = job.step.plan(file, job.context)
             if weigh:
@@ -242,7 +242,7 @@ class FilePlanner:
         """This saves undoing the later steps, each of which means parsing the file again."""
         doubts: list[object] = []
         context = job.context._replace(warn=doubts.append, object_to=doubts.append, defer=doubts.append)
-        if file.data is None or not self._stack.is_last_in_place(job.path):
+        if file.content is None or not self._stack.is_last_in_place(job.path):
             return False
         try:
             if job.step.plan(file, context) != file:
@@ -256,7 +256,9 @@ class FilePlanner:
         for candidate, file in new_files.items():
             outcome.files[candidate.path] = self.modules.root_of(candidate.path)
             if file:
-                self.overlay.put(candidate.path, file)
+                # A link that is removed comes back as a link. The gate needs the code behind one to a module.
+                removes_entry = file.content is None and not candidate.path.endswith(".py")
+                self.overlay.put(candidate.path, file, replaces_link=removes_entry)
 
 
 def _check_place(tree: Tree, path: str) -> None:

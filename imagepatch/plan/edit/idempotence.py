@@ -28,7 +28,7 @@ def _files_with_several_steps(outcomes: Sequence[Outcome]) -> set[str]:
     steps: Counter[str] = Counter()
     for outcome in outcomes:
         steps.update(dict.fromkeys(outcome.files, len(outcome.patch.steps)))
-    return {path for outcome in outcomes for path in outcome.written if steps[path] > 1}
+    return {path for outcome in outcomes for path in outcome.changes if steps[path] > 1}
 
 
 def _blame(victim: Outcome, path: str, outcomes: Sequence[Outcome]) -> Outcome:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from imagepatch.core.drift import Drift
-from imagepatch.core.record import Author
+from imagepatch.core.record import Author, History
 from imagepatch.core.trees.file import File, read_file
 from imagepatch.core.trees.tree import Tree
 from imagepatch.plan.stack import Job, stage_that_made
@@ -27,8 +27,12 @@ class Recorded:
         self._positions: dict[Author, int] = {}
         self._start, self._histories_at_start = start, dict(ledger.histories)
 
-    def written(self, patch: Patch, path: str) -> Written | None:
+    def _edits_of(self, path: str) -> History | None:
         history = self._ledger.histories.get(path)
+        return history.since_install if history else None
+
+    def written(self, patch: Patch, path: str) -> Written | None:
+        history = self._edits_of(path)
         authors = history.authors if history else []
         if not history or patch.author not in authors:
             return None
@@ -49,6 +53,7 @@ class Recorded:
         if not history:
             return False
         file = read_file(self._start, job.path)
+        history = history.since_install
         untouched = self._ledger.untouched(history, file)
         fingerprint = self._patches[job.order[0]].fingerprint
         if any(author.fingerprint == fingerprint for author in untouched):
@@ -69,7 +74,7 @@ class Recorded:
 
     def before(self, patch: Patch, path: str) -> File | None:
         """The file without the patch and those that follow it in the run, if the record can tell."""
-        history = self._ledger.histories.get(path)
+        history = self._edits_of(path)
         file = read_file(self._tree, path)
         if not history or not history.latest.matches(file):
             return None
@@ -86,7 +91,8 @@ class Recorded:
 
     def is_intact(self, patch: Patch) -> bool:
         """Whether the patch has been applied, and each of its files is as we left it."""
-        paths = [path for path, history in self._ledger.histories.items() if patch.author in history.authors]
+        histories = self._ledger.histories
+        paths = [path for path, history in histories.items() if patch.author in history.since_install.authors]
         return bool(paths) and all(self.written(patch, path) for path in paths)
 
     def _position(self, author: Author) -> int:
@@ -102,7 +108,7 @@ class Recorded:
         """
         from imagepatch.targets.record.edit_fate import fate
 
-        change = self._ledger.change_by(self._ledger.histories[written.path], written.stage, written.file)
+        change = self._ledger.change_by(self._ledger.histories[written.path].since_install, written.stage, written.file)
         others = ", ".join(dict.fromkeys(written.strangers))
         if not change:  # the copies are lost, so the code alone decides
             return None

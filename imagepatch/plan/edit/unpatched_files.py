@@ -18,6 +18,7 @@ class Past:
         history = self._histories.get(path)
         if not history:
             return Unpatched(file.data, was_patched=False)
+        history = history.since_install
         was_patched = any(author.patch == patch for author in history.authors)
         if was_patched or history.latest.matches(file):
             original = self._ledger.content(history.original, file)

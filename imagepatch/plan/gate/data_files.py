@@ -65,6 +65,8 @@ _UNREADABLE = (ValueError, yaml.YAMLError, RecursionError)
 
 
 def broken_data(change: FileChange) -> Iterator[Finding]:
+    if change.before.is_large or change.after.is_large:
+        return
     before, after = change.before.data, change.after.data
     if before is None or after is None or LINK in (change.before.mode, change.after.mode):
         return

@@ -22,6 +22,8 @@ class _Feature(NamedTuple):
 
 def is_python_edit(change: FileChange) -> bool:
     """A script that never compiled may be for Python 2, or be a template. Then we can't judge it."""
+    if change.before.is_large or change.after.is_large:
+        return False
     before, after = change.before.data, change.after.data
     if before == after or change.after.mode == LINK or not is_python(change.path, after or before):
         return False
@@ -36,9 +38,9 @@ def is_python_edit(change: FileChange) -> bool:
 
 def check_syntax(view: View, change: FileChange) -> None:
     """Raises Drift. Syntax that the target's Python has, and ours lacks, is left to ty."""
-    before, after = change.before.data, change.after.data
-    if after is None or not is_python_edit(change):
+    if change.after.content is None or not is_python_edit(change):
         return
+    before, after = change.before.data, change.after.data or b""
     try:
         check_compiles(before, after)
     except Drift as drift:

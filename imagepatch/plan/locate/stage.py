@@ -26,7 +26,9 @@ def locate(selection: Selection) -> Located:
 
 def needs_python(patches: Sequence[Patch]) -> bool:
     """Steps on the image work without one."""
-    return any(patch.file_steps or patch.has_conditions or not patch.image_steps for patch in patches)
+    return any(
+        patch.file_steps or patch.package_steps or patch.has_conditions or not patch.image_steps for patch in patches
+    )
 
 
 def locators_for(view: View, tree: Tree) -> tuple[Locator, ...]:
@@ -43,7 +45,7 @@ def foreign_patches(view: View, patches: Sequence[Patch], locators: Sequence[Loc
 
 
 def _other_locators(view: View, patches: Sequence[Patch], tree: Tree) -> tuple[Locator, ...]:
-    if view.files_only or not any(patch.packaged_steps for patch in patches):
+    if view.files_only or not any(patch.packaged_steps or patch.package_steps for patch in patches):
         return ()
     found = find_environments(view.tree, view.config.variables or {}, view.environments)
     return tuple(Locator(Modules(tree, environment)) for environment in found if not view.is_ruled_out(environment))

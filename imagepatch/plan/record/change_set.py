@@ -1,10 +1,10 @@
 """Completes the planned edits to a change set, with all that follows from them."""
 
 import posixpath
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from imagepatch.code.environments.bytecode import BYTECODE, compiled_copies
-from imagepatch.core.record import History, Record
+from imagepatch.core.record import History, Record, edited_paths
 from imagepatch.core.trees.file import FileChange
 from imagepatch.core.trees.overlay import Overlay
 from imagepatch.core.trees.temporary import TEMPORARY
@@ -29,15 +29,17 @@ def change_set(
         return ChangeSet(config=config)
     written = {edit.path for edit in edits} | view.store.record.intent.keys()
     if written:
-        from imagepatch.plan.record.wheel_record import update_wheel_records
-
-        update_wheel_records(overlay, {path: intent[path].root for path in written})
+        _update_wheel_records(view, overlay, ledger, {path: intent[path] for path in written})
+        intent = _intent(view.store.record, ledger, edits)
     if any(path.startswith(view.tree.entry(_LOADER_CONF)) for path in written):
         actions = [RebuildLoaderCache(), *actions]
     files = overlay.changes()
     stale = [path for edit in edits for path in _stale_bytecode(view.tree, edit.path)]
     our_folders = sorted({*view.store.record.folders, *_new_folders(view.tree, files)})
-    emptied = _emptied(overlay, our_folders, stale)
+    pruned = [folder for folder in sorted(overlay.pruned) if view.tree.is_dir(folder) and not overlay.exists(folder)]
+    caches = [f"{folder}/{BYTECODE}" for folder in pruned if view.tree.real(folder) == folder]
+    stale += filter(view.tree.exists, caches)
+    emptied = _emptied(overlay, {*our_folders, *pruned}, stale)
     return ChangeSet(
         private_folders=_linked_folders(view.tree, files),
         stale_bytecode=tuple(stale),
@@ -47,6 +49,27 @@ def change_set(
         record=_record_change(view, ledger, intent, our_folders, emptied),
         config=config,
     )
+
+
+def _update_wheel_records(view: View, overlay: Overlay, ledger: Ledger, written: Mapping[str, History]) -> None:
+    """A package that comes or goes brings its own RECORD, which lacks only the rows of our edits."""
+    from imagepatch.plan.wheel_record import update_wheel_records
+
+    recorded = view.store.record.files
+    whole = {path for path, history in written.items() if history.has_package or _had_package(recorded, path)}
+    whole -= edited_paths(recorded, ledger.histories)
+    roots = {path: history.root for path, history in written.items() if path not in whole}
+    for path in edited_paths(ledger.histories) if whole else ():
+        if ledger.is_as_recorded(overlay, path):
+            roots[path] = ledger.histories[path].root
+    mark = overlay.mark()
+    update_wheel_records(overlay, roots)
+    for change in overlay.changes(since=mark):
+        ledger.amend(change)
+
+
+def _had_package(recorded: Mapping[str, History], path: str) -> bool:
+    return path in recorded and recorded[path].has_package
 
 
 def recovery_only(view: View) -> ChangeSet:
@@ -95,7 +118,7 @@ def _stale_bytecode(tree: Tree, source: str) -> list[str]:
 
 
 def _new_folders(tree: Tree, files: Iterable[FileChange]) -> set[str]:
-    added = [change.path for change in files if change.before.data is None]
+    added = [change.path for change in files if change.before.content is None]
     return {folder for path in added for folder in folders_above(path) if not tree.exists(folder)}
 
 

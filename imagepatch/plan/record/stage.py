@@ -10,6 +10,7 @@ from imagepatch.plan.record.change_set import change_set, recovery_only
 from imagepatch.plan.record.claims import add_claims, notes_on_heirs
 from imagepatch.plan.record.leftovers import leftover_result
 from imagepatch.plan.record.verdict import Judge
+from imagepatch.plan.request import Leftover
 from imagepatch.plan.result import Plan, shown_changes
 from imagepatch.spec.config import config_change
 
@@ -31,11 +32,21 @@ def _result(checked: Checked) -> Result:
     return Result(
         patches=tuple(judge.result(outcome) for outcome in checked.outcomes),
         goals=checked.goals,
-        changes=shown_changes(view.tree, edits),
+        changes=shown_changes(view, checked.ledger, edits),
         notes=(*dict.fromkeys(notes), *notes_on_heirs(view, checked.ledger)),
         target=view.name,
-        leftovers=tuple(leftover_result(leftover, view, policy) for leftover in checked.selection.leftovers),
+        leftovers=tuple(leftover_result(leftover, view, policy) for leftover in _leftovers(checked)),
     )
+
+
+def _leftovers(checked: Checked) -> list[Leftover]:
+    """Without those that go with the old version of a package."""
+    selection, histories = checked.selection, checked.ledger.histories
+    return [
+        leftover
+        for leftover in selection.leftovers
+        if leftover in selection.pruned or any(leftover.id in histories[path].patches for path in leftover.paths)
+    ]
 
 
 def _changes(checked: Checked) -> ChangeSet:

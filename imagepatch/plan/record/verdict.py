@@ -50,7 +50,7 @@ class Judge:
             pending = self._pending(present, patch, self._why_again(patch, touched, taken_out))
             return self._with_warning(pending, f"{unmet}: {_SET_ENV}") if unmet else pending
         is_upstreams = self._view.pristine and not outcome.is_shipped
-        if is_upstreams and not (outcome.warnings or outcome.accepted) and not patch.image_steps:
+        if is_upstreams and not (outcome.warnings or outcome.accepted) and patch.only_edits:
             return replace(present, state="obsolete", message="upstream has it already", hint="drop the patch")
         return present
 
@@ -72,6 +72,8 @@ class Judge:
 
     def _present(self, outcome: Outcome, taken_out: Set[str]) -> PatchResult:
         paths = sorted(outcome.files.keys() | taken_out, key=lambda path: (path in outcome.shared, path))
+        if outcome.distributions:
+            paths = [*dict.fromkeys(outcome.distributions), *sorted(outcome.files)]
         if not paths and outcome.actions:
             paths = [outcome.actions[0].changed_path]
         return PatchResult(

@@ -1,5 +1,6 @@
 """Takes out what earlier versions of a run's patches wrote, so that each starts again from the original."""
 
+import functools
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Set
 from typing import NamedTuple
@@ -41,6 +42,7 @@ def without_earlier_versions(
     """
     overlay, ledger = Overlay(view.tree), Ledger(view.store)
     start = _Draft(overlay, ledger, taken_out=defaultdict(set), edited=set())
+    prepare_copies = functools.cache(view.store.prepare_copies)
     for path, recorded in view.store.record.files.items():
         for stage in recorded.stages:
             if owner := lineage.new_owner(stage):
@@ -49,12 +51,16 @@ def without_earlier_versions(
         lifted = _from_first_changed(history, lineage, left_out, pruned)
         if not (lifted or pruned or history.inherited) or not view.covers(history.root, path):
             continue
+        if any(stage.package for stage in (*lifted, *pruned)):
+            prepare_copies()
         if ledger.is_as_recorded(overlay, path):
             stuck = _lift(start, path, lifted, pruned) or _inherited_version(history, path, lineage, left_out)
         else:
             stuck = _lift_from_changed_file(start, path, lifted)
         if stuck:
             return stuck
+    if any(history.has_package for history in view.store.record.files.values()):
+        overlay.prune(view.store.record.folders)
     return Start(overlay, ledger, dict(start.taken_out), start.edited)
 
 
@@ -85,6 +91,8 @@ def _note_lifted(start: _Draft, path: str, lifted: Mapping[Stage, Patch]) -> Non
 
 def _spells_id(start: _Draft, path: str, lifted: Mapping[Stage, Patch]) -> bool:
     """Whether the file may name a patch, as it does where one has deleted code."""
+    if all(stage.package for stage in lifted):
+        return False
     data = read_file(start.overlay, path).data or b""
     old_ids = [stage.author.patch for stage, patch in lifted.items() if stage.author.patch != patch.id]
     return any(f"removed by {old}".encode() in data for old in old_ids)
@@ -94,9 +102,9 @@ def _lift_from_changed_file(start: _Draft, path: str, lifted: Mapping[Stage, Pat
     """Somebody else has written the file, and may have kept an earlier version of a patch, or not."""
     history = start.ledger.histories[path]
     current = history.latest.read(start.overlay, path)
-    if current.data is None or history.original.matches(current):
+    if current.content is None or history.original.matches(current):
         return None
-    changed = {stage: patch for stage, patch in lifted.items() if stage.author != patch.author}
+    changed = {stage: patch for stage, patch in lifted.items() if stage.author != patch.author and not stage.package}
     kept = {stage: patch for stage, patch in changed.items() if _may_be_in(start.ledger, history, stage, current)}
     if not kept:
         return None
@@ -113,6 +121,8 @@ def _may_be_in(ledger: Ledger, history: History, stage: Stage, current: File) ->
     from imagepatch.targets.record.edit_fate import has_traces
 
     edit = ledger.change_by(history, history.stages.index(stage), current)
+    if edit and (edit.before.is_large or current.is_large):
+        return False
     if not edit:  # a record from before the latest version was kept too
         return True
     return stage.author in ledger.untouched(history, current) or has_traces(

@@ -12,6 +12,8 @@ from imagepatch.targets.view import View
 
 def select(request: Request) -> Selection:
     spec, view, policy, setbacks = request.spec, request.view, request.policy, request.setbacks
+    if policy.prune or any(patch.package_steps for patch in spec.all_patches):
+        view.store.record.prepare_packages(view.tree)
     found = find_leftovers(spec, view, Lineage(spec.all_patches), prune=policy.prune)
     turned_off = {patch.id: _turned_off(patch, view) for patch in spec.skipped}
     while True:  # whatever can't be taken out stays, and then the rest is taken out afresh

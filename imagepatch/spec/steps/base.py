@@ -76,8 +76,25 @@ class Step:
         return ()
 
 
+class Wanted(NamedTuple):
+    """What an environment must have of one distribution."""
+
+    name: str  # in its normal form
+    version: str = ""  # empty if it must not be installed
+    hashes: tuple[str, ...] = ()  # if there are any, the wheel's sha256 must be one of them
+    file: str = ""  # the wheel on this machine, unless it comes from the package index
+
+
+class PackageStep(Step):
+    @property
+    def wanted(self) -> Wanted:
+        raise NotImplementedError
+
+
 class FileStep(Step):
     creates_files: ClassVar[bool] = False
+    # It can't choose among alternatives, since it would take the next one on its second run.
+    takes_one_file: ClassVar[bool] = False
     # It sets a value outright, so doing it again can never do it twice.
     overwrites: ClassVar[bool] = False
 

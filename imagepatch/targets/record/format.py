@@ -61,6 +61,8 @@ def _dump_stage(stage: Stage, base: str) -> dict[str, Any]:
         stored["alone"] = _dump_version(stage.alone)
     if stage.builds_on:
         stored["builds_on"] = stage.builds_on
+    if stage.package:
+        stored["package"] = stage.package
     return stored
 
 
@@ -111,6 +113,7 @@ def _parse_stage(stored: Any, base: str) -> Stage:
         via=_parse_spec(stored.get("via", ""), base),
         alone=_parse_version(stored["alone"]) if "alone" in stored else None,
         builds_on=tuple(map(_text, stored.get("builds_on", ()))),
+        package=_text(stored.get("package", "")),
     )
 
 

@@ -30,11 +30,11 @@ def in_order(histories: Mapping[str, History]) -> Iterator[list[Write]]:
 
 
 def _writes(path: str, history: History) -> list[Write]:
-    """A claim writes nothing. A patch's successive stages count as one."""
+    """A claim writes nothing, and an install is no edit. A patch's successive stages count as one."""
     writes: list[Write] = []
     for stage, before in zip(history.stages, history.versions, strict=False):
         key = (stage.author.patch, stage.spec)
-        if stage.result == before:
+        if stage.result == before or stage.package:
             continue
         if writes and writes[-1].key == key:
             writes[-1] = writes[-1]._replace(after=stage.result)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from imagepatch.core.drift import Drift
 from imagepatch.core.record import Author, History, Stage, Version
+from imagepatch.core.trees.blob import Content
 from imagepatch.core.trees.file import LINK, File, FileChange
 from imagepatch.core.trees.overlay import Overlay
 from imagepatch.core.trees.tree import Tree
@@ -20,7 +21,7 @@ class Ledger:
     def __init__(self, store: Store) -> None:
         self._store = store
         self.histories = dict(store.record.files)
-        self.originals: dict[str, bytes] = {}  # by hash: earlier versions that the store may not have yet
+        self.originals: dict[str, Content] = {}  # by hash: earlier versions that the store may not have yet
 
     def copy(self) -> "Ledger":
         other = Ledger(self._store)
@@ -56,7 +57,7 @@ class Ledger:
         found = []
         for index, stage in enumerate(history.stages):
             edit = self.change_by(history, index, file)
-            if not latest or not edit:
+            if not latest or not edit or any(each.is_large for each in (*edit, latest, file)):
                 continue
             # Later patches may have built on its lines. Then their edits must be untouched too.
             if any(is_untouched(edit.before.data, after.data, file.data) for after in (edit.after, latest)):
@@ -80,6 +81,14 @@ class Ledger:
         if author.patch not in history.patches:
             stages.append(Stage(author, history.latest, spec, via))
         self.histories[path] = history._replace(stages=tuple(stages))
+
+    def amend(self, change: FileChange) -> None:
+        """Count a change as part of the file's last stage, if that has left it as the change finds it."""
+        history = self.histories.get(change.path)
+        if history and history.stages and history.latest.matches(change.before):
+            *earlier, last = history.stages
+            amended = last._replace(result=self._remember(change.after))
+            self.histories[change.path] = history._replace(stages=(*earlier, amended))
 
     def share_like(self, tree: Tree, path: str, other: str) -> None:
         """Note that every patch that needs the shared file `other` needs this one too."""
@@ -116,7 +125,7 @@ class Ledger:
         self._remember(rebuilt)
         if not history.latest.matches(current):
             rebuilt = _carry_over(path, "a later edit", Edit(latest, current), rebuilt)
-        if rebuilt.mode == history.latest.mode and None not in (current.data, rebuilt.data):
+        if rebuilt.mode == history.latest.mode and None not in (current.content, rebuilt.content):
             rebuilt = rebuilt._replace(mode=current.mode)  # someone may have run chmod
         overlay.put(path, rebuilt, replaces_link=history.latest.mode == LINK)
         self.histories[path] = history._replace(stages=tuple(kept))
@@ -156,14 +165,14 @@ class Ledger:
 
     def _remember(self, file: File) -> Version:
         version = Version.of(file)
-        if version.sha256 and file.data is not None:
-            self.originals[version.sha256] = file.data
+        if version.sha256 and file.content is not None:
+            self.originals[version.sha256] = file.content
         return version
 
     def content(self, version: Version, current: File) -> File | None:
         """A recorded state of a file, unless its copy is lost. `current` is the file as it is now."""
         if version.matches(current):
-            return File(current.data, version.mode)
+            return File(current.content, version.mode)
         if version.sha256 in self.originals:
             return File(self.originals[version.sha256], version.mode)
         return self._store.file(version)
@@ -198,10 +207,10 @@ def _carry_over(path: str, patch: str, edit: Edit, file: File) -> File:
     if before == after:  # a shared file
         return after
     mode = file.mode if before.mode == after.mode else after.mode
-    if file.data == before.data:
-        return File(after.data, mode)
-    if before.data is not None and file.data is not None and after.data is not None:
-        merged = merge_file(path, before.data, after.data, file.data)
+    if file.content == before.content:
+        return File(after.content, mode)
+    if not any(each.content is None or each.is_large for each in (before, after, file)):
+        merged = merge_file(path, before.data or b"", after.data or b"", file.data or b"")
         if merged is not None:
             return File(merged, mode)
     fix = f"revert {patch} too, or name its spec in the same run"

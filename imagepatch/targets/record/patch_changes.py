@@ -32,6 +32,8 @@ class Work:
     gaps: list[Gap] = field(default_factory=list)
     changed_since: list[str] = field(default_factory=list)  # the paths that are no longer as we left them
     shared: dict[str, str] = field(default_factory=dict)  # by path: the patch that holds an edit which this one needs
+    packages: set[str] = field(default_factory=set)  # those that it installs or removes
+    large: list[str] = field(default_factory=list)  # the paths of changes that no diff can hold
 
 
 def work_of(patches: Sequence[RecordedPatch], store: Store, tree: Tree) -> list[Work]:
@@ -63,7 +65,10 @@ def _add_write(work: Work, write: Write, store: Store, tree: Tree) -> None:
         fix = _RUN_AS_OWNER if isinstance(lost, UnreadableCopy) else _APPLY_AGAIN
         work.gaps.append(Gap(write.path, str(lost), fix))
         return
-    work.changes.append(FileChange(write.path, before, after))
+    if before.is_large or after.is_large:
+        work.large.append(write.path)
+    else:
+        work.changes.append(FileChange(write.path, before.loaded(), after.loaded()))
     if not _is_unchanged(history.latest, write.path, tree):
         work.changed_since.append(write.path)
 
@@ -75,7 +80,7 @@ def _content(version: Version, path: str, store: Store, tree: Tree) -> File:
     except LostCopy as lost:
         current = _read(version, path, tree)
         if Version.of(current).sha256 == version.sha256:
-            return File(current.data, version.mode)
+            return File(current.content, version.mode)
         # There is no copy of the last state of an added file, nor in early releases of any file.
         if isinstance(lost, MissingCopy) and version == store.record.files[path].latest:
             raise LostCopy("it has changed since it was patched, and there is no copy of what was written") from None
@@ -84,7 +89,7 @@ def _content(version: Version, path: str, store: Store, tree: Tree) -> File:
 
 def _read(version: Version, path: str, tree: Tree) -> File:
     try:
-        return version.read(tree, path)
+        return version.read(tree, path).loaded()
     except PermissionError as error:
         raise UnreadableCopy(f"it can't be read ({error.strerror})") from None
     except OSError:  # something else has taken its place, such as a folder
@@ -95,9 +100,10 @@ def _is_unchanged(latest: Version, path: str, tree: Tree) -> bool:
     """Stricter than `Version.is_at`: all that a diff shows must be the same."""
     try:
         current = latest.read(tree, path)
+        is_same = current.sha256 == latest.sha256
     except OSError:
         return False
-    return Version.of(current).sha256 == latest.sha256 and current.is_executable == File(b"", latest.mode).is_executable
+    return is_same and current.is_executable == File(b"", latest.mode).is_executable
 
 
 def _add_other_ties(work: Work, path: str, history: History, tree: Tree) -> None:
@@ -108,6 +114,8 @@ def _add_other_ties(work: Work, path: str, history: History, tree: Tree) -> None
     writer = ""
     for stage, before in zip(history.stages, history.versions, strict=False):
         is_own = (stage.author.patch, stage.spec) == (work.patch.id, work.patch.spec)
+        if is_own and stage.package:
+            work.packages.add(stage.package)
         if stage.result != before:
             writer = "" if is_own else stage.author.patch
         elif is_own and writer:

@@ -75,6 +75,13 @@ class Store(NamedTuple):
             caveats.append("the last run was cut short; the next `apply` or `revert` finishes it")
         return caveats
 
+    def prepare_copies(self) -> None:
+        """Before many copies are read."""
+        if self.folder:
+            tree = self.folder.tree
+            copies = [f"{self.folder.path}/{ORIGINALS}/{name}" for name in self.record.needed_originals]
+            tree.prepare(filter(tree.is_file, copies))
+
     def file(self, version: Version) -> File | None:
         """A recorded state of a file, unless its copy is missing or damaged."""
         try:
@@ -91,12 +98,13 @@ class Store(NamedTuple):
         path = f"{self.folder.path}/{ORIGINALS}/{version.sha256}"
         name = f"its copy {self.folder.tree.shown(path)}"
         try:
-            file = File(self.folder.tree.read(path), version.mode)
+            file = File(self.folder.tree.content(path), version.mode)
+            is_sound = Version.of(file) == version
         except FileNotFoundError:
             raise MissingCopy(f"{name} is missing") from None
         except OSError as error:
             raise UnreadableCopy(f"{name} can't be read ({error.strerror})") from None
-        if Version.of(file) != version:
+        if not is_sound:
             raise LostCopy(f"{name} is damaged")
         return file
 

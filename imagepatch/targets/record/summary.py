@@ -22,6 +22,7 @@ class RecordedPatch:
 def recorded_patches(record: Record, tree: Tree) -> list[RecordedPatch]:
     """Two specs may use one id. Each then has its own entry."""
     found: dict[tuple[str, str], RecordedPatch] = {}
+    record.prepare_packages(tree)
     for path, history in record.files.items():
         is_intact = history.latest.is_at(tree, path)
         for stage in history.stages:

@@ -3,10 +3,10 @@
 import functools
 import posixpath
 import stat
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
-from imagepatch.core.trees.tree import Details, Parsed, Tree
+from imagepatch.core.trees.tree import CHUNK_BYTES, Details, Parsed, Tree
 from imagepatch.targets.squashfs.inodes import Address, Inode
 from imagepatch.targets.squashfs.volume import Volume
 
@@ -57,6 +57,11 @@ class SquashTree(Tree):
     def _read(self, path: str, limit: int) -> bytes:
         content = self._existing(path).content()
         return content[:] if limit < 0 else content[:limit]
+
+    def _chunks(self, path: str) -> Iterator[bytes]:
+        content = self._existing(path).content()
+        for start in range(0, len(content), CHUNK_BYTES):
+            yield content[start : start + CHUNK_BYTES]
 
     def _parse(self, path: str, parser: Callable[[Any], Parsed]) -> Parsed:
         return parser(self._existing(path).content())

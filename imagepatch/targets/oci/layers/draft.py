@@ -5,18 +5,19 @@ See "Representing Changes" and "Whiteouts" in the image spec's layer.md.
 
 import posixpath
 import stat
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from imagepatch.core.errors import UsageError
 from imagepatch.core.limits import FILE_BYTES
-from imagepatch.core.trees.folder import parse_mapped
+from imagepatch.core.trees.blob import Blob, chunks_of
+from imagepatch.core.trees.folder import chunks_of_file, parse_mapped
 from imagepatch.core.trees.tree import Details, Parsed, is_inside
 from imagepatch.targets.oci.layers.layer import OPAQUE, WHITEOUT, Entry, Layer
 from imagepatch.targets.oci.layers.tree import LayerTree
 
-Content = bytes | Path  # in memory, or a file on this machine
+Content = bytes | Blob | Path  # a path is that of a file on this machine
 _MARKER = Entry(stat.S_IFREG)
 
 
@@ -79,10 +80,9 @@ class Draft(Layer):
 
     def put_file(self, path: str, content: Content, permissions: int, details: Details, *, is_source: bool) -> None:
         """A JIT cache goes by dates, and would keep an old kernel if a source looked older than the cache."""
-        size = len(content) if isinstance(content, bytes) else content.stat().st_size
         self._contents.append(content)
         details = details._replace(mtime=self._now) if is_source else self._dated(path, details)
-        entry = Entry(stat.S_IFREG | permissions, details, size=size)
+        entry = Entry(stat.S_IFREG | permissions, details, size=_size(content))
         self._put(path, entry._replace(content=len(self._contents) - 1))
 
     def put_link(self, path: str, destination: str, details: Details) -> None:
@@ -163,8 +163,23 @@ class Draft(Layer):
         return self._folders.get(folder, {})
 
     def read(self, entry: Entry, limit: int) -> bytes:
-        return self.parse(entry, lambda data: bytes(data[:limit]))
+        content = self.content(entry)
+        return (
+            content.start(limit) if isinstance(content, Blob) else self.parse(entry, lambda data: bytes(data[:limit]))
+        )
+
+    def chunks(self, entry: Entry) -> Iterable[bytes]:
+        content = self.content(entry)
+        return chunks_of_file(str(content)) if isinstance(content, Path) else chunks_of(content)
 
     def parse(self, entry: Entry, parser: Callable[[Any], Parsed]) -> Parsed:
         content = self.content(entry)
+        if isinstance(content, Blob):
+            return content.parse(parser)
         return parser(content) if isinstance(content, bytes) else parse_mapped(str(content), parser)
+
+
+def _size(content: Content) -> int:
+    if isinstance(content, Blob):
+        return content.digest.size
+    return len(content) if isinstance(content, bytes) else content.stat().st_size

@@ -1,6 +1,6 @@
 """What the tree needs of a layer."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from imagepatch.core.trees.tree import Details, Parsed
@@ -27,6 +27,9 @@ class Layer:
         raise NotImplementedError
 
     def read(self, entry: Entry, limit: int) -> bytes:
+        raise NotImplementedError
+
+    def chunks(self, entry: Entry) -> Iterable[bytes]:
         raise NotImplementedError
 
     def parse(self, entry: Entry, parser: Callable[[Any], Parsed]) -> Parsed:

@@ -2,7 +2,6 @@
 
 import gzip
 import hashlib
-import io
 import stat
 import tarfile
 from collections.abc import Iterator
@@ -14,6 +13,7 @@ from imagepatch.targets.oci.descriptor import CHUNK_BYTES, Descriptor
 from imagepatch.targets.oci.layers.draft import Draft
 from imagepatch.targets.oci.layers.layer import Entry
 from imagepatch.targets.oci.layers.scan import XATTR
+from imagepatch.targets.oci.layers.streams import Forward
 from imagepatch.targets.oci.storage import Blobs
 
 _TYPES = {stat.S_IFDIR: tarfile.DIRTYPE, stat.S_IFLNK: tarfile.SYMTYPE, stat.S_IFREG: tarfile.REGTYPE}
@@ -44,9 +44,9 @@ class PackedLayer(Blobs):
 def _write_tar(draft: Draft, file: IO[bytes]) -> None:
     with tarfile.TarFile(fileobj=file, mode="w", format=tarfile.PAX_FORMAT, encoding="utf-8") as archive:
         for path, entry in draft.walk():
-            content = draft.content(entry)
-            with io.BytesIO(content) if isinstance(content, bytes) else open(content, "rb") as stream:
-                archive.addfile(_header(path, entry), stream)
+            content = Forward(iter(draft.chunks(entry)))
+            archive.addfile(_header(path, entry), cast(IO[bytes], content))
+            content.is_at_end()  # only there does a blob notice that its source has changed
 
 
 def _header(path: str, entry: Entry) -> tarfile.TarInfo:

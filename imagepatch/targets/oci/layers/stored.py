@@ -11,7 +11,7 @@ import threading
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from imagepatch.core.errors import UsageError, machine_errors
 from imagepatch.core.progress import Progress
@@ -133,6 +133,15 @@ class _StoredLayer(Layer):
         with self._whole(entry) as data:
             return bytes(data[:limit])
 
+    def chunks(self, entry: Entry) -> Iterator[bytes]:
+        kept = self._index.kept(entry.content)
+        if kept and kept.is_whole:
+            yield kept.data
+            return
+        with self._opened(entry) as file:
+            while chunk := file.read(min(CHUNK_BYTES, entry.size - file.tell())):
+                yield chunk
+
     def parse(self, entry: Entry, parser: Callable[[Any], Parsed]) -> Parsed:
         kept = self._index.kept(entry.content)
         if kept and kept.is_whole:
@@ -143,12 +152,16 @@ class _StoredLayer(Layer):
             return parser(data)
 
     def _whole(self, entry: Entry) -> mmap.mmap:
+        with self._opened(entry) as file, machine_errors():
+            return mmap.mmap(file.fileno(), entry.size, access=mmap.ACCESS_READ)
+
+    def _opened(self, entry: Entry) -> IO[bytes]:
         """Another run may remove the file at any moment. The error must not look as if the image lacked it."""
         for _ in range(_FETCHES):
             self.prepare([entry])
             path = self._cache.folder / self._file_name(entry.content)
-            with machine_errors(), contextlib.suppress(FileNotFoundError), open(path, "rb") as file:
-                return mmap.mmap(file.fileno(), entry.size, access=mmap.ACCESS_READ)
+            with machine_errors(), contextlib.suppress(FileNotFoundError):
+                return open(path, "rb")
         raise self._cache.unwritable("other runs keep removing its files")
 
     def _file_name(self, content: int) -> str:

@@ -6,7 +6,7 @@ See "Applying Changesets" and "Whiteouts" in the image spec's layer.md.
 import dataclasses
 import posixpath
 import stat
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from imagepatch.core.errors import MachineError
@@ -112,6 +112,13 @@ class LayerTree(Tree):
         if length <= len(entry.head):
             return entry.head[:length]
         return layer.read(entry, length)
+
+    def _chunks(self, path: str) -> Iterator[bytes]:
+        layer, entry = self._file(path)
+        if entry.size <= len(entry.head):
+            yield entry.head[: entry.size]
+        else:
+            yield from layer.chunks(entry)
 
     def _parse(self, path: str, parser: Callable[[Any], Parsed]) -> Parsed:
         layer, entry = self._file(path)

@@ -6,8 +6,9 @@ import posixpath
 import re
 from collections.abc import Mapping
 
-from imagepatch.code.environments.distributions import record_hash
-from imagepatch.core.trees.file import read_file
+from imagepatch.code.environments.distributions import digest_as_record_hash
+from imagepatch.core.trees.blob import digest_of
+from imagepatch.core.trees.file import File, read_file
 from imagepatch.core.trees.overlay import Overlay
 
 _ROW = re.compile(rb"[^\r\n]*\r?\n?")
@@ -23,7 +24,7 @@ def update_wheel_records(overlay: Overlay, roots: Mapping[str, str]) -> None:
         for path in written:
             name = posixpath.relpath(path, root)
             for owner in _owners(texts, name):
-                texts[owner] = _with_row(texts[owner], name, read_file(overlay, path).data)
+                texts[owner] = _with_row(texts[owner], name, read_file(overlay, path))
         for path, file in records.items():
             if texts[path] != file.data:
                 overlay.put(path, file.holding(texts[path]))
@@ -53,14 +54,22 @@ def _row(*fields: object) -> bytes:
     return _encoded(text.getvalue())
 
 
+def record_row(name: str, file: File | None) -> bytes:
+    """Without a file, it has no hash and no size."""
+    if file is None:
+        return _row(name, "", "")
+    sha256, size = digest_of(file.content or b"")
+    return _row(name, digest_as_record_hash(bytes.fromhex(sha256)), size)
+
+
 def _row_start(name: str) -> bytes:
     return _row(name) + b","
 
 
-def _with_row(record: bytes, name: str, data: bytes | None) -> bytes:
+def _with_row(record: bytes, name: str, file: File) -> bytes:
     """The record with the file's row replaced, added in order, or removed. No other byte changes."""
     ending = b"\r\n" if b"\r\n" in record else b"\n"
-    new_row = b"" if data is None else _row(name, record_hash(data), len(data)) + ending
+    new_row = b"" if file.content is None else record_row(name, file) + ending
     start = _row_start(name)
     offset = (b"\n" + record.replace(b"\r", b"\n")).find(b"\n" + start)
     if offset >= 0:

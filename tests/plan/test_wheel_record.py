@@ -7,7 +7,7 @@ from imagepatch.code.environments.distributions import record_hash
 from imagepatch.core.trees.file import File
 from imagepatch.core.trees.folder import Folder
 from imagepatch.core.trees.overlay import Overlay
-from imagepatch.plan.record.wheel_record import update_wheel_records
+from imagepatch.plan.wheel_record import update_wheel_records
 
 NAMES = ["pkg/a.py", "pkg/b.py", "pkg/c.py"]
 RECORD = "/site/pkg-1.dist-info/RECORD"

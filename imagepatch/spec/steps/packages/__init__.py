@@ -1,0 +1,1 @@
+"""Steps that install or remove a distribution."""
