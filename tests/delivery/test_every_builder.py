@@ -7,6 +7,7 @@ import pytest
 from support.containers import SITE, config_of, output_of
 from support.modal_in_docker import Recorder, dockerfile_for
 from support.project import cli, patch, run, write_files
+from support.wheels import make_wheel
 
 import imagepatch
 
@@ -142,3 +143,15 @@ def test_onbuild_triggers_are_kept_and_not_run(trainer, images, tmp_path):
     base, tag = images.build(f"FROM {trainer}\nONBUILD RUN false", tmp_path), images.tag()
     assert "ONBUILD triggers were not run" in cli("build", "--from", base, "--tag", tag, cwd=tmp_path).stdout
     assert config_of(tag)["Config"]["OnBuild"] == ["RUN false"]
+
+
+@pytest.mark.parametrize("builder", ["engine", "modal"])
+def test_a_wheel_from_the_index_travels_with_the_build(tmp_path, request, monkeypatch, builder):
+    request.getfixturevalue("images")  # the bundle's own downloads need the real index
+    make_wheel(tmp_path / "index", "travelling", "1.0", {"travelling.py": "A = 1\n"})
+    monkeypatch.setenv("PIP_FIND_LINKS", str(tmp_path / "index"))
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    steps = "- install: {package: travelling==1.0}\n- set_value: {name: A, to: 2}"
+    write_files(tmp_path, {"imagepatch.yaml": "version: 1\npatches:\n" + patch(steps, target="module: travelling")})
+    image, _ = getattr(Builders(tmp_path, request), builder)({})
+    assert output_of(image, "python3", "-c", "import travelling; print(travelling.A)")[0] == "2\n"

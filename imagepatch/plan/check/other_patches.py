@@ -95,6 +95,8 @@ def _recorded(edited: Edited) -> Iterator[_OtherPatch]:
     for path, history in start.ledger.histories.items():
         concerned = [stage for stage in history.stages if path in written or stage.author.patch in busy_ids]
         strangers = [stage for stage in concerned if not stage.package and not lineage.heir(stage, history)]
+        # Some may have gone with the old version of a package.
+        strangers = [stage for stage in strangers if stage.author.patch in edited.ledger.histories[path].patches]
         if not strangers:
             continue
         file = history.latest.read(start.overlay, path)
