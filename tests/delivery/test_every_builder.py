@@ -146,11 +146,11 @@ def test_onbuild_triggers_are_kept_and_not_run(trainer, images, tmp_path):
 
 
 @pytest.mark.parametrize("builder", ["engine", "modal"])
-def test_a_wheel_from_the_index_travels_with_the_build(tmp_path, request, monkeypatch, builder):
-    request.getfixturevalue("images")  # the bundle's own downloads need the real index
+def test_a_wheel_from_the_index_travels_with_the_build(tmp_path, request, monkeypatch, images, buildkit, builder):
     make_wheel(tmp_path / "index", "travelling", "1.0", {"travelling.py": "A = 1\n"})
-    monkeypatch.setenv("PIP_FIND_LINKS", str(tmp_path / "index"))
-    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    for name, value in {"PIP_FIND_LINKS": str(tmp_path / "index"), "PIP_NO_INDEX": "1"}.items():
+        monkeypatch.setenv(name, value)
+        monkeypatch.setitem(buildkit, name, value)
     steps = "- install: {package: travelling==1.0}\n- set_value: {name: A, to: 2}"
     write_files(tmp_path, {"imagepatch.yaml": "version: 1\npatches:\n" + patch(steps, target="module: travelling")})
     image, _ = getattr(Builders(tmp_path, request), builder)({})

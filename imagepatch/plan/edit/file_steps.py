@@ -255,10 +255,11 @@ class FilePlanner:
     def _put(self, new_files: NewFiles, outcome: Outcome) -> None:
         for candidate, file in new_files.items():
             outcome.files[candidate.path] = self.modules.root_of(candidate.path)
-            if file:
-                # A link that is removed comes back as a link. The gate needs the code behind one to a module.
-                removes_entry = file.content is None and not candidate.path.endswith(".py")
-                self.overlay.put(candidate.path, file, replaces_link=removes_entry)
+            # A link that is removed comes back as a link, but the gate needs the code behind one to a module.
+            if file and file.content is None and not candidate.path.endswith(".py"):
+                self.overlay.put(candidate.path, file, replaces_link=True)
+            elif file:
+                self.overlay.put(candidate.path, file)
 
 
 def _check_place(tree: Tree, path: str) -> None:

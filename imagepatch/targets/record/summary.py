@@ -1,5 +1,6 @@
 """What the record holds, patch by patch."""
 
+import posixpath
 from dataclasses import dataclass, field
 
 from imagepatch.core.record import Record
@@ -28,7 +29,10 @@ def recorded_patches(record: Record, tree: Tree) -> list[RecordedPatch]:
         for stage in history.stages:
             patch = stage.author.patch
             entry = found.setdefault((patch, stage.spec), RecordedPatch(patch, stage.spec, stage.via))
-            entry.files.append(tree.shown(path))
+            if not stage.package or not is_intact:
+                entry.files.append(tree.shown(path))
+            elif path.endswith(".dist-info/RECORD"):  # it stands for the package's other files
+                entry.files.append(tree.shown(posixpath.dirname(path)))
             if not is_intact:
                 entry.changed.append(tree.shown(path))
     for path, history in record.files.items():
