@@ -1,9 +1,10 @@
 """What a run found, as data."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from imagepatch.core.trees.blob import Content
+if TYPE_CHECKING:
+    from imagepatch.core.trees.blob import Content
 
 State = Literal["applied", "present", "pending", "obsolete", "drifted", "skipped", "reverted"]
 Verdict = Literal["proven", "unneeded", "broken", "untested", "skipped"]
@@ -82,8 +83,8 @@ class Change(NamedTuple):
     """
 
     path: str
-    before: Content | None
-    after: Content | None
+    before: "Content | None"
+    after: "Content | None"
     mode_before: int
     mode_after: int
 

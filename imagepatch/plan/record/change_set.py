@@ -4,7 +4,8 @@ import posixpath
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from imagepatch.code.environments.bytecode import BYTECODE, compiled_copies
-from imagepatch.core.record import History, Record, edited_paths
+from imagepatch.core.record import History, Record, Version, edited_paths
+from imagepatch.core.trees.blob import Blob
 from imagepatch.core.trees.file import FileChange
 from imagepatch.core.trees.overlay import Overlay
 from imagepatch.core.trees.temporary import TEMPORARY
@@ -93,7 +94,7 @@ def _record_change(
         files={path: history for path, history in ledger.histories.items() if history.patches},
         folders=tuple(folder for folder in our_folders if folder not in emptied),
     )
-    needed = during.needed_originals
+    needed = during.needed_originals - _stored_blobs(view, ledger)
     return RecordChange(
         before=before,
         during=during,
@@ -102,6 +103,13 @@ def _record_change(
         replaces_damaged=bool(view.store.problem),
         refusal=view.store.problem if view.store.is_newer else "",
     )
+
+
+def _stored_blobs(view: View, ledger: Ledger) -> set[str]:
+    """The hashes of those of which the state folder has a sound copy, so that no package is copied onto itself."""
+    recorded = view.store.record.needed_originals
+    blobs = [digest for digest, content in ledger.originals.items() if isinstance(content, Blob) and digest in recorded]
+    return {digest for digest in blobs if view.store.file(Version(digest, 0))}
 
 
 def _stale_bytecode(tree: Tree, source: str) -> list[str]:

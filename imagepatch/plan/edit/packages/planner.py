@@ -31,6 +31,9 @@ from imagepatch.targets.record.ledger import Ledger
 from imagepatch.targets.view import View
 from imagepatch.targets.wanted_wheel import find_wheel, is_wanted_version
 
+# Wheels ship these by mistake, and a checkout on the import path has its own.
+_STRAY_FOLDERS = {"benchmarks", "docs", "examples", "scripts", "test", "tests", "tools"}
+
 
 class PackagePlanner:
     """Puts its changes in `overlay`, and their history in `ledger`."""
@@ -245,7 +248,7 @@ class PackagePlanner:
     def _object_to_hidden(self, unpacked: Unpacked, site: str, environment: Environment, outcome: Outcome) -> None:
         modules = Modules(self._overlay, environment)
         tops = {posixpath.relpath(path, site).partition("/")[0] for path in unpacked.files if path.endswith(".py")}
-        for top in sorted(tops):
+        for top in sorted(tops - _STRAY_FOLDERS):
             name = top.removesuffix(".py")
             module = modules.find(name) if name.isidentifier() else None
             is_elsewhere = module and module.path and not is_inside(module.path, site)
