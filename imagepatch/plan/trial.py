@@ -64,22 +64,24 @@ def wheels_to_download(spec: Spec, view: View) -> list[str]:
     return list(dict.fromkeys(planner.downloads))
 
 
-def patches_lacking_packages(spec: Spec, view: View) -> list[Patch]:
+def patches_lacking_packages(spec: Spec, view: View, policy: Policy) -> list[Patch]:
     """For a way of delivery that can't install or remove anything. A checkout skips those steps."""
     if view.paths or not _has_packages(spec):
         return []
     view = replace(view.for_spec(spec), is_only_code=False)
-    return _package_planner(view, Overlay(view.tree)).lacking(spec.patches)
+    return _package_planner(view, Overlay(view.tree), after_overlay=policy.after_overlay).lacking(spec.patches)
 
 
 def _has_packages(spec: Spec) -> bool:
     return any(patch.package_steps for patch in spec.patches)
 
 
-def _package_planner(view: View, overlay: Overlay, ledger: Ledger | None = None) -> "PackagePlanner":
+def _package_planner(
+    view: View, overlay: Overlay, ledger: Ledger | None = None, *, after_overlay: bool = False
+) -> "PackagePlanner":
     from imagepatch.plan.edit.packages.planner import PackagePlanner
 
-    return PackagePlanner(view, overlay, ledger or Ledger(view.store))
+    return PackagePlanner(view, overlay, ledger or Ledger(view.store), after_overlay=after_overlay)
 
 
 def config_change_for(spec: Spec, view: View) -> ConfigChange:

@@ -58,7 +58,7 @@ def plan_job(spec: Spec, view: View, policy: Policy, *, only_installed: bool = F
     from imagepatch.plan.trial import applicable_patches, installed_patches, patches_lacking_packages
 
     # A job's other Pythons are not the ones whose packages the spec speaks of.
-    if lacking := [] if only_installed else patches_lacking_packages(spec, view):
+    if lacking := [] if only_installed else patches_lacking_packages(spec, view, policy):
         message = f"{lacking[0].id} installs or removes a package, and a job's environment stays as it is"
         raise UsageError(message, "use `imagepatch build` or `apply` for that patch")
     view = dataclasses.replace(view, is_only_code=True)

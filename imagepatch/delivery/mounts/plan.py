@@ -34,7 +34,7 @@ class MountPlan(NamedTuple):
 
 def plan_mounts(spec: Spec, view: View, policy: Policy) -> tuple[Result, MountPlan | None]:
     """There is no plan unless the result is ok."""
-    if lacking := patches_lacking_packages(spec, view):
+    if lacking := patches_lacking_packages(spec, view, policy):
         message = f"{lacking[0].id} installs or removes a package, which mounts can't do"
         raise UsageError(message, "use `imagepatch build`")
     change = config_change_for(spec, view)

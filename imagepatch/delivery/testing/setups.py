@@ -38,11 +38,11 @@ class Setups:
     def __init__(self, spec: Spec, view: View, policy: Policy, scratch: Path) -> None:
         self._spec, self._scratch = dataclasses.replace(spec, goals=()), scratch
         self.view = dataclasses.replace(view.for_spec(spec), is_only_code=True)
+        self._lacking = _lacking_packages(spec, self.view, policy)
         self.planned = plan_run(self._spec, self.view, policy).result
         self._changes = changes_of(self.planned)
         results = {patch.id: patch for patch in self.planned.patches}
         self._applicable = [each for each in applicable_patches(spec, self.view) if results[each.id].state != "drifted"]
-        self._lacking = {patch.id for patch in patches_lacking_packages(spec, self.view)}
         # For each patch that applies, what keeps a run from having it. That is empty for most.
         self.obstacles = {patch.id: self._obstacle(patch, results[patch.id]) for patch in self._applicable}
 
@@ -108,6 +108,16 @@ class Setups:
         files = hook_files(self.view, self._spec.all_patches, modules, holders, PLANNER)
         write_hook({**files, **spec_files(self._spec, [without])}, self._scratch / name)
         return Setup(str(self._scratch / name), variables)
+
+
+def _lacking_packages(spec: Spec, view: View, policy: Policy) -> set[str]:
+    """The ids of the patches whose packages are not in place. Edits would then be tested on the wrong version."""
+    lacking = patches_lacking_packages(spec, view, policy)
+    for patch in lacking:
+        if policy.of_drift(patch.on_drift) == "error" and any(other.file_steps for other in spec.patches):
+            message = f"{patch.id} installs or removes a package, which a hook can't do"
+            raise UsageError(message, f"test the result of `imagepatch build` or `apply`, or add --skip {patch.id}")
+    return {patch.id for patch in lacking}
 
 
 def _without_settings(variables: Mapping[str, str], patches: Sequence[Patch]) -> dict[str, str]:

@@ -25,7 +25,11 @@ def record(checked: Checked) -> Plan:
 def _result(checked: Checked) -> Result:
     view, policy = checked.selection.view, checked.selection.policy
     edits = checked.overlay.changes()
-    judge = Judge(view, policy, checked.selection.start, changed={edit.path for edit in edits})
+    changed = {edit.path for edit in edits}
+    for outcome in checked.outcomes:
+        if not changed.isdisjoint(outcome.replaced):  # an edit to a new package counts, even if it undoes a part
+            changed |= outcome.replaced
+    judge = Judge(view, policy, checked.selection.start, changed)
     notes = [*view.notes, *(note for outcome in checked.outcomes for note in outcome.notes)]
     if view.store.problem:
         notes.insert(0, f"{view.store.problem}; states come from the code alone")

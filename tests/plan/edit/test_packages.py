@@ -100,6 +100,11 @@ def test_a_patch_installs_and_edits_whole_or_not_at_all(project, venv):
     assert states(project.apply()) == ["drifted"] and venv.snapshot() == before
 
 
+def test_a_file_that_the_new_version_brings_can_be_removed(project, venv):
+    project.spec(UPGRADE, step("remove_file: {file: pkg/fresh/faulty.py}", id="less"))
+    venv.settles(lambda: run("test", "!", "-e", venv.site / "pkg/fresh/faulty.py"))
+
+
 def test_conditions_see_the_new_version(project, venv):
     for_old = patch("- set_value: {name: VERSION, to: 0}", id="old", extra="requires: pkg<2")
     for_new = patch("- set_value: {name: TIMEOUT, to: 600}", id="fix", extra="requires: pkg>=2")
@@ -169,7 +174,7 @@ def test_uvs_cache_is_never_written_through(project, mode):
     project.spec(UPGRADE, FIX)
 
     def check():
-        assert [path.read_text() for path in (project.folder / "uv").rglob("pkg/mod.py")][0] == OLD["pkg/mod.py"]
+        assert {path.read_text() for path in (project.folder / "uv").rglob("pkg/mod.py")} == {OLD["pkg/mod.py"]}
 
     venv.settles(check)
 
@@ -350,6 +355,7 @@ def test_the_other_commands_skip_it_or_refuse(project, venv):
     command = ["run", "--state", "state", "--", venv.python, "-c", "from pkg import mod; print(mod.TIMEOUT)"]
     here["env"] = {**os.environ, "XDG_CACHE_HOME": str(project.folder / "cache")}
     assert "installs or removes a package" in cli(*command, code=2, **here).stderr
+    assert "installs or removes a package" in cli("test", *flags, code=2, **here).stderr
     shown = cli("apply", "--dry-run", *flags, **here).stdout
     assert "+TIMEOUT = 600" in shown and "0 bytes -> 17 bytes" in shown
     cli("apply", "--only", "new", *flags, **here)
