@@ -25,14 +25,14 @@ def side(diff, mark):
 
 @pytest.mark.parametrize(("steps", "diff"), EXAMPLES, ids=[steps.split()[1] for steps, _ in EXAMPLES])
 def test_before_and_after(project, steps, diff):
-    named = re.search(r"file: ([\w/.]+),", steps)
+    named = re.search(r"file: ([\w/.]+)[,}]", steps)
     name = named[1] if named else "pkg/mod.py"
     before, after = side(diff, "-"), side(diff, "+")
     project.write({name: before} if before else {})
     hunk = f"@@ -1,{before.count(chr(10))} +1,{after.count(chr(10))} @@\n{diff}"
     write_files(project.folder, {"fix.patch": f"--- a/{name}\n+++ b/{name}\n{hunk}"})
     project.spec(patch(steps, id="example"))
-    assert project.settles()[name].decode() == after
+    assert project.settles(needs_record="remove_file" in steps).get(name, b"").decode() == after
 
 
 def test_every_step_on_files_has_an_example():

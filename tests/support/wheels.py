@@ -2,7 +2,7 @@
 
 import base64
 import hashlib
-import sys
+import shutil
 import zipfile
 
 import imagepatch
@@ -45,7 +45,7 @@ class Installation:
         self.project, self.folder = project, project.folder / name
         venv = Venv(self.folder)
         self.python, self.site = venv.python, venv.site
-        run("rm", "-r", self.site / "pkg")
+        shutil.rmtree(self.site / "pkg")
         project.target = imagepatch.Target(pythons=[str(self.python)], state=project.state)
 
     def wheel(self, *arguments, **options):
@@ -54,7 +54,7 @@ class Installation:
     def add(self, *wheels, flags=()):
         """With uv, which takes a twentieth of pip's time."""
         options = ["--no-deps", "--offline", "--no-config", "--cache-dir", self.project.folder / "uv", *flags]
-        run(sys.executable, "-m", "uv", "pip", "install", "--python", self.python, *options, *wheels)
+        run("uv", "pip", "install", "--python", self.python, *options, *wheels)
 
     def prints(self, code):
         return run(self.python, "-c", code, cwd="/").stdout.strip()

@@ -7,9 +7,8 @@ from typing import Any
 
 from imagepatch.core.trees.blob import Blob, Content
 from imagepatch.core.trees.file import LINK, File, FileChange, read_file, stream_entry, stream_file
+from imagepatch.core.trees.temporary import TEMPORARY
 from imagepatch.core.trees.tree import Parsed, Tree, folders_above
-
-_BYTECODE = "__pycache__"
 
 
 class Overlay(Tree):
@@ -106,7 +105,7 @@ class Overlay(Tree):
         if path in self._files:
             return _mode_of(self._files[path])
         if path in self._names_on_the_way:
-            if path in self.pruned and all(name == _BYTECODE for name in self._names(path)):
+            if path in self.pruned and all(map(_is_litter, self._names(path))):
                 return 0
             if self.base.is_dir(path):
                 return self.base.mode(path)
@@ -154,6 +153,10 @@ class Overlay(Tree):
         edited = self._names_on_the_way.get(folder, set())
         yield from self.base.listing(folder) - edited
         yield from (name for name in edited if self._lstat(posixpath.join(folder, name)))
+
+
+def _is_litter(name: str) -> bool:
+    return name == "__pycache__" or name.endswith(TEMPORARY)
 
 
 def _mode_of(file: File) -> int:

@@ -34,13 +34,13 @@ def change_set(
         intent = _intent(view.store.record, ledger, edits)
     if any(path.startswith(view.tree.entry(_LOADER_CONF)) for path in written):
         actions = [RebuildLoaderCache(), *actions]
-    files = overlay.changes()
+    files = sorted(overlay.changes(), key=_turn)
     stale = [path for edit in edits for path in _stale_bytecode(view.tree, edit.path)]
     our_folders = sorted({*view.store.record.folders, *_new_folders(view.tree, files)})
     pruned = [folder for folder in sorted(overlay.pruned) if view.tree.is_dir(folder) and not overlay.exists(folder)]
     caches = [f"{folder}/{BYTECODE}" for folder in pruned if view.tree.real(folder) == folder]
     stale += filter(view.tree.exists, caches)
-    emptied = _emptied(overlay, {*our_folders, *pruned}, stale)
+    emptied = _emptied(overlay, {*our_folders, *pruned, *_left_by_removals(view.store.record.intent)}, stale)
     return ChangeSet(
         private_folders=_linked_folders(view.tree, files),
         stale_bytecode=tuple(stale),
@@ -67,6 +67,24 @@ def _update_wheel_records(view: View, overlay: Overlay, ledger: Ledger, written:
     update_wheel_records(overlay, roots)
     for change in overlay.changes(since=mark):
         ledger.amend(change)
+
+
+def _turn(change: FileChange) -> int:
+    """A package's RECORD comes first and goes last, so that the run after a crash knows all of its files."""
+    if not change.path.endswith(".dist-info/RECORD"):
+        return 0
+    if change.before.content is None:
+        return -1
+    return 1 if change.after.content is None else 0
+
+
+def _left_by_removals(unfinished: Mapping[str, History]) -> set[str]:
+    """The folders that a run which was cut short may have emptied, by removing a package."""
+    folders = set()
+    for path, history in unfinished.items():
+        if history.has_package and not history.latest.sha256:
+            folders.update(each for each in folders_above(path) if each.startswith(f"{history.root}/"))
+    return folders
 
 
 def _had_package(recorded: Mapping[str, History], path: str) -> bool:

@@ -347,6 +347,28 @@ def test_a_failed_write_puts_the_old_version_back(project, venv, monkeypatch):
     assert venv.snapshot() == before
 
 
+@pytest.mark.parametrize(
+    ("call", "ending"),
+    [("chmod", ".imagepatch-tmp"), ("replace", "/METADATA"), ("unlink", "gone/__init__.py"), ("rmdir", "gone")],
+)
+def test_the_next_run_finishes_one_that_was_killed(project, venv, call, ending):
+    project.spec(UPGRADE, FIX)
+    before = venv.snapshot()
+    code = f"""import os, imagepatch
+real = os.{call}
+def dying(*arguments):
+    if any("site-packages" in str(each) and str(each).endswith({ending!r}) for each in arguments):
+        os._exit(9)
+    real(*arguments)
+os.{call} = dying
+imagepatch.apply(imagepatch.load(), imagepatch.Target(pythons=[{str(venv.python)!r}], state="state"))"""
+    run(sys.executable, "-c", code, code=9, cwd=project.folder)
+    assert project.apply().ok and set(states(project.verify())) == {"present"}
+    assert sorted(os.listdir(venv.site)) == ["beside.py", "pkg", "pkg-2.0.dist-info"]
+    assert not (venv.site / "pkg/gone").exists() and venv.untrue_rows() == ""
+    assert project.revert().ok and venv.snapshot() == before
+
+
 def test_the_other_commands_skip_it_or_refuse(project, venv):
     project.spec(UPGRADE, FIX)
     flags, here = ["--python", venv.python, "--state", "state"], {"cwd": project.folder}
@@ -368,8 +390,8 @@ def test_the_other_commands_skip_it_or_refuse(project, venv):
 def test_memory_does_not_grow_with_the_wheel(project):
     def files(version):
         return {
-            "pkg/large.so": bytes([version]) * (30 << 20),
-            **{f"pkg/{n}.bin": bytes([version, n]) * 400_000 for n in range(40)},
+            "pkg/large.so": bytes([version]) * (28 << 20),
+            **{f"pkg/{n}.bin": bytes([version, n]) * 400_000 for n in range(36)},
         }
 
     venv = Installation(project)

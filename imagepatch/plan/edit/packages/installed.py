@@ -7,12 +7,19 @@ from collections.abc import Iterator
 from imagepatch.code.environments.bytecode import BYTECODE
 from imagepatch.code.environments.distributions import Distribution
 from imagepatch.core.drift import Drift
+from imagepatch.core.trees.temporary import TEMPORARY
 from imagepatch.core.trees.tree import Tree, is_inside
 from imagepatch.node.wheel_record import record_rows
 from imagepatch.plan.edit.packages.scheme import Scheme
 
 _SYSTEM_INSTALLERS = ("debian", "dpkg", "rpm", "apk")
 _DEBIANS_FOLDER = "/usr/lib/python3/dist-packages"
+
+
+def is_hollow(distribution: Distribution) -> bool:
+    """A run that is cut short may leave a .dist-info folder with no file in it."""
+    tree = distribution.tree
+    return tree.is_dir(distribution.path) and not any(_files_in(tree, distribution.path))
 
 
 def refuse_unremovable(distribution: Distribution) -> None:
@@ -60,7 +67,7 @@ def _files_in(tree: Tree, folder: str) -> Iterator[str]:
         path = f"{folder}/{name}"
         if stat.S_ISDIR(tree.entry_mode(path)):
             yield from _files_in(tree, path)
-        else:
+        elif not name.endswith(TEMPORARY):
             yield path
 
 

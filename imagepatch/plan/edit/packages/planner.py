@@ -17,7 +17,7 @@ from imagepatch.core.trees.overlay import Overlay
 from imagepatch.core.trees.tree import Tree, is_inside
 from imagepatch.plan.edit.editor import PatchPlanner
 from imagepatch.plan.edit.packages import presence
-from imagepatch.plan.edit.packages.installed import refuse_unremovable
+from imagepatch.plan.edit.packages.installed import is_hollow, refuse_unremovable
 from imagepatch.plan.edit.packages.replacement import Replacement
 from imagepatch.plan.edit.packages.requirements import Broken, broken_requirements
 from imagepatch.plan.edit.packages.scheme import scheme_of
@@ -73,7 +73,10 @@ class PackagePlanner:
     def _plan_steps(self, outcome: Outcome) -> None:
         patch = outcome.patch
         allowed, exemption = self._allowed(outcome)
-        for placed in patch.package_steps if allowed else ():
+        if exemption:
+            outcome.skipped, outcome.is_obsolete = exemption
+            return
+        for placed in patch.package_steps:
             outcome.failed_step, wanted = placed, placed.step.wanted
             environments = self._environments_for(wanted, patch, allowed)
             if not environments and not patch.optional:
@@ -118,7 +121,8 @@ class PackagePlanner:
         """The one that Python finds comes first."""
         modules = Modules(self._overlay, environment)
         modules.refuse_locked_roots()
-        return [each for each in all_distributions(modules) if canonicalize_name(each.name) == wanted.name]
+        named = [each for each in all_distributions(modules) if canonicalize_name(each.name) == wanted.name]
+        return [each for each in named if not is_hollow(each)]
 
     def _was_removed(self, wanted: Wanted, environment: Environment) -> bool:
         return not wanted.version and presence.was_removed(self._overlay, wanted, environment.roots, self._ledger)
@@ -197,7 +201,7 @@ class PackagePlanner:
         outcome.distributions.append(unpacked.dist_info)
         if len(old) == 1 and presence.has_files_of(unpacked, old[0], self._view.store.record):
             return
-        self._replace(wanted, environment, outcome, site, old, unpacked.files)
+        self._replace(wanted, environment, outcome, site, old=old, files=unpacked.files)
         outcome.deferred.append(partial(self._object_to_hidden, unpacked, site, environment, outcome))
 
     def _uninstall(self, wanted: Wanted, environment: Environment, outcome: Outcome) -> None:
@@ -209,7 +213,7 @@ class PackagePlanner:
                 expected = f"{wanted.name} in {environment.venv}"
                 raise Drift(expected, found, path=distribution.path, fix=fix, code="cannot-edit")
             outcome.distributions[-1] = distribution.path
-            self._replace(wanted, environment, outcome, distribution.root, [distribution], {})
+            self._replace(wanted, environment, outcome, distribution.root, old=[distribution], files={})
 
     def _replace(
         self,
@@ -217,6 +221,7 @@ class PackagePlanner:
         environment: Environment,
         outcome: Outcome,
         site: str,
+        *,
         old: Sequence[Distribution],
         files: Mapping[str, File],
     ) -> None:

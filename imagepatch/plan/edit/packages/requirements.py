@@ -50,7 +50,7 @@ def _installed(modules: Modules) -> dict[str, _Metadata]:
     installed: dict[str, _Metadata] = {}
     for distribution in all_distributions(modules):
         name = canonicalize_name(distribution.name)
-        if name in installed:
+        if name in installed or not distribution.metadata():
             continue
         requirements = []
         for line in HeaderParser().parsestr(distribution.metadata()).get_all("Requires-Dist", []):
