@@ -80,7 +80,7 @@ def _turn(change: FileChange) -> int:
 
 def _left_by_removals(unfinished: Mapping[str, History]) -> set[str]:
     """The folders that a run which was cut short may have emptied, by removing a package."""
-    folders = set()
+    folders: set[str] = set()
     for path, history in unfinished.items():
         if history.has_package and not history.latest.sha256:
             folders.update(each for each in folders_above(path) if each.startswith(f"{history.root}/"))
