@@ -1,7 +1,10 @@
 """What a run found, as data."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    from imagepatch.core.trees.blob import Content
 
 State = Literal["applied", "present", "pending", "obsolete", "drifted", "skipped", "reverted"]
 Verdict = Literal["proven", "unneeded", "broken", "untested", "skipped"]
@@ -74,11 +77,14 @@ class GoalResult:
 
 
 class Change(NamedTuple):
-    """One file before and after. None stands for no file."""
+    """One file before and after. None stands for no file.
+
+    A large file, or one of a package that is installed or removed, is a `Blob`, which has only a `digest` to rely on.
+    """
 
     path: str
-    before: bytes | None
-    after: bytes | None
+    before: "Content | None"
+    after: "Content | None"
     mode_before: int
     mode_after: int
 

@@ -19,7 +19,7 @@ from imagepatch.node.loader.path import VARIABLE, entries
 from imagepatch.plan.policy import Policy
 from imagepatch.plan.revert import plan_revert
 from imagepatch.plan.run import plan_run
-from imagepatch.plan.trial import applicable_patches
+from imagepatch.plan.trial import applicable_patches, patches_lacking_packages
 from imagepatch.spec import choice
 from imagepatch.spec.config import config_change
 from imagepatch.spec.model import Patch, Spec
@@ -38,6 +38,7 @@ class Setups:
     def __init__(self, spec: Spec, view: View, policy: Policy, scratch: Path) -> None:
         self._spec, self._scratch = dataclasses.replace(spec, goals=()), scratch
         self.view = dataclasses.replace(view.for_spec(spec), is_only_code=True)
+        self._lacking = _lacking_packages(spec, self.view, policy)
         self.planned = plan_run(self._spec, self.view, policy).result
         self._changes = changes_of(self.planned)
         results = {patch.id: patch for patch in self.planned.patches}
@@ -46,6 +47,8 @@ class Setups:
         self.obstacles = {patch.id: self._obstacle(patch, results[patch.id]) for patch in self._applicable}
 
     def _obstacle(self, patch: Patch, planned: PatchResult) -> str:
+        if patch.id in self._lacking:
+            return "it installs or removes a package, which a hook can't do; test it once it is applied"
         for change in self._changes:
             if change.path in planned.files and not change.path.endswith(".py"):
                 return (
@@ -58,6 +61,8 @@ class Setups:
         return ""
 
     def why_not_without(self, patch: Patch) -> str:
+        if patch.package_steps:
+            return "a hook can't bring back the old package"
         for path, history in self.view.store.record.files.items():
             if patch.id in history.patches and not path.endswith((".py", ".pyi")):
                 return f"a hook can't take it out of {path}"
@@ -85,7 +90,11 @@ class Setups:
         recorded = {
             patch for path, each in files.items() if self.view.covers(each.root, path) for patch in each.patches
         }
-        ids = [patch.id for patch in self._spec.patches if patch.id in recorded and patch.file_steps]
+        ids = [
+            patch.id
+            for patch in self._spec.patches
+            if patch.id in recorded and patch.file_steps and not patch.package_steps
+        ]
         return plan_revert(ids, self.view, keep_changed=True).result if ids else Result(patches=())
 
     def _setup(self, name: str, changes: Sequence[FileChange], without: str) -> Setup:
@@ -99,6 +108,16 @@ class Setups:
         files = hook_files(self.view, self._spec.all_patches, modules, holders, PLANNER)
         write_hook({**files, **spec_files(self._spec, [without])}, self._scratch / name)
         return Setup(str(self._scratch / name), variables)
+
+
+def _lacking_packages(spec: Spec, view: View, policy: Policy) -> set[str]:
+    """The ids of the patches whose packages are not in place. Edits would then be tested on the wrong version."""
+    lacking = patches_lacking_packages(spec, view, policy)
+    for patch in lacking:
+        if policy.of_drift(patch.on_drift) == "error" and any(other.file_steps for other in spec.patches):
+            message = f"{patch.id} installs or removes a package, which a hook can't do"
+            raise UsageError(message, f"test the result of `imagepatch build` or `apply`, or add --skip {patch.id}")
+    return {patch.id for patch in lacking}
 
 
 def _without_settings(variables: Mapping[str, str], patches: Sequence[Patch]) -> dict[str, str]:

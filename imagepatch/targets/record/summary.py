@@ -1,5 +1,6 @@
 """What the record holds, patch by patch."""
 
+import posixpath
 from dataclasses import dataclass, field
 
 from imagepatch.core.record import Record
@@ -22,12 +23,16 @@ class RecordedPatch:
 def recorded_patches(record: Record, tree: Tree) -> list[RecordedPatch]:
     """Two specs may use one id. Each then has its own entry."""
     found: dict[tuple[str, str], RecordedPatch] = {}
+    record.prepare_packages(tree)
     for path, history in record.files.items():
         is_intact = history.latest.is_at(tree, path)
         for stage in history.stages:
             patch = stage.author.patch
             entry = found.setdefault((patch, stage.spec), RecordedPatch(patch, stage.spec, stage.via))
-            entry.files.append(tree.shown(path))
+            if not stage.package or not is_intact:
+                entry.files.append(tree.shown(path))
+            elif path.endswith(".dist-info/RECORD"):  # it stands for the package's other files
+                entry.files.append(tree.shown(posixpath.dirname(path)))
             if not is_intact:
                 entry.changed.append(tree.shown(path))
     for path, history in record.files.items():
