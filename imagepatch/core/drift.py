@@ -9,6 +9,7 @@ class Drift(Exception):
     `code` is its kind, from `codes`. `key` is the step's field to look at.
     `sites` is set when only the number of sites is wrong.
     `guess` is a value for `key` that might mend it, and `renamed` a name of the pattern with its likely new spelling.
+    `content` is the file as the step saw it, if a mend needs that.
     `others` are further conflicts of the same step, so that one run names them all.
     """
 
@@ -38,6 +39,7 @@ class Drift(Exception):
         self.sites = sites
         self.guess = guess
         self.renamed: tuple[str, str] | None = None
+        self.content: bytes | None = None
         self.path = path
         self.others: list[Drift] = []
 

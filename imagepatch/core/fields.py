@@ -29,7 +29,7 @@ class Kind(NamedTuple):
 
     convert: Callable[..., Any]
     schema: Mapping[str, Any]
-    shape: Literal["one", "python", "list", "table", "record", "attachment"] = "one"
+    shape: Literal["one", "python", "list", "table", "record", "attachment", "attachments"] = "one"
 
     def listed(self) -> "Kind":
         return self._replace(shape="list")
@@ -148,3 +148,4 @@ DOTTED_NAME = Kind(_dotted_name, {"type": "string"})
 MODULES = Kind(_module, {"type": "string"}, "list")
 PATHS = Kind(_path, {"type": "string"}, "list")
 ATTACHMENT = Kind(str, {"type": "string"}, "attachment")
+ATTACHMENTS = ATTACHMENT._replace(shape="attachments")  # one, or a list of those that a glob matches

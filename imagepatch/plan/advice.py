@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 
 from imagepatch.code.environments.modules import Module, Modules
+from imagepatch.code.environments.patterns import is_glob
 from imagepatch.code.match.pattern import PatternError
 from imagepatch.code.syntax.walk import last_part
 from imagepatch.core.drift import Absent, Drift
@@ -59,12 +60,14 @@ def _cures(outcome: Outcome, checked: Checked) -> Iterator[Advice]:
     """Fewest edits first."""
     todo: deque[tuple[Outcome, list[Advice]]] = deque([(outcome, [])])
     trials = 0
+    # Each file of a diff may need a refresh of its own.
+    parts = len(outcome.patch.file_steps) - len({placed.entry for placed in outcome.patch.file_steps})
     while todo:
         failed, earlier = todo.popleft()
         has_moved = any(advice.key in _MOVES for advice in earlier)
         for advice in _proposals(failed, checked, may_move=not has_moved):
             trials += 1
-            if trials > _MOST_TRIALS:
+            if trials > _MOST_TRIALS + parts:
                 return
             trial = _trial(advice.patch, checked)
             tried = trial.plan(advice.patch)
@@ -75,7 +78,7 @@ def _cures(outcome: Outcome, checked: Checked) -> Iterator[Advice]:
             is_wrong_module = advice.key in _MOVES and isinstance(tried.drift, Absent)
             if tried.is_placed:
                 yield joined(edits)
-            elif tried.drift and len(edits) < _MOST_EDITS and not is_wrong_module:
+            elif tried.drift and len(edits) < _MOST_EDITS + parts and not is_wrong_module:
                 todo.append((tried, edits))
 
 
@@ -91,8 +94,8 @@ def _through_the_gate(tried: Outcome, checked: Checked) -> Outcome:
 def joined(edits: Sequence[Advice]) -> Advice:
     return Advice(
         key=edits[0].key,
-        words=", and ".join(edit.words for edit in edits),
-        news="; ".join(edit.news for edit in edits if edit.news),
+        words=", and ".join(dict.fromkeys(edit.words for edit in edits)),
+        news="; ".join(dict.fromkeys(edit.news for edit in edits if edit.news)),
         edits=tuple(each for edit in edits for each in edit.edits),
         patch=edits[-1].patch,
         is_certain=all(edit.is_certain for edit in edits),
@@ -156,7 +159,7 @@ def _modules_that_may_hold(placed: Placed, modules: Modules) -> list[Module]:
     step, location, tree = placed.step, placed.location, modules.tree
     from_files = [file.removesuffix(".py").replace("/", ".") for file in location.file if file.endswith(".py")]
     names = location.module or from_files
-    if not names or names[0].endswith("**") or not step.anchored or step.creates_files:
+    if not names or is_glob(names[0]) or not step.anchored or step.creates_files:
         return []
     found = []
     for module in modules.walk(names[0].partition(".")[0]):
@@ -179,4 +182,5 @@ def as_advice(mend: Mend, patch: Patch, placed: Placed, key: str) -> Advice:
     mended = dataclasses.replace(placed, kind=kind, step=mend.step, location=location)
     steps = tuple(mended if other is placed else other for other in patch.file_steps)
     edits = tuple((placed.number, edit) for edit in mend.edits)
-    return Advice(key, mend.words, mend.news, edits, dataclasses.replace(patch, file_steps=steps))
+    patch = dataclasses.replace(patch, file_steps=steps)
+    return Advice(key, mend.words, mend.news, edits, patch, is_certain=mend.is_certain)

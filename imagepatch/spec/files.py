@@ -1,5 +1,6 @@
 """The files that a spec is read from, which a build must take along."""
 
+import glob
 import os
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -31,6 +32,12 @@ class SpecFiles:
         if self.is_draft(path):
             return _within(self._drafts[os.path.realpath(path)], limit)
         return read_limited(path, limit)
+
+    def matching(self, pattern: str, folder: str) -> list[str]:
+        """The files that a glob matches from the folder, in the order of their names. An empty draft is deleted."""
+        names = glob.glob(self.current_name(pattern), root_dir=folder or None, recursive=True)
+        paths = {name: os.path.realpath(os.path.join(folder, name)) for name in sorted(names)}
+        return [name for name, path in paths.items() if not os.path.isdir(path) and self._drafts.get(path) != b""]
 
     def is_draft(self, path: str) -> bool:
         return bool(self._drafts) and os.path.realpath(path) in self._drafts

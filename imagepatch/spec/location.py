@@ -4,6 +4,7 @@ import posixpath
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from imagepatch.code.environments.patterns import is_glob
 from imagepatch.code.match.pattern import Pattern, PatternError
 from imagepatch.core.fields import DOTTED_NAME, MODULES, PATHS, TEXT, Invalid, key
 
@@ -11,10 +12,15 @@ from imagepatch.core.fields import DOTTED_NAME, MODULES, PATHS, TEXT, Invalid, k
 @dataclass(frozen=True, kw_only=True)
 class Location:
     module: tuple[str, ...] = key(MODULES, "The module to patch, alternatives, or `pkg.**` for a whole package.", ())
-    file: tuple[str, ...] = key(PATHS, "The file to patch, or alternatives: absolute, or from an import root.", ())
+    file: tuple[str, ...] = key(
+        PATHS, "The file to patch, a glob, or alternatives: absolute, or from an import root.", ()
+    )
     beside: tuple[str, ...] = ()  # other files that start from the same import root
     # The folders that a diff was made from. If one is a package, the paths may start inside it.
     compared: tuple[str, ...] = field(default=(), compare=False)
+    # If a diff has two names for the file, the paths that they may mean. The first that is there is taken.
+    readings: tuple[str, ...] = field(default=(), compare=False)
+    is_literal: bool = field(default=False, compare=False)  # `file` is no glob, whatever it holds
 
     def __post_init__(self) -> None:
         if self.module and self.file:
@@ -22,6 +28,10 @@ class Location:
 
     def __bool__(self) -> bool:
         return bool(self.module or self.file)
+
+    @property
+    def has_wildcard(self) -> bool:
+        return any(map(is_glob, self.module if self.is_literal else (*self.module, *self.file)))
 
     @property
     def relative_paths(self) -> list[str]:

@@ -101,6 +101,8 @@ class _StepReader:
         location = reader.build(Location, table._replace(values=others), f"`{name}`") or self._location
         if needs_location and not location:
             raise spec_error(origin, f"`{name}` has nothing to work on", "give the patch a `module` or a `file`")
+        if isinstance(step, FileStep) and step.creates_files:
+            location = _literal(location, name, origin)
         inherited = {key: self._patch.keys[key] for key in names_of(Location) if key in self._patch.keys}
         keys = {**inherited, **table.keys}
         return [
@@ -117,6 +119,14 @@ class _StepReader:
         ]
 
 
+def _literal(location: Location, name: str, origin: Origin) -> Location:
+    """For a step whose file need not exist. Brackets are common in names, but `*` was surely meant as a wildcard."""
+    for file in location.file:
+        if "*" in file:
+            raise spec_error(origin, f"`{name}` takes no glob, and {file} is one", "give the step one `file`")
+    return replace(location, is_literal=True)
+
+
 def place_parts(
     parts: Sequence[Part], origin: Origin, keys: Mapping[str, Origin], first_number: int = 1
 ) -> list[PlacedStep[FileStep]]:
@@ -128,7 +138,9 @@ def place_parts(
             entry=first_number,
             kind=part.kind,
             step=part.step,
-            location=Location(file=(part.path,), beside=beside, compared=part.compared),
+            location=Location(
+                file=(part.path,), beside=beside, compared=part.compared, readings=part.readings, is_literal=True
+            ),
             origin=origin,
             keys=keys,
         )

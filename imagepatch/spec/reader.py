@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, TypeVar
 
+from imagepatch.code.environments.patterns import is_glob
 from imagepatch.core import limits
 from imagepatch.core.errors import choose_from
 from imagepatch.core.fields import TEXT, Attachment, Invalid, Kind, keys_of, names_of
@@ -147,6 +148,8 @@ class Reader:
             return self._list(kind, node, name)
         if kind.shape == "attachment":
             return self._attachment(self._scalar(kind, node, name), node.origin)
+        if kind.shape == "attachments":
+            return self._attachments(self._scalar(kind, node, name), node.origin)
         if kind.shape == "python" and isinstance(node, Items) and node.written:
             node = Scalar(node.written, node.origin)  # `[1, 2]` is Python too
         return self._scalar(kind, node, name)
@@ -193,6 +196,15 @@ class Reader:
             ) from None
         except Invalid as error:
             raise spec_error(node.origin, f"`{name}`: {error}", error.hint) from None
+
+    def _attachments(self, name: str, origin: Origin) -> Attachment | list[Attachment]:
+        path = os.path.join(self._folder, self._files.current_name(name))
+        if not is_glob(name) or os.path.lexists(path) or self._files.is_draft(path):
+            return self._attachment(name, origin)
+        matches = self._files.matching(name, self._folder)
+        if not matches:
+            raise spec_error(origin, f"no file matches {name}", "give the glob from the spec's folder")
+        return [self._attachment(match, origin) for match in matches]
 
     def _attachment(self, name: str, origin: Origin) -> Attachment:
         path = os.path.join(self._folder, self._files.current_name(name))

@@ -1,14 +1,18 @@
 """`check --fix`: there is no old version to go by, so it writes only the fixes that rest on no likeness."""
 
+import os
 from collections.abc import Sequence
 
 from imagepatch.authoring.draft import Draft, locked_specs
+from imagepatch.code.diffs.rewrite import DiffText
+from imagepatch.core.record import PACK
 from imagepatch.plan.outcome import Advice
 from imagepatch.plan.policy import Policy
 from imagepatch.plan.result import Plan
 from imagepatch.plan.run import plan_run
 from imagepatch.spec.editing import NotEditable
 from imagepatch.spec.model import Spec
+from imagepatch.spec.steps.files.file_diff import FileDiff
 from imagepatch.targets.open import each_view
 from imagepatch.targets.reference import Reference
 
@@ -27,7 +31,9 @@ def fix_spec(spec: Spec, references: Sequence[Reference]) -> tuple[Spec, list[st
                 )
             if advice.rival:
                 raise NotEditable(f"another fix applies too: {advice.rival}")
-            with_fix = draft.with_fix(advice)
+            with_fix = _with_refreshed_diffs(draft, advice)
+            if advice.edits:
+                with_fix = with_fix.with_fix(advice)
             new_plans = _plans(with_fix.spec, references)
             _refuse_new_drift(plans, new_plans)
         except NotEditable as reason:
@@ -38,6 +44,24 @@ def fix_spec(spec: Spec, references: Sequence[Reference]) -> tuple[Spec, list[st
     with locked_specs(spec.files):
         draft.write()
     return draft.spec, notes
+
+
+def _with_refreshed_diffs(draft: Draft, advice: Advice) -> Draft:
+    patch = draft.patch(advice.patch.id)
+    as_written = {placed.number: placed.step for placed in patch.file_steps}
+    texts: dict[str, DiffText] = {}
+    for placed in advice.patch.file_steps:
+        part = placed.step
+        if isinstance(part, FileDiff) and part != as_written[placed.number]:
+            path = os.path.join(os.path.dirname(patch.origin.file), part.source.name)
+            text = texts.setdefault(path, DiffText(part.source.data, is_reversed=part.is_reversed))
+            text.set_hunks(text.entries[part.line], part.hunks, part.hashes)
+    if texts and patch.spec.startswith(PACK):
+        raise NotEditable("it belongs to a built-in pack; upgrade imagepatch, or use a copy of the pack")
+    try:
+        return draft.with_files({path: text.data() for path, text in texts.items()})
+    except UnicodeEncodeError:
+        raise NotEditable("the diff's encoding can't hold the file's lines; save it as UTF-8") from None
 
 
 def _plans(spec: Spec, references: Sequence[Reference]) -> list[Plan]:

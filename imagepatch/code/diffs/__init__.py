@@ -1,1 +1,1 @@
-"""Unified diffs: how they are read, and where their hunks are in a file."""
+"""Diffs: how they are read, and where their hunks are in a file."""

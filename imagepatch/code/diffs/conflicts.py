@@ -13,6 +13,8 @@ from imagepatch.core.drift import Drift
 
 _MAKE_AGAIN = "make the diff again on this version, or write a structural step"
 _MORE_CONTEXT = "make the diff again on this version, with more context (`git diff -U10`)"
+_UTF_8, _LATIN_1 = "UTF-8", "Latin-1"
+_CODECS = {_UTF_8: "utf-8", _LATIN_1: "cp1252"}  # Windows writes this superset of Latin-1
 _MOST_LISTED = 5
 _REACH = 500  # lines either way, in which a long diff's hunk is compared with the file
 
@@ -25,6 +27,8 @@ def no_site(search: Search, number: int, offset: int) -> Drift:
         if index >= len(lines):
             return _drift(f"{_name(search, number)} to find `{_shown(wanted)}`", "the end of the file", len(lines) - 1)
         if not is_same_line(lines[index], wanted):
+            if drift := _other_encoding(search, number, wanted, index):
+                return drift
             ours, theirs = contrast(wanted.decode(errors="replace"), lines[index].decode(errors="replace"))
             found = f"`{theirs}` with other white space" if ours == theirs else f"`{theirs}`"
             return _drift(f"{_name(search, number)} to find `{ours}`", found, index)
@@ -32,6 +36,27 @@ def no_site(search: Search, number: int, offset: int) -> Drift:
         return _drift(f"{_name(search, number)} in the diff's order", "its lines out of that order", start)
     found = f"its lines only under `{_shown(heading_above(lines, start))}`"
     return _drift(f"{_name(search, number)} under `{_shown(hunk.heading)}`", found, start)
+
+
+def _other_encoding(search: Search, number: int, wanted: bytes, index: int) -> Drift | None:
+    """If the file has the wanted line, in UTF-8 where the diff has Latin-1, or the other way round."""
+    ours, text = _encoding_and_text(wanted)
+    theirs = _LATIN_1 if ours == _UTF_8 else _UTF_8
+    recoded = text.encode(_CODECS[theirs], "replace")
+    places = search.lines.find([recoded], [search.lines.everywhere])
+    if recoded.isascii() or not places:
+        return None
+    found = f"that line in {theirs}, while the diff's encoding is {ours}"
+    fix = f"convert the diff: `iconv -f {_CODECS[ours]} -t {_CODECS[theirs]}`"
+    nearest = min(places, key=lambda place: abs(place - index))
+    return _drift(f"{_name(search, number)} to find `{brief(text)}`", found, nearest, fix)
+
+
+def _encoding_and_text(line: bytes) -> tuple[str, str]:
+    try:
+        return _UTF_8, line.decode()
+    except UnicodeDecodeError:
+        return _LATIN_1, line.decode(_CODECS[_LATIN_1], "replace")
 
 
 def several_sites(search: Search, number: int, sites: Sequence[Site]) -> Drift:

@@ -6,7 +6,7 @@ from imagepatch.core.fields import Invalid
 
 ENCODED = re.compile(rb"^content-transfer-encoding:\s*(quoted-printable|base64)\s*$", re.IGNORECASE | re.MULTILINE)
 _NEXT_MAIL = re.compile(rb"^(?=From \S+ .*\n[\w-]+:)", re.MULTILINE)
-_FIRST_HEADER = re.compile(rb"^(@@ -|diff --git ).*", re.MULTILINE)
+_FIRST_HEADER = re.compile(rb"^(@@ -|diff --git |\*\*\* [\d,]+ \*{4}).*", re.MULTILINE)
 _END_OF_HEADERS = re.compile(rb"\n\r?\n")
 
 

@@ -1,6 +1,7 @@
 """The names of files in a diff: git's quoting, and the folders to drop from them."""
 
 import re
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
 from imagepatch.core.fields import Invalid
@@ -42,15 +43,24 @@ def are_prefixed(old: str | None, new: str | None) -> bool:
 
 def stripped(name: str, strip: int, line: int) -> str:
     """The path from the import root. `line` is where the diff names it."""
-    parts = re.split("/+", name)[strip:]
-    kept = [part for part in parts if part not in (".", "")]
-    if not kept or not parts[0] or ".." in parts or "\0" in name:
+    if not is_in_tree(name, strip):
         hint = "paths must start at the import root; `strip` drops leading folders"
         folders = len(re.split("/+", name)) - 1
         if strip > folders:
             hint = f"that path allows at most `strip: {folders}`; if the others need more, leave it out with `exclude`"
         raise Invalid(f"has a path that leaves the import root on its line {line}: {name}", hint)
-    return "/".join(kept)
+    return without_folders(name, strip)
+
+
+def is_in_tree(name: str, strip: int) -> bool:
+    parts = re.split("/+", name)[strip:]
+    return bool(without_folders(name, strip) and parts[0]) and ".." not in parts and "\0" not in name
+
+
+def best_first(names: Sequence[str], strip: int) -> list[str]:
+    """The paths that the names may mean, in GNU patch's order (diffutils manual, "Multiple Patches in a File")."""
+    paths = [without_folders(name, strip) for name in names if is_in_tree(name, strip)]
+    return sorted(paths, key=lambda path: (path.count("/"), len(path.rpartition("/")[2]), len(path)))
 
 
 def without_folders(name: str, count: int) -> str:

@@ -1,17 +1,19 @@
-"""Reads plain, git and mail-format diffs. A line that might hold a change is either read or refused.
+"""Reads unified, context, git and mail-format diffs. A line that might hold a change is either read or refused.
 
 The libraries for this work on text and lose what we need: carriage returns, modes, and a missing last newline.
 """
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from imagepatch.code.diffs.blob import has_hash
+from imagepatch.code.diffs.context_format import CHANGED, HUNK_START, at_context_names, read_context_hunk
 from imagepatch.code.diffs.hunk import Hunk
 from imagepatch.code.diffs.lines import split_lines
 from imagepatch.code.diffs.mail import ENCODED, as_made, decoded_mails
 from imagepatch.code.diffs.names import are_prefixed, git_names, unquoted
 from imagepatch.code.diffs.reader import HUNK_HEADER, Reader, read_hunk
+from imagepatch.code.diffs.scope import reversed_hunks
 from imagepatch.core.fields import Invalid
 from imagepatch.core.text import decode_leniently
 
@@ -19,7 +21,7 @@ _HEADER = re.compile(
     rb"((?:old|new|new file|deleted file) mode|(?:rename|copy) (?:from|to)|(?:\w*similarity )?index) (.*)"
 )
 _HASHES = re.compile(rb"([0-9a-f]{7,})\.\.([0-9a-f]{7,})")
-_EPOCH = re.compile(rb"\t19(70-01-01|69-12-31) ")
+_EPOCH = re.compile(rb"\t(19(70-01-01|69-12-31) |(Thu Jan  1|Wed Dec 31) [\d:]{8} 19(70|69))")
 _NO_FILE = "/dev/null"
 _BY_PRODUCT = re.compile(rb"__pycache__|(\.pyc|\.orig|\.rej|\.swp|~|: \.git|: \.imagepatch)\s*$")
 # Fingerprints hold the count of these lines.
@@ -30,10 +32,12 @@ _BULLET = re.compile(rb"- \w")
 _BINARY = re.compile(rb"GIT binary patch|Binary files .* differ")
 _BINARY_FILES = re.compile(rb"Binary files (.*) and (.*) differ")
 _OTHER_FORMAT = re.compile(
-    rb"\*{15}.*\n\*\*\* \d"  # diff -c
+    rb"\*{15}.*\n\*\*\* \d"  # a hunk of diff -c, away from its file
     rb"|\d+(,\d+)?[acd]\d+(,\d+)?\n[<>]"  # diff, with no option
     rb"|(Files|Symbolic links) .* and .* differ\n|File .* is a .* while file "
 )
+_PAIRED_HEADERS = {b"old mode": b"new mode", b"deleted file mode": b"new file mode", b"rename from": b"rename to"}
+_OPPOSITE_HEADERS = _PAIRED_HEADERS | {new: old for old, new in _PAIRED_HEADERS.items()}
 
 
 @dataclass
@@ -44,6 +48,9 @@ class Entry:
     commit: int
     old: str | None = ""
     new: str | None = ""
+    # Of the two files that `diff` has compared, even if one was missing. git and /dev/null leave no such choice.
+    compared: tuple[str, ...] = ()
+    is_context_format: bool = False
     is_prefixed: bool = False  # its names start with a/ and b/, or the like
     headers: dict[bytes, bytes] = field(default_factory=dict)
     hunks: list[Hunk] = field(default_factory=list)
@@ -74,6 +81,16 @@ class Entry:
         mode = self.headers.get(b"new mode") or self.headers.get(b"new file mode")
         return bool(int(mode, 8) & 0o100) if mode else None
 
+    def reversed(self) -> "Entry":
+        """The entry that undoes this one. A copy has none."""
+        headers = {_OPPOSITE_HEADERS.get(name, name): value for name, value in self.headers.items()}
+        if self.hashes:
+            headers[b"index"] = "..".join(self.hashes[::-1]).encode()
+        hunks = reversed_hunks(self.hunks)
+        if self.old and self.new and not self.is_move:
+            return replace(self, headers=headers, hunks=hunks)
+        return replace(self, headers=headers, hunks=hunks, old=self.new, new=self.old)
+
 
 @dataclass
 class Parsed:
@@ -90,7 +107,7 @@ def parse_diff(data: bytes) -> Parsed:
     while line := reader.peek():
         if _at_entry(reader):
             parsed.entries.append(_read_entry(reader, commit))
-            _refuse_stray_changes(reader)
+            _refuse_stray_changes(reader, parsed.entries[-1])
             continue
         _refuse_unreadable(reader)
         if _NEXT_COMMIT.match(line):
@@ -100,7 +117,7 @@ def parse_diff(data: bytes) -> Parsed:
             parsed.gaps.append(f"says `{note}`, which changes nothing; `diff -N` includes such files")
         reader.take()
     if not parsed.entries:
-        raise Invalid("holds no unified diff", "make it with `git diff`, `git format-patch` or `diff -u`")
+        raise Invalid("holds no unified or context diff", "make it with `git diff`, `git format-patch` or `diff -u`")
     parsed.last_line = reader.line_number
     # git ends every line, but so many editors don't that this is no reason to refuse.
     if parsed.entries[-1].hashes and reader.ends_within_an_added_line():
@@ -115,9 +132,8 @@ def _open(data: bytes) -> Reader:
 
 
 def _at_entry(reader: Reader) -> bool:
-    return (
-        reader.peek().startswith(b"diff --git ") or reader.at_file_names() or bool(_BINARY_FILES.match(reader.peek()))
-    )
+    has_names = reader.at_file_names() or at_context_names(reader)
+    return has_names or reader.peek().startswith(b"diff --git ") or bool(_BINARY_FILES.match(reader.peek()))
 
 
 def _refuse_unreadable(reader: Reader) -> None:
@@ -136,20 +152,22 @@ def _binary(reader: Reader) -> Invalid:
     return reader.error("a binary diff", "leave that file out with `exclude`, or add it with an `add_file` step")
 
 
-def _refuse_stray_changes(reader: Reader) -> None:
+def _refuse_stray_changes(reader: Reader, entry: Entry) -> None:
     """Looks at what follows a file's last hunk, as far as the next file, message or signature."""
+    marks = (b"+", b"-", b"@@", CHANGED) if entry.is_context_format else (b"+", b"-", b"@@")
     follows_prose = False
     ahead = 0
     while line := reader.peek(ahead):
         following = reader.peek(ahead + 1)
         is_next_file = line.startswith(b"diff --git ") or (line.startswith(b"--- ") and following.startswith(b"+++ "))
+        is_next_file = is_next_file or at_context_names(reader, ahead)
         is_signature = line.rstrip() == b"--" and not following.startswith((b"+", b"-"))
         if is_next_file or is_signature or HUNK_HEADER.match(line) or _NEXT_MESSAGE.match(line):
             return
         if line.startswith(b"diff -") and not following:
             raise reader.error("a file header without a change", ahead=ahead)
         is_harmless = _SEPARATOR.match(line) or (follows_prose and _BULLET.match(line))
-        if line.startswith((b"+", b"-", b"@@")) and not is_harmless:
+        if line.startswith(marks) and not is_harmless:
             raise reader.error("more lines than the hunk's header counts", ahead=ahead)
         follows_prose = follows_prose or line[:1].isalpha()
         ahead += 1
@@ -162,7 +180,7 @@ def _read_entry(reader: Reader, commit: int) -> Entry:
         _read_git_header(reader, entry)
     if _BINARY.match(reader.peek()):
         _pass_over_binary(reader, entry)
-    elif reader.at_file_names():
+    elif reader.at_file_names() or at_context_names(reader):
         _read_names_and_hunks(reader, entry)
     elif _promises_hunks(entry):
         raise reader.error("a file header without its hunks")
@@ -195,11 +213,16 @@ def _promises_hunks(entry: Entry) -> bool:
 
 
 def _read_names_and_hunks(reader: Reader, entry: Entry) -> None:
+    entry.is_context_format = at_context_names(reader)
+    hunk_start, read = (HUNK_START, read_context_hunk) if entry.is_context_format else (b"@@", read_hunk)
     old_line, new_line = reader.take(), reader.take()
-    while reader.peek().startswith(b"@@"):
-        entry.hunks.append(read_hunk(reader))
+    while reader.peek().startswith(hunk_start):
+        entry.hunks.append(read(reader))
     if not entry.hunks:
         raise reader.error("file names without a hunk")
+    names = (_written_name(old_line), _written_name(new_line))
+    if not entry.name and _NO_FILE not in names:
+        entry.compared = names
     entry.old = _name(old_line, is_empty=not any(hunk.old for hunk in entry.hunks))
     entry.new = _name(new_line, is_empty=not any(hunk.new for hunk in entry.hunks))
     if not entry.is_move and are_prefixed(entry.old, entry.new):
@@ -208,10 +231,14 @@ def _read_names_and_hunks(reader: Reader, entry: Entry) -> None:
 
 def _name(line: bytes, is_empty: bool) -> str | None:
     """From a `---` or `+++` line. `diff -N` marks a missing file by its date."""
-    name = unquoted(line[len(b"--- ") :].partition(b"\t")[0].rstrip())
+    name = _written_name(line)
     if name == _NO_FILE or (is_empty and _EPOCH.search(line)):
         return None
     return name
+
+
+def _written_name(line: bytes) -> str:
+    return unquoted(line[len(b"--- ") :].partition(b"\t")[0].rstrip())
 
 
 def _read_git_header(reader: Reader, entry: Entry) -> None:

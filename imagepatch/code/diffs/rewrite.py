@@ -1,12 +1,15 @@
 """Changes some entries of a diff. All else keeps its bytes: the other files, the messages, the style of the headers."""
 
+import itertools
 import re
 from collections.abc import Iterable, Sequence
 
 from imagepatch.code.diffs.blob import blob_hash
+from imagepatch.code.diffs.context_format import HUNK_START
 from imagepatch.code.diffs.hunk import Hunk
 from imagepatch.code.diffs.mail import is_saved_with_crlf
 from imagepatch.code.diffs.parse import Entry, parse_diff
+from imagepatch.code.diffs.scope import reversed_hunks
 from imagepatch.code.diffs.write import git_diff, hunk_text, hunks_between
 from imagepatch.core.text import decode_leniently, encode_like
 from imagepatch.core.trees.file import FileChange
@@ -16,7 +19,10 @@ _ABOUT_CONTENT = re.compile(rb"index |--- |\+\+\+ |\w*similarity ")
 
 
 class DiffText:
-    def __init__(self, data: bytes) -> None:
+    """If `is_reversed`, the diff is applied in reverse, and so is written the other way round than it is told."""
+
+    def __init__(self, data: bytes, *, is_reversed: bool = False) -> None:
+        self._is_reversed = is_reversed
         self._data, self._parsed = data, parse_diff(data)
         self.entries = {entry.line: entry for entry in self._parsed.entries}
         self._replaced: dict[int, bytes] = {}
@@ -29,16 +35,23 @@ class DiffText:
         """Makes the entry do `change`, and keeps some of its own hunks among the new ones."""
         before, after = change.before.data or b"", change.after.data or b""
         hunks = sorted([*hunks_between(before, after), *kept], key=lambda hunk: hunk.old_start)
+        self.set_hunks(entry, hunks, hashes=() if kept else (blob_hash(before), blob_hash(after)))
+
+    def set_hunks(self, entry: Entry, hunks: Sequence[Hunk], hashes: Sequence[str]) -> None:
+        """Without `hashes`, the entry keeps its own."""
+        if self._is_reversed:
+            hunks, hashes = reversed_hunks(hunks), hashes[::-1]
         header = self._header(entry)
         if not hunks:
             header = [line for line in header if not _ABOUT_CONTENT.match(line)]
-        elif not kept:
-            header = [_with_hashes(line, before, after) for line in header]
+        elif hashes:
+            header = [_with_hashes(line, hashes) for line in header]
         self._replaced[entry.line] = b"".join([*header, *map(hunk_text, hunks)])
 
     def add_after(self, entry: Entry, path: str, change: FileChange) -> None:
         """`path` is that of the entry, which shows how the diff names its files."""
-        text = git_diff(change.path, change.before, change.after, _prefixes(entry, path))
+        old, new = (change.after, change.before) if self._is_reversed else (change.before, change.after)
+        text = git_diff(change.path, old, new, _prefixes(entry, path))
         self._added[entry.line] = self._added.get(entry.line, b"") + text
 
     def is_spent(self, lines: Iterable[int]) -> bool:
@@ -69,16 +82,19 @@ class DiffText:
         return start - 1 if has_command and self._replaced.get(entry.line) == b"" else start
 
     def _header(self, entry: Entry) -> list[bytes]:
+        """For unified hunks, whichever format the entry had."""
         lines = self._parsed.lines[entry.lines.start : entry.lines.stop]
-        length = next((number for number, line in enumerate(lines) if line.startswith(b"@@")), len(lines))
-        return lines[:length]
+        header = list(itertools.takewhile(lambda line: not line.startswith((b"@@", HUNK_START)), lines))
+        if entry.is_context_format:
+            header[-2:] = [b"---" + header[-2].removeprefix(b"***"), b"+++" + header[-1].removeprefix(b"---")]
+        return header
 
 
-def _with_hashes(line: bytes, before: bytes, after: bytes) -> bytes:
+def _with_hashes(line: bytes, hashes: Sequence[str]) -> bytes:
     index = _INDEX.match(line)
     if not index:
         return line
-    old, new = (blob_hash(data)[: len(index[1])].encode() for data in (before, after))
+    old, new = (whole[: len(index[1])].encode() for whole in hashes)
     return b"index %b..%b%b" % (old, new, line[index.end() :])
 
 

@@ -5,6 +5,7 @@ with a letter, so it names a method's class. By git's Python driver it is any `d
 rule it was made with, so a heading's scope here is wide enough for both.
 """
 
+import itertools
 import re
 from collections import defaultdict
 from collections.abc import Sequence
@@ -13,6 +14,7 @@ from functools import cached_property
 from imagepatch.code.diffs.hunk import ADDED, KEPT, Hunk
 
 _DEFINITION = re.compile(rb"[ \t]*(?:async[ \t]+)?((?:def|class)[ \t]+[\w\x80-\xff]+)")
+_C_DEFINITION = re.compile(rb"(?:struct |namespace |\w[^=(#]{0,200}[ *&](?=[\w:]+\())([\w:]+)")
 _ASSIGNMENT = re.compile(rb"([\w.]+) *(?::[^=]*)?=")
 _DEFAULT_RULE = re.compile(rb"[A-Za-z_$]")
 _ACCESS_LABEL = re.compile(rb"(public|protected|private):\s*$")  # git's C++ driver passes over these
@@ -84,6 +86,12 @@ def heading_above(lines: Sequence[bytes], start: int) -> bytes:
     return b""
 
 
+def opened_scopes(lines: Sequence[bytes]) -> list[bytes]:
+    """The names of the functions and classes that start on these lines, in Python or in a language like C."""
+    starts = (_DEFINITION.match(line) or _C_DEFINITION.match(line) for line in lines)
+    return [start[1] for start in starts if start]
+
+
 def has_left_its_heading(hunk: Hunk) -> bool:
     """Whether the hunk shows that its first change is past the end of the heading's block."""
     for mark, line in hunk.lines:
@@ -111,6 +119,17 @@ def headings_once_applied(hunks: Sequence[Hunk]) -> list[bytes]:
         elif is_shared:
             headings[number] = headings[number - 1]
     return headings
+
+
+def reversed_hunks(hunks: Sequence[Hunk]) -> list[Hunk]:
+    """Those that undo them. Each change has its removed lines first again, as `diff` writes it."""
+    result = []
+    for hunk, heading in zip(hunks, headings_once_applied(hunks), strict=True):
+        undoing = hunk.reversed()
+        runs = itertools.groupby(undoing.lines, key=lambda line: line[0] == KEPT)
+        lines = tuple(line for _, run in runs for line in sorted(run, key=lambda line: line[0] == ADDED))
+        result.append(undoing._replace(lines=lines, heading=heading))
+    return result
 
 
 def _takes_over(line: bytes, heading: bytes) -> bool:

@@ -19,7 +19,7 @@ class Search:
 
     def __init__(self, lines: Lines, hunks: Sequence[Hunk]) -> None:
         self.lines = lines
-        self.hunks = _renumbered(hunks)
+        self.hunks = renumbered(hunks)
         self._outline = Outline(lines.all)
         self._headings_once_applied = headings_once_applied(hunks)
         self._found: dict[tuple[bytes, ...], list[int]] = {}
@@ -137,11 +137,11 @@ def _site(hunk: Hunk, start: int, applied: bool) -> Site:
     return Site(start, start + len(hunk.file_lines(applied)), applied, offset=start - hunk.start(applied))
 
 
-def _renumbered(hunks: Sequence[Hunk]) -> list[Hunk]:
+def renumbered(hunks: Sequence[Hunk]) -> list[Hunk]:
     """Whoever takes a hunk out of a diff leaves the new line numbers of the others wrong."""
-    renumbered = []
+    result = []
     growth = 0
     for hunk in hunks:
-        renumbered.append(hunk._replace(new_start=hunk.old_start + growth))
+        result.append(hunk._replace(new_start=hunk.old_start + growth))
         growth += len(hunk.new) - len(hunk.old)
-    return renumbered
+    return result

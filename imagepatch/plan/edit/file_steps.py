@@ -175,7 +175,7 @@ class FilePlanner:
                 miscounted[candidate] = drift
         if not miscounted:
             return new_files
-        # In `pkg.**`, a count may be that of each module, or that of them all.
+        # With a wildcard, a count may be that of each file, or that of them all.
         shared_out = placed.step.shared_out(sum(drift.sites for drift in miscounted.values()))
         if new_files or not shared_out:
             raise next(iter(miscounted.values()))
@@ -297,8 +297,7 @@ def _most_telling(misses: Sequence[Absent], location: Location) -> Absent:
     if near_misses:
         return near_misses[0]
     miss = misses[0] if misses else Absent("the code", "none")
-    if any(name.endswith(".**") for name in location.module):
-        return Absent(
-            miss.expected, f"none in {' or '.join(location.module)}", fix=miss.fix, key=miss.key, code=miss.code
-        )
+    if location.has_wildcard:
+        found = f"none in {' or '.join(location.module or location.file)}"
+        return Absent(miss.expected, found, fix=miss.fix, key=miss.key, code=miss.code)
     return miss

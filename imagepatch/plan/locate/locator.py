@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from imagepatch.code.environments.modules import Modules
 from imagepatch.code.environments.patched_wheels import relocated
+from imagepatch.code.environments.patterns import is_glob
 from imagepatch.core.drift import Drift
-from imagepatch.core.trees.tree import Tree
+from imagepatch.core.trees.tree import Tree, folders_above
+from imagepatch.plan.locate.file_glob import fixed_folder, matching_files
 from imagepatch.plan.locate.not_found import missing_file, missing_module
 from imagepatch.spec.location import Location
 from imagepatch.spec.model import Patch
@@ -30,7 +32,7 @@ class Locator(NamedTuple):
         return Locator(Modules(tree, self.modules.environment))
 
     def files_for(self, location: Location) -> Iterator[list[Candidate]]:
-        """For each entry of the location, its files: one, or for `pkg.**` many. A `file` need not exist."""
+        """For each entry of the location, its files: one, or many for a wildcard. A `file` need not exist."""
         modules = self.modules
         for name in location.module:
             found = modules.named(name)
@@ -39,10 +41,11 @@ class Locator(NamedTuple):
                 modules.tree.refuse_locked(candidate.path)  # it may be a link into a closed folder
             yield group
         for file in location.file:
-            moved = relocated(modules.tree, modules.roots, file)
-            path = modules.canonical(moved or posixpath.join(_start_of(modules, file, location), file))
-            modules.tree.refuse_locked(path)
-            yield [Candidate(path, modules.name_of(path))]
+            readings = [_path_of(modules, name, location) for name in location.readings or [file]]
+            paths = [min(readings, key=lambda path: _missing_parts(modules.tree, path))]
+            if is_glob(file) and not location.is_literal and not modules.tree.exists(paths[0]):
+                paths = matching_files(modules, file) or paths
+            yield [Candidate(path, modules.name_of(path)) for path in paths]
 
     def existing_files(self, location: Location) -> Iterator[Candidate]:
         for group in self.files_for(location):
@@ -98,6 +101,20 @@ class Locator(NamedTuple):
         return None
 
 
+def _path_of(modules: Modules, file: str, location: Location) -> str:
+    moved = relocated(modules.tree, modules.roots, file)
+    path = modules.canonical(moved or posixpath.join(_start_of(modules, file, location), file))
+    modules.tree.refuse_locked(path)
+    return path
+
+
+def _missing_parts(tree: Tree, path: str) -> int:
+    """GNU patch takes the name that exists, or for a new file the one that needs the fewest new folders."""
+    if tree.exists(path):
+        return 0
+    return 1 + sum(not tree.exists(folder) for folder in folders_above(path))
+
+
 def _start_of(modules: Modules, file: str, location: Location) -> str:
     """The folder that a `file` starts from."""
     if file.startswith("/"):
@@ -123,7 +140,9 @@ def _compared_package(modules: Modules, clues: list[str], location: Location) ->
 def _has_folder_for(modules: Modules, file: str) -> bool:
     if file.startswith("/"):
         modules.tree.refuse_locked(file)
-        return modules.tree.is_dir(posixpath.dirname(file))
+        return modules.tree.is_dir(fixed_folder(file))
+    if is_glob(file) and not fixed_folder(file) and matching_files(modules, file):
+        return True
     return modules.root_for([file]) is not None or relocated(modules.tree, modules.roots, file) is not None
 
 

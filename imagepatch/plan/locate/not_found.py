@@ -9,7 +9,8 @@ from imagepatch.spec.location import Location
 
 
 def missing_file(modules: Modules, location: Location) -> Drift:
-    expected = f"the file {' or '.join(location.file)}"
+    what = "a text file that matches" if location.has_wildcard else "the file"
+    expected = f"{what} {' or '.join(location.file)}"
     return Absent(expected, f"none in {modules.environment.name}", fix="correct `file`", key="file")
 
 

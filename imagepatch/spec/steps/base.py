@@ -64,6 +64,7 @@ class Part(NamedTuple):
     path: str
     step: "FileStep"
     compared: tuple[str, ...] = ()  # as in Location
+    readings: tuple[str, ...] = ()  # likewise
 
 
 class Step:

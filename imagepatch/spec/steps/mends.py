@@ -30,6 +30,7 @@ class Mend(NamedTuple):
     words: str  # the same, for a person
     news: str = ""  # what it shows about the code
     module: str = ""  # the module to patch, if that changes too
+    is_certain: bool = False  # it rests on no likeness
 
 
 def field_mends(step: Any, drift: Drift) -> Iterator[Mend]:

@@ -1,62 +1,110 @@
 """The `diff` step."""
 
-from collections.abc import Sequence, Set
+import contextlib
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
-from imagepatch.code.diffs.names import fits_glob, stripped, without_folders
+from imagepatch.code.diffs.names import best_first, fits_glob, is_in_tree, stripped, without_folders
 from imagepatch.code.diffs.parse import Entry, Parsed, parse_diff
-from imagepatch.core.fields import ATTACHMENT, WHOLE_NUMBER, WORDS, Attachment, Invalid, key
+from imagepatch.core.fields import ATTACHMENTS, FLAG, WHOLE_NUMBER, WORDS, Attachment, Invalid, key
 from imagepatch.spec.steps.base import Part, Step
 from imagepatch.spec.steps.files.file_diff import Arrive, Create, FileDiff, Leave, Remarks, Remove
 
 
+class _Source(NamedTuple):
+    """One diff of the step."""
+
+    file: Attachment
+    parsed: Parsed
+    prefix: int  # 1 if its paths start with a/ and b/, or the like
+    strip: int
+
+    def names_of(self, entry: Entry) -> set[str]:
+        """For globs, which may start at the import root or at the top of the repository."""
+        names = [entry.name] if is_in_tree(entry.name, 0) else [entry.name, *entry.compared]
+        return {without_folders(name, count) for name in names for count in (self.prefix, self.strip)} - {""}
+
+
 @dataclass(frozen=True, kw_only=True)
 class Diff(Step):
-    """Apply a unified, git or mail-format diff."""
+    """Apply a unified, context, git or mail-format diff."""
 
-    path: Attachment = key(ATTACHMENT, "The diff, beside the spec.")
+    path: Attachment | list[Attachment] = key(ATTACHMENTS, "The diff, beside the spec, or a glob of diffs.")
     strip: int | None = key(
         WHOLE_NUMBER, "Leading folders to drop from its paths. If unset: a/ and b/, if it has them.", None
     )
     include: tuple[str, ...] = key(WORDS.listed(), "Apply it only to the files that fit these globs or folders.", ())
     exclude: tuple[str, ...] = key(WORDS.listed(), "Leave out the files that fit these, such as `tests/*`.", ())
-    files: list[FileDiff] = field(default_factory=list, init=False)
-    compared: list[str] = field(default_factory=list, init=False)
+    reverse: bool = key(FLAG, "Undo the diff, as `patch -R` does.", False)
+    _parts: list[Part] = field(default_factory=list, init=False)
 
     def __post_init__(self) -> None:
-        try:
-            self._read()
-        except Invalid as error:
-            raise Invalid(f"names {self.path.name}, which {error}", error.hint, key=error.key or "path") from None
+        sources = [self._open(file) for file in (self.path if isinstance(self.path, list) else [self.path])]
+        names = [source.names_of(entry) for source in sources for entry in source.parsed.entries]
+        if not any(map(self._wants, names)):
+            first = sources[0]
+            hint = f"its paths are like {without_folders(first.parsed.entries[0].name, first.prefix)}"
+            with _blamed_on(first.file):
+                raise Invalid("has no file that is wanted", hint, key="include" if self.include else "exclude")
+        idle = [glob for glob in self.include if not any(_fits(each, [glob]) for each in names)]
+        commits_before = 0
+        for source in reversed(sources) if self.reverse else sources:
+            source.parsed.gaps.extend(f"has no file that fits `{glob}`, of `include`" for glob in idle)
+            for entry in source.parsed.entries:
+                entry.commit += commits_before
+            commits_before = source.parsed.entries[-1].commit + 1
+            with _blamed_on(source.file):
+                self._parts.extend(self._parts_of(source))
 
-    def _read(self) -> None:
-        parsed = parse_diff(self.path.data)
+    def parts(self) -> list[Part]:
+        return self._parts
+
+    def _open(self, file: Attachment) -> _Source:
+        with _blamed_on(file):
+            parsed = parse_diff(file.data)
         prefix = 1 if any(entry.is_prefixed for entry in parsed.entries) else 0
-        strip = prefix if self.strip is None else self.strip
-        # A glob may start at the import root or at the top of the repository.
-        paths = [{without_folders(entry.name, count) for count in (prefix, strip)} - {""} for entry in parsed.entries]
-        wanted = [entry for entry, names in zip(parsed.entries, paths, strict=True) if self._wants(names)]
-        if not wanted:
-            example = without_folders(parsed.entries[0].name, prefix)
-            hint = f"its paths are like {example}"
-            raise Invalid("has no file that is wanted", hint, key="include" if self.include else "exclude")
-        idle = [glob for glob in self.include if not any(_fits(names, [glob]) for names in paths)]
-        parsed.gaps += [f"has no file that fits `{glob}`, of `include`" for glob in idle]
-        if self.strip is None and prefix:
-            self.compared.extend(_compared_folders(wanted))
-        remarks = _remarks(self.path.name, parsed)
-        # Within one commit, a copy starts from the file as it was.
-        for entry in sorted(wanted, key=lambda entry: (entry.commit, not entry.is_copy)):
-            if entry.refusal:
-                raise entry.refusal
-            self.files.extend(_parts(entry, strip, remarks, self.path))
+        return _Source(file, parsed, prefix, prefix if self.strip is None else self.strip)
 
     def _wants(self, names: Set[str]) -> bool:
         return (not self.include or _fits(names, self.include)) and not _fits(names, self.exclude)
 
-    def parts(self) -> list[Part]:
-        return [Part(file.kind, file.path, file, tuple(self.compared)) for file in self.files]
+    def _parts_of(self, source: _Source) -> Iterator[Part]:
+        wanted = [entry for entry in source.parsed.entries if self._wants(source.names_of(entry))]
+        is_strip_a_guess = self.strip is None and bool(source.prefix)
+        compared = tuple(_compared_folders(wanted)) if is_strip_a_guess else ()
+        # Within one commit, a copy starts from the file as it was.
+        wanted.sort(key=lambda entry: (entry.commit, not entry.is_copy))
+        for entry in map(_reversed, reversed(wanted)) if self.reverse else wanted:
+            if entry.refusal:
+                raise entry.refusal
+            readings = _readings(entry, source.strip, is_strip_a_guess=is_strip_a_guess)
+            for step in _steps(entry, source, readings, is_reversed=self.reverse):
+                yield Part(step.kind, step.path, step, compared, readings)
+
+
+@contextlib.contextmanager
+def _blamed_on(file: Attachment) -> Iterator[None]:
+    try:
+        yield
+    except Invalid as error:
+        raise Invalid(f"names {file.name}, which {error}", error.hint, key=error.key or "path") from None
+
+
+def _reversed(entry: Entry) -> Entry:
+    if entry.is_copy:
+        hint = "make the diff without `-C`, or leave that file out with `exclude`"
+        raise Invalid(f"has a copy on its line {entry.line}, and that can't be reversed", hint)
+    return entry.reversed()
+
+
+def _readings(entry: Entry, strip: int, *, is_strip_a_guess: bool) -> tuple[str, ...]:
+    """If `diff` has compared two files with different names, either may be the target's."""
+    paths = best_first(entry.compared, strip)
+    is_same_path = len(paths) == 2 and paths[0] == paths[1]
+    if is_strip_a_guess and not (is_same_path and all(is_in_tree(name, 0) for name in entry.compared)):
+        return (*best_first(entry.compared, 0), *paths)  # in `../fork/x.cu` and `csrc/x.cu`, the tops are no prefixes
+    return () if is_same_path else tuple(paths)
 
 
 def _compared_folders(entries: Sequence[Entry]) -> list[str]:
@@ -76,21 +124,31 @@ def _remarks(name: str, parsed: Parsed) -> Remarks:
     )
 
 
-def _parts(entry: Entry, strip: int, remarks: Remarks, source: Attachment) -> list[FileDiff]:
-    old = None if entry.old is None else stripped(entry.old, strip, entry.line)
-    new = None if entry.new is None else stripped(entry.new, strip, entry.line)
+def _paths(entry: Entry, strip: int, readings: Sequence[str]) -> tuple[str, str]:
+    """Before and after; empty where there is no file. The name of a copy outside the tree gives way to the other."""
+    names = (entry.old, entry.new)
+    if readings and not all(name is None or is_in_tree(name, strip) for name in names):
+        old, new = ("" if name is None else readings[0] for name in names)
+    else:
+        old, new = ("" if name is None else stripped(name, strip, entry.line) for name in names)
+    return old, new
+
+
+def _steps(entry: Entry, source: _Source, readings: Sequence[str], *, is_reversed: bool) -> list[FileDiff]:
+    old, new = _paths(entry, source.strip, readings)
     common: dict[str, Any] = {
         "commit": entry.commit,
         "hunks": tuple(entry.hunks),
         "hashes": entry.hashes,
         "executable": entry.executable,
-        "remarks": remarks,
-        "source": source,
+        "remarks": _remarks(source.file.name, source.parsed),
+        "source": source.file,
         "line": entry.line,
+        "is_reversed": is_reversed,
         "written": entry.name,
     }
     if not new:
-        return [Remove(path=old or "", **common)]
+        return [Remove(path=old, **common)]
     if not old:
         return [Create(path=new, **common)]
     if not entry.is_move:

@@ -5,10 +5,12 @@ import io
 import posixpath
 import re
 import tokenize
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple
 
 from imagepatch.code.diffs.apply import switched
+from imagepatch.code.diffs.blob import blob_hash
 from imagepatch.code.diffs.hunk import Hunk
 from imagepatch.code.diffs.lines import are_same_lines, split_lines
 from imagepatch.code.diffs.names import without_folders
@@ -20,6 +22,7 @@ from imagepatch.core.errors import UsageError
 from imagepatch.core.fields import Attachment
 from imagepatch.core.trees.file import MISSING, File
 from imagepatch.spec.steps.base import Context, FileStep
+from imagepatch.spec.steps.mends import Mend
 
 _DECLARES_ENCODING = re.compile(rb"\s*#.*coding[:=]")
 
@@ -47,6 +50,7 @@ class FileDiff(FileStep):
     # For rewriting the diff: the file that it was read from, and the line of this entry there.
     source: Attachment = field(default=Attachment("", b""), compare=False)
     line: int = field(default=0, compare=False)
+    is_reversed: bool = field(default=False, compare=False)  # that entry says the opposite
     written: str = field(default="", compare=False)  # the path, before `strip`
 
     @property
@@ -63,7 +67,11 @@ class FileDiff(FileStep):
         if file.data is None:
             raise self._missing(context)
         step = self._in_encoding_of(file.data, context)
-        placement = step._place(file.data, context)
+        try:
+            placement = step._place(file.data, context)
+        except Drift as drift:
+            drift.content = file.data
+            raise
         if placement.doubt and not placement.applied:
             context.object_to(_doubt(placement, "ambiguous"))
         return self.with_mode(file if placement.applied else file.holding(step._switched(placement)))
@@ -74,6 +82,20 @@ class FileDiff(FileStep):
         placement = self._in_encoding_of(file.data, context)._place(file.data, context)
         if placement.doubt and placement.applied:
             context.object_to(_doubt(placement, "unproven"))
+
+    def mends(self, drift: Drift, context: Context) -> Iterator[Mend]:
+        from imagepatch.code.diffs.refresh import refreshed
+
+        before = drift.content
+        hunks = before and refreshed(before, self._in_encoding_of(before, context).hunks, self.hashes)
+        if not before or not hunks:
+            return
+        step = dataclasses.replace(self, hunks=tuple(hunks), hashes=())
+        if self.hashes:
+            after = step._switched(place(before, hunks))
+            step = dataclasses.replace(step, hashes=(blob_hash(before), blob_hash(after)))
+        words = f"refresh the context in {self.source.name}, which `imagepatch check --fix` does"
+        yield Mend(step, (), words, news="only context is stale, and the place is certain", is_certain=True)
 
     def _in_encoding_of(self, data: bytes, context: Context) -> "FileDiff":
         """A diff that was saved as UTF-8 may be for a Python file that declares another encoding."""
@@ -164,7 +186,8 @@ class Create(FileDiff):
 
     def _check_not_astray(self, context: Context) -> None:
         """A new file fits anywhere, so a wrong `strip` would not show."""
-        if "/" not in self.path or _exists(context, self.path.partition("/")[0]):
+        goes_by_other_name = not context.path.endswith(f"/{self.path}")
+        if goes_by_other_name or "/" not in self.path or _exists(context, self.path.partition("/")[0]):
             return
         for strip, path in self._readings():
             if "/" in path and _exists(context, posixpath.dirname(path)):
