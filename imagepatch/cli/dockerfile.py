@@ -18,7 +18,7 @@ from imagepatch.delivery.dockerfile.caveats import caveats, refuse_blind_entrypo
 from imagepatch.delivery.dockerfile.context_credentials import MissingLines, missing_lines
 from imagepatch.delivery.dockerfile.fragment import render_fragment
 from imagepatch.delivery.dockerfile.overriding_lines import undone_patches
-from imagepatch.delivery.dockerfile.recipe import DEFAULT_BUNDLE, Copy, Recipe, inside
+from imagepatch.delivery.dockerfile.recipe import DEFAULT_BUNDLE, Copy, Recipe, inside, mountable_folders
 from imagepatch.delivery.dockerfile.stage_state import Start
 from imagepatch.delivery.label import Inherited, is_sure_to_apply, with_label
 from imagepatch.delivery.operations import operations
@@ -105,7 +105,8 @@ def command(
         for overlay in copies:
             if view and os.path.isdir(overlay.source):
                 refuse_folder_over_link(overlay, view.tree)
-    spec_files = [inside(path, context) for path in spec.files]
+    folders = mountable_folders(spec, context) if mounts is not False else []
+    spec_files = [inside(path, context) for path in (*folders, *spec.files)]
     recipe = Recipe(
         spec=spec,
         change=_labelled(change, spec, inherited, is_result_known=not copies and not (prune and inherited.ids)),
@@ -124,7 +125,12 @@ def command(
     refuse_blind_entrypoint(recipe)
     fragment = render_fragment(recipe)
     missing = [f"there is no {each.source} to overlay yet" for each in copies if not os.path.exists(each.source)]
-    for warning in (*missing, *caveats(recipe, cure="give --from")):
+    unseen = [
+        f"these lines name each diff in {os.path.abspath(folder)}, so write them again when you add one"
+        for folder in spec.globbed_folders
+        if folder not in folders
+    ]
+    for warning in (*missing, *unseen, *caveats(recipe, cure="give --from")):
         click.echo(f"warning: {warning}", err=True)
     leaks = missing_lines(copies, context, update)
     if block:

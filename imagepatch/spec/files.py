@@ -24,6 +24,7 @@ class SpecFiles:
     def __init__(self, moved: Moved | None = None, drafts: Mapping[str, bytes] | None = None) -> None:
         self._drafts = drafts or {}
         self.read: list[str] = []
+        self.globbed: list[str] = []  # the folders that globs start from
         self.has_absolute = False
         self._moved = moved
 

@@ -53,6 +53,7 @@ def load(
         files=tuple(dict.fromkeys(os.path.normpath(path) for path in loader.files.read)),
         pythons=tuple(loader.pythons),
         names=tuple(loader.names),
+        globbed_folders=tuple(sorted(set(loader.files.globbed))),
         has_absolute_files=loader.files.has_absolute,
     )
 

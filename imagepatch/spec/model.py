@@ -215,6 +215,7 @@ class Spec:
     files: tuple[str, ...]  # every file that was read, apart from the packs
     pythons: tuple[NamedPython, ...] = ()
     names: tuple[str, ...] = ()  # of its files, packs and folders, as the record has them
+    globbed_folders: tuple[str, ...] = ()  # where a new file may become one of `files`
     has_absolute_files: bool = False  # whether it names one of `files` by an absolute path
     skipped: tuple[Patch, ...] = ()  # those that the user has turned off, which are not among `patches`
     ids: tuple[str, ...] = ()  # of all its patches as it was loaded, in order

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, TypeVar
 
-from imagepatch.code.environments.patterns import is_glob
+from imagepatch.code.environments.patterns import fixed_folder, is_glob
 from imagepatch.core import limits
 from imagepatch.core.errors import choose_from
 from imagepatch.core.fields import TEXT, Attachment, Invalid, Kind, keys_of, names_of
@@ -204,6 +204,7 @@ class Reader:
         matches = self._files.matching(name, self._folder)
         if not matches:
             raise spec_error(origin, f"no file matches {name}", "give the glob from the spec's folder")
+        self._files.globbed.append(os.path.normpath(os.path.join(self._folder, fixed_folder(name))))
         return [self._attachment(match, origin) for match in matches]
 
     def _attachment(self, name: str, origin: Origin) -> Attachment:

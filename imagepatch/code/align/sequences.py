@@ -1,7 +1,9 @@
 """Lines up two sequences, and says how alike they are."""
 
+import functools
+import itertools
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
 ALIKE = 0.5  # enough for two things that have something else in common too, such as a name or a place
@@ -9,6 +11,7 @@ NEARLY_SAME = 0.75  # enough by itself
 
 _Item = TypeVar("_Item", bound=Hashable)
 _LARGEST_TABLE = 1 << 28  # in bits
+_BAND = 1024  # rows of a table
 
 
 class Run(NamedTuple):
@@ -112,22 +115,34 @@ def _by_table(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[in
     for index, item in enumerate(old):
         places[item] |= 1 << index
     everything = (1 << len(old)) - 1
-    rows = [everything]
-    for item in new:
-        row = rows[-1]
+
+    def following(row: int, item: Hashable) -> int:
         matched = row & places.get(item, 0)
-        rows.append(((row + matched) | (row - matched)) & everything)
+        return ((row + matched) | (row - matched)) & everything
+
+    rows = _from_the_last(new, following, everything)
+    row = next(rows, everything)
     pairs = []
     index, new_index = len(old) - 1, len(new) - 1
     while index >= 0 and new_index >= 0:
         if old[index] == new[new_index]:
             pairs.append((index, new_index))
-            index, new_index = index - 1, new_index - 1
-        elif rows[new_index + 1] >> index & 1:
+            index, new_index, row = index - 1, new_index - 1, next(rows, everything)
+        elif row >> index & 1:
             index -= 1
         else:
-            new_index -= 1
+            new_index, row = new_index - 1, next(rows, everything)
     return pairs[::-1]
+
+
+def _from_the_last(items: Sequence[Hashable], following: Callable[[int, Hashable], int], top: int) -> Iterator[int]:
+    """The row of each item. To spare memory, one row of each band is kept, and the band is worked out again."""
+    bands = [items[start : start + _BAND] for start in range(0, len(items), _BAND)]
+    tops = [top]
+    for band in bands[:-1]:
+        tops.append(functools.reduce(following, band, tops[-1]))
+    for band in reversed(bands):
+        yield from list(itertools.accumulate(band, following, initial=tops.pop()))[:0:-1]
 
 
 def _by_halves(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int, int]]:

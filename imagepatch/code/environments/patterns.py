@@ -1,6 +1,7 @@
 """From what a user calls an environment, which may be a glob, to the environments that it means."""
 
 import fnmatch
+import itertools
 import posixpath
 import re
 from collections.abc import Mapping
@@ -15,6 +16,12 @@ _INTERPRETER = re.compile(r"python(3(\.\d+t?)?)?")
 
 def is_glob(name: str) -> bool:
     return any(mark in name for mark in "*?[")
+
+
+def fixed_folder(glob: str) -> str:
+    """The folders before the first wildcard."""
+    folders = itertools.takewhile(lambda name: not is_glob(name), glob.split("/")[:-1])
+    return "/".join(folders) or ("/" if glob.startswith("/") else "")
 
 
 def environments_named(tree: Tree, name: str, variables: Mapping[str, str]) -> list[Environment]:

@@ -3,8 +3,10 @@
 import ast
 import copy
 import warnings
+from collections.abc import Iterator
 
 from imagepatch.code.syntax.edit_extent import changed_lines, swaps_a_literal
+from imagepatch.code.syntax.large_modules import LARGE
 from imagepatch.code.syntax.text import Source, brief, read_source, with_plain_newlines
 from imagepatch.code.syntax.walk import Block, Function, first_line, last_line
 from imagepatch.core.drift import Drift
@@ -29,7 +31,33 @@ def _new_statements_compile(old: Source, new: Source) -> bool:
     if swaps_a_literal(old, new):
         return True
     _, lines = changed_lines(old, new)
-    body = _without_other_functions(new.tree.body, *lines)
+    return _compiles(_without_other_functions(new.tree.body, *lines))
+
+
+def _compiles_in_pieces(source: Source) -> bool:
+    """For a large module, which would take far more memory at once. False if in any doubt."""
+    try:
+        body = source.tree.body
+    except Drift:
+        return False
+    future = [each for each in body if isinstance(each, ast.ImportFrom) and each.module == "__future__"]
+    outline = _without_other_functions(body, first=0, last=0)
+    return _compiles(outline) and all(_compiles([*future, function]) for function in _each_function(body))
+
+
+def _each_function(block: Block) -> Iterator[ast.stmt]:
+    """Those that `_without_other_functions` may drop. A method comes in its class, of which it is the only member."""
+    for statement in block:
+        if isinstance(statement, Function):
+            yield statement
+        elif isinstance(statement, ast.ClassDef):
+            for member in _each_function(statement.body):
+                owner = copy.copy(statement)
+                owner.body = [member]
+                yield owner
+
+
+def _compiles(body: Block) -> bool:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         try:
@@ -56,6 +84,8 @@ def check_compiles(before: bytes | None, after: bytes) -> None:
     """Raise Drift unless `after` compiles."""
     new = read_source(after)
     if before and _new_statements_compile(read_source(before), new):
+        return
+    if len(new.text) > LARGE and _compiles_in_pieces(new):
         return
     if error := _compile_error(new):
         read_source(before or b"").tree  # noqa: B018 - if the file never parsed, that is the better message

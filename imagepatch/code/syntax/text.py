@@ -13,6 +13,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from imagepatch.code.syntax.large_modules import LARGE, parse_in_pieces
 from imagepatch.code.syntax.reparse import Changed, reparsed
 from imagepatch.core import limits
 from imagepatch.core.drift import Drift
@@ -120,6 +121,8 @@ class Source:
         if original and (tree := reparsed(*original, with_plain_newlines(self.text).split("\n"), parse)):
             return tree
         try:
+            if len(self.text) > LARGE:
+                return parse_in_pieces(with_plain_newlines(self.text), parse)
             return parse(self.text)
         except SyntaxError as error:
             if not self._is_edited:

@@ -7,6 +7,8 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 
+from imagepatch.code.diffs.names import fits_glob
+from imagepatch.code.environments.patterns import is_glob
 from imagepatch.core.codes import accept_line
 from imagepatch.core.results import PatchResult
 from imagepatch.core.trees.tree import is_inside
@@ -91,9 +93,15 @@ def _copies_over(patch: Patch, instruction: Instruction, recipe: Recipe, context
             return True
         for match in matches:
             for place in _places(match, destination, context):
-                if any(place == path or place.endswith(f"/{path}") for path in patched):
+                if any(_is_named(place, path) for path in patched):
                     return True
     return False
+
+
+def _is_named(place: str, path: str) -> bool:
+    """`path` is absolute, or starts at some import root. It may be a glob."""
+    anywhere = path if path.startswith("/") else f"*/{path}"
+    return place == path or place.endswith(f"/{path}") or (is_glob(path) and fits_glob(place.lstrip("/"), anywhere))
 
 
 def _copy_arguments(value: str) -> tuple[list[str], list[str]]:

@@ -96,6 +96,16 @@ def flags_for_tests(*, after_overlay: bool) -> list[str]:
     return ["--only-declared", "--after-overlay"] if after_overlay else ["--only-declared"]
 
 
+def mountable_folders(spec: Spec, context: str) -> list[str]:
+    """With the folder of a glob, a build sees a diff that is newer than its lines.
+
+    The whole context would be too much, and a link may lead out of its folder.
+    """
+    if any(map(os.path.islink, spec.files)):
+        return []
+    return [path for path in spec.globbed_folders if os.path.relpath(path, context).split("/")[0] not in (".", "..")]
+
+
 def inside(path: str, context: str) -> str:
     """The path from the build context, which must hold it."""
     relative = os.path.relpath(path, context)

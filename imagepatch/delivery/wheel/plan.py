@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from imagepatch.code.diffs.names import fits_glob
 from imagepatch.code.environments.distributions import installed_version
 from imagepatch.core.errors import UsageError
 from imagepatch.core.results import Change, PatchResult
@@ -70,7 +71,7 @@ def _refuse_what_needs_more(patch: Patch, result: PatchResult, locator: Locator)
     """The plan takes the wheel's top for `/`, and a condition that it can't answer for true."""
     for placed in patch.file_steps:
         for file in placed.location.file:
-            if file.startswith("/") and file.lstrip("/") in result.files:
+            if file.startswith("/") and any(path == file[1:] or fits_glob(path, file) for path in result.files):
                 raise UsageError(f"{placed.origin}: {patch.id} also writes {file}, which a wheel can't carry", _SPLIT)
     if patch.only_if and not _can_be_answered(patch.only_if, locator):
         message = f"{patch.origin}: the `only_if` of {patch.id} looks at code that is not in the wheel"

@@ -1,22 +1,15 @@
 """The files that a glob in `file` stands for."""
 
 import fnmatch
-import itertools
 import posixpath
 from collections.abc import Iterator, Sequence
 
 from imagepatch.code.environments.modules import Modules
-from imagepatch.code.environments.patterns import is_glob
+from imagepatch.code.environments.patterns import fixed_folder, is_glob
 from imagepatch.core.text import byte_order_mark
 from imagepatch.core.trees.tree import Tree
 
 _SNIFFED_BYTES = 8000  # in which git, too, looks for a zero byte
-
-
-def fixed_folder(glob: str) -> str:
-    """The folders before the first wildcard."""
-    folders = itertools.takewhile(lambda name: not is_glob(name), glob.split("/")[:-1])
-    return "/".join(folders) or ("/" if glob.startswith("/") else "")
 
 
 def matching_files(modules: Modules, glob: str) -> list[str]:

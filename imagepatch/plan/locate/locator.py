@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from imagepatch.code.environments.modules import Modules
 from imagepatch.code.environments.patched_wheels import relocated
-from imagepatch.code.environments.patterns import is_glob
+from imagepatch.code.environments.patterns import fixed_folder, is_glob
 from imagepatch.core.drift import Drift
 from imagepatch.core.trees.tree import Tree, folders_above
-from imagepatch.plan.locate.file_glob import fixed_folder, matching_files
+from imagepatch.plan.locate.file_glob import matching_files
 from imagepatch.plan.locate.not_found import missing_file, missing_module
 from imagepatch.spec.location import Location
 from imagepatch.spec.model import Patch

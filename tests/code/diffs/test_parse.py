@@ -21,7 +21,7 @@ HUNK = "@@ -1 +1 @@\n-a\n+b\n"
         ("diff --git a/x b/x\nnew file mode 120000\n", "link"),
         ("--- a/x\n+++ b/x\n@@ -1,9 +1,2 @@\n-a\n+b\n", "not as long"),
         (f"--- a/x\n+++ b/x\n{HUNK}+c\n", "more lines"),
-        ("Dear list,\n", "no unified diff"),
+        ("Dear list,\n", "no unified or context diff"),
     ],
 )
 def test_refused_diffs(project, diff, words):

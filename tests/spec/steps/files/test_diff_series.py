@@ -1,0 +1,96 @@
+"""A glob of diffs, and `reverse`."""
+
+import shutil
+
+import pytest
+from support.diffs import git_diff, use_diff
+from support.project import cli, contents, patch, states, write_files
+
+import imagepatch
+from imagepatch.delivery.build_context import copy_spec
+
+NUMBERS = "".join(f"N{n} = {n}\n" for n in range(30))
+
+
+def edit(old, new, name="pkg/a.txt"):
+    return f"--- a/{name}\n+++ b/{name}\n@@ -1 +1 @@\n-{old}\n+{new}\n"
+
+
+def use_series(project, diffs, fields=""):
+    write_files(project.folder, {f"patches/{number:03}.patch": diff for number, diff in enumerate(diffs)})
+    project.spec(patch(f"- diff: {{path: patches/*.patch{fields}}}", target=""))
+
+
+def test_later_diffs_build_on_earlier_ones(project):
+    project.write({"pkg/a.txt": NUMBERS})
+    first = NUMBERS.replace("= 5", "= 50")
+    commits = [
+        {"pkg/a.txt": first, "pkg/new.txt": "one\n"},
+        {"pkg/a.txt": None, "pkg/b.txt": first.replace("= 50", "= 500"), "pkg/new.txt": "two\n"},
+        {"pkg/b.txt": first.replace("= 50", "= 500").replace("N6 = 6\n", ""), "pkg/new.txt": 0o755},
+    ]
+    before = contents(project.tree)
+    mails, wanted = git_diff(project, *commits, command=("format-patch", "-M"))
+    use_series(project, [mail[mail.index(b"diff --git") :] for mail in mails.split(b"\nSubject: ")[1:]])
+    assert project.settles() == wanted
+    use_series(project, [], ", reverse: true")
+    assert states(project.apply()) == ["applied"]
+    assert contents(project.tree) == before
+    assert states(project.apply()) == ["present"]
+
+
+def test_a_series_that_gains_and_loses_diffs(project):
+    project.write({"pkg/a.txt": "1\n"})
+    use_series(project, [edit(1, 2)])
+    project.apply()
+    use_series(project, [edit(1, 2), edit(2, 3)])
+    assert not project.verify().ok
+    assert project.apply().ok and contents(project.tree)["pkg/a.txt"] == b"3\n"
+    (project.folder / "patches/001.patch").unlink()
+    assert project.apply().ok and contents(project.tree)["pkg/a.txt"] == b"2\n"
+    assert project.revert().ok and contents(project.tree)["pkg/a.txt"] == b"1\n"
+
+
+def test_upstream_may_have_one_diff_of_a_series(project):
+    project.write({"pkg/a.txt": "2\n", "pkg/b.txt": "1\n"})
+    use_series(project, [edit(1, 2), edit(1, 2, "pkg/b.txt"), edit(1, 2, "tests/t.txt")], ", exclude: tests")
+    assert project.settles()["pkg/b.txt"] == b"2\n"
+
+
+def test_a_glob_must_match_and_each_diff_is_named_in_its_errors(project):
+    use_series(project, [])
+    with pytest.raises(imagepatch.UsageError, match=r"no file matches patches/\*\.patch"):
+        project.load()
+    use_series(project, [edit(1, 2), ""])
+    with pytest.raises(imagepatch.UsageError, match=r"patches/001\.patch, which holds no"):
+        project.load()
+
+
+def test_the_diffs_travel_with_the_spec(project):
+    use_series(project, [edit(1, 2), edit(2, 3)])
+    copy_spec(project.load(), project.folder / "context")
+    copy = imagepatch.load(project.folder / "context/imagepatch.yaml")
+    assert copy.patches[0].fingerprint == project.load().patches[0].fingerprint
+    assert "source=patches," in cli("dockerfile", cwd=project.folder).stdout  # so that a later diff is seen
+    assert "when you add one" in cli("dockerfile", "--no-mounts", cwd=project.folder).stderr
+
+
+def test_reverse_undoes_new_deleted_renamed_and_executable_files(project):
+    project.write({"pkg/a.txt": NUMBERS, "pkg/gone.sh": "gone", "pkg/run.sh": "run\n"})
+    (project.tree / "pkg/gone.sh").chmod(0o755)
+    before = contents(project.tree)
+    changes = {"pkg/a.txt": None, "pkg/b.txt": NUMBERS + "X", "pkg/gone.sh": None, "pkg/run.sh": 0o755, "pkg/n": "n\n"}
+    diff, after = git_diff(project, changes)
+    shutil.rmtree(project.tree)
+    shutil.copytree(project.folder / "copy", project.tree)
+    use_diff(project, diff, ", reverse: true")
+    assert states(project.apply()) == ["applied"] and states(project.verify()) == ["present"]
+    assert contents(project.tree) == before
+    assert [(project.tree / "pkg" / name).stat().st_mode & 0o777 for name in ("gone.sh", "run.sh")] == [0o755, 0o644]
+    assert project.revert().ok and contents(project.tree) == after
+
+
+def test_a_copy_is_not_reversed(project):
+    use_diff(project, "diff --git a/x b/y\nsimilarity index 100%\ncopy from x\ncopy to y\n", ", reverse: true")
+    with pytest.raises(imagepatch.UsageError, match="a copy on its line 1"):
+        project.load()
