@@ -18,7 +18,7 @@ def matching_files(modules: Modules, glob: str) -> list[str]:
     for root in _roots_for(modules, glob):
         paths = sorted({modules.canonical(path) for path in _matches(tree, root, glob.strip("/").split("/"))})
         # A link follows the file that it leads to.
-        plain = {tree.real(path) for path in paths if not tree.link(path)}
+        plain = {path for path in paths if tree.real(path) == path}
         paths = [path for path in paths if not tree.link(path) or tree.real(path) not in plain]
         tree.prepare([tree.real(path) for path in paths])
         if found := [path for path in paths if _is_text(tree.read(path, _SNIFFED_BYTES))]:

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator, Sequence, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from imagepatch.code.diffs.names import best_first, fits_glob, is_in_tree, stripped, without_folders
@@ -55,10 +55,17 @@ class Diff(Step):
                 entry.commit += commits_before
             commits_before = source.parsed.entries[-1].commit + 1
             with _blamed_on(source.file):
-                self._parts.extend(self._parts_of(source))
+                for part in self._parts_of(source):
+                    self._add(part)
 
     def parts(self) -> list[Part]:
         return self._parts
+
+    def _add(self, part: Part) -> None:
+        if isinstance(part.step, Remove):
+            first = next((other.step for other in self._parts if other.path == part.path), None)
+            part = part._replace(step=replace(part.step, is_temporary=isinstance(first, Create | Arrive)))
+        self._parts.append(part)
 
     def _open(self, file: Attachment) -> _Source:
         with _blamed_on(file):

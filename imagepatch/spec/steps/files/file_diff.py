@@ -204,6 +204,11 @@ class Create(FileDiff):
 class Remove(FileDiff):
     kind: ClassVar[str] = "diff: remove"
 
+    is_temporary: bool = field(default=False, compare=False)  # the same step has made the file
+
+    def is_in_place(self, file: File, context: Context) -> bool:
+        return file.data is None
+
     def _changed(self, file: File, context: Context) -> File:
         old = self.undo(file, context).data or b""
         if file.data is not None and not are_same_lines(split_lines(file.data), split_lines(old)):
@@ -216,7 +221,7 @@ class Remove(FileDiff):
         return MISSING
 
     def weigh(self, file: File, context: Context) -> None:
-        if file.data is None:
+        if file.data is None and not self.is_temporary:
             missing = self._missing(context)
             found = f"{missing.found}, and nothing shows that this patch has deleted it"
             context.object_to(Absent(missing.expected, found, fix=missing.fix, key=missing.key, code="unproven"))

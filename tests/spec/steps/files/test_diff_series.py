@@ -51,6 +51,13 @@ def test_a_series_that_gains_and_loses_diffs(project):
     assert project.revert().ok and contents(project.tree)["pkg/a.txt"] == b"1\n"
 
 
+def test_a_file_that_is_edited_and_deleted_or_made_and_deleted(project):
+    project.write({"pkg/a.txt": "1\n"})
+    deletions = "".join(f"--- a/pkg/{name}.txt\n+++ /dev/null\n@@ -1 +0,0 @@\n-2\n" for name in "ab")
+    use_series(project, [edit(1, 2), "--- /dev/null\n+++ b/pkg/b.txt\n@@ -0,0 +1 @@\n+2\n", deletions])
+    assert project.settles(needs_record=True) == {"pkg/__init__.py": b""}
+
+
 def test_upstream_may_have_one_diff_of_a_series(project):
     project.write({"pkg/a.txt": "2\n", "pkg/b.txt": "1\n"})
     use_series(project, [edit(1, 2), edit(1, 2, "pkg/b.txt"), edit(1, 2, "tests/t.txt")], ", exclude: tests")
