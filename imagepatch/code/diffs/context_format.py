@@ -93,7 +93,7 @@ def _interleaved(reader: Reader, old: _Marked, new: _Marked) -> _Marked:
     """As a unified diff has them."""
     context = _context(old)
     old_runs, new_runs = _between_context(old), _between_context(new)
-    if context != _context(new) or list(map(_has_changed, old_runs)) != list(map(_has_changed, new_runs)):
+    if context != _context(new) or not all(map(_agree, old_runs, new_runs)):
         raise reader.error("a hunk whose two halves don't agree")
     lines: _Marked = []
     for number, (removed, added) in enumerate(zip(old_runs, new_runs, strict=True)):
@@ -114,5 +114,7 @@ def _between_context(side: _Marked) -> list[_Marked]:
     return runs
 
 
-def _has_changed(run: _Marked) -> bool:
-    return any(mark == CHANGED for mark, _ in run)
+def _agree(removed: _Marked, added: _Marked) -> bool:
+    """If one line of a change has a `!`, all have, and they are on both sides."""
+    marks = {mark for mark, _ in (*removed, *added)}
+    return CHANGED not in marks or (marks == {CHANGED} and bool(removed and added))

@@ -65,8 +65,10 @@ def _certain_fit(search: Search, number: int) -> _Fit | None:
     fit = min(fits, key=lambda fit: (len(fit.stale), abs(len(fit.fresh) - len(fit.stale))))
     site = Site(fit.start, fit.start + len(fit.hunk_from(hunk).old), applied=False, offset=fit.start - hunk.old_start)
     stale = [hunk.lines[index][1] for index in fit.stale]
-    is_other_code = opened_scopes(stale) != opened_scopes(fit.fresh) or namesake(search, number, site, []) is not None
-    if is_other_code or not _is_told_apart(lines, hunk, fit, site) or _may_be_upstream(lines, hunk, site):
+    is_in_its_scope = search.is_in_scope(number, site) and namesake(search, number, site, []) is None
+    if not is_in_its_scope or opened_scopes(stale) != opened_scopes(fit.fresh):
+        return None
+    if not _is_told_apart(lines, hunk, fit, site) or _may_be_upstream(lines, hunk, site):
         return None
     return fit
 

@@ -55,6 +55,13 @@ def test_another_function_with_the_same_body_is_no_place(head):
     assert refreshed(lines(f"{head.format('f').replace('x', 'y')} b c old d e"), hunks, ())
 
 
+def test_a_place_under_another_heading_is_not_certain():
+    hunks = hunks_between(lines("class_A: #a #b #c #d _old #e f=1"), lines("class_A: #a #b #c #d _NEW #e f=1"))
+    hunks = [hunks[0]._replace(lines=((b" ", b"g=1\n"), *hunks[0].lines[1:]))]
+    assert refreshed(lines("class_A: #a g=1 #c #d _old #X f=1"), hunks, ())
+    assert refreshed(lines("class_A: _pass class_B: #a g=1 #c #d _old #X f=1"), hunks, ()) is None
+
+
 @pytest.mark.parametrize(("tool", "reverse"), [("diff -rc", False), ("git diff --no-index --no-prefix", True)])
 def test_check_fix_rewrites_the_diff(project, tool, reverse):
     names = [f"pkg/{number}.txt" for number in range(5)]
