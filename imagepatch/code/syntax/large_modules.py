@@ -68,13 +68,13 @@ def _move_and_shrink(piece: ast.Module, lines_above: int) -> None:
     for node in ast.walk(piece):
         if not hasattr(node, "lineno"):
             continue
-        holder = _holder_for(type(node))()
+        holder = _holder_for(type(node).__name__)()
         for name, value in vars(node).items():
             setattr(holder, name, moved(value) if name in ("lineno", "end_lineno") else value)
         node.__dict__ = vars(holder)
 
 
 @functools.cache
-def _holder_for(kind: type) -> type:
+def _holder_for(kind: str) -> type:
     """The instances of a plain class share the keys of their dictionaries."""
-    return type(kind.__name__, (), {})
+    return type(kind, (), {})

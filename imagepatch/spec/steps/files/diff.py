@@ -49,7 +49,9 @@ class Diff(Step):
                 raise Invalid("has no file that is wanted", hint, key="include" if self.include else "exclude")
         idle = [glob for glob in self.include if not any(_fits(each, [glob]) for each in names)]
         commits_before = 0
-        for source in reversed(sources) if self.reverse else sources:
+        if self.reverse:
+            sources.reverse()
+        for source in sources:
             source.parsed.gaps.extend(f"has no file that fits `{glob}`, of `include`" for glob in idle)
             for entry in source.parsed.entries:
                 entry.commit += commits_before
@@ -82,7 +84,9 @@ class Diff(Step):
         compared = tuple(_compared_folders(wanted)) if is_strip_a_guess else ()
         # Within one commit, a copy starts from the file as it was.
         wanted.sort(key=lambda entry: (entry.commit, not entry.is_copy))
-        for entry in map(_reversed, reversed(wanted)) if self.reverse else wanted:
+        if self.reverse:
+            wanted = [_reversed(entry) for entry in reversed(wanted)]
+        for entry in wanted:
             if entry.refusal:
                 raise entry.refusal
             readings = _readings(entry, source.strip, is_strip_a_guess=is_strip_a_guess)
