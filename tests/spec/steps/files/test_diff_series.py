@@ -33,6 +33,7 @@ def test_later_diffs_build_on_earlier_ones(project):
     mails, wanted = git_diff(project, *commits, command=("format-patch", "-M"))
     use_series(project, [mail[mail.index(b"diff --git") :] for mail in mails.split(b"\nSubject: ")[1:]])
     assert project.settles() == wanted
+    (project.tree / "pkg/a.txt").unlink()  # `settles` has reverted, and then only written files
     use_series(project, [], ", reverse: true")
     assert states(project.apply()) == ["applied"]
     assert contents(project.tree) == before
