@@ -29,7 +29,7 @@ class Kind(NamedTuple):
 
     convert: Callable[..., Any]
     schema: Mapping[str, Any]
-    shape: Literal["one", "python", "list", "table", "record", "attachment", "large attachment"] = "one"
+    shape: Literal["one", "python", "list", "table", "record", "attachment", "attachments", "large attachment"] = "one"
 
     def listed(self) -> "Kind":
         return self._replace(shape="list")
@@ -156,3 +156,4 @@ MODULES = Kind(_module, {"type": "string"}, "list")
 PATHS = Kind(_path, {"type": "string"}, "list")
 ATTACHMENT = Kind(str, {"type": "string"}, "attachment")
 LARGE_ATTACHMENT = Kind(str, {"type": "string"}, "large attachment")
+ATTACHMENTS = ATTACHMENT._replace(shape="attachments")  # one, or a list of those that a glob matches

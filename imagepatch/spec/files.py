@@ -1,6 +1,7 @@
 """The files that a spec is read from, which a build must take along."""
 
 import errno
+import glob
 import os
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -36,6 +37,7 @@ class SpecFiles:
         self.large: dict[str, str] = {}  # the hashes of those that are never held in memory
         self._drafts = drafts or {}
         self.read: list[str] = []
+        self.globbed: list[str] = []  # the folders that globs start from
         self.has_absolute = False
         self._moved = moved
 
@@ -52,6 +54,12 @@ class SpecFiles:
             raise OSError(errno.EINVAL, "Not a regular file")
         self.large[os.path.normpath(path)] = known or digest_of_chunks(chunks_of_file(path)).sha256
         return self.large[os.path.normpath(path)]
+
+    def matching(self, pattern: str, folder: str) -> list[str]:
+        """The files that a glob matches from the folder, in the order of their names. An empty draft is deleted."""
+        names = glob.glob(self.current_name(pattern), root_dir=folder or None, recursive=True)
+        paths = {name: os.path.realpath(os.path.join(folder, name)) for name in sorted(names)}
+        return [name for name, path in paths.items() if not os.path.isdir(path) and self._drafts.get(path) != b""]
 
     def is_draft(self, path: str) -> bool:
         return bool(self._drafts) and os.path.realpath(path) in self._drafts

@@ -55,6 +55,7 @@ def load(
         large_files=loader.files.large,
         pythons=tuple(loader.pythons),
         names=tuple(loader.names),
+        globbed_folders=tuple(sorted(set(loader.files.globbed))),
         has_absolute_files=loader.files.has_absolute,
     )
 

@@ -1,5 +1,6 @@
 """Rebases a `diff` step, and rewrites those of its entries that have to change."""
 
+import itertools
 import os
 import posixpath
 from collections.abc import Iterator, Sequence
@@ -16,18 +17,24 @@ from imagepatch.plan.edit.file_steps import Placed
 
 
 def rebase_diff(state: RebaseState, parts: list[Placed]) -> None:
-    entries = entries_of(state.patch, parts)
-    source = entries[0].part.source
-    text = DiffText(source.data)
-    for commit in _commits(entries):
-        _rebase_commit(state, commit, text)
-    path = os.path.join(os.path.dirname(state.patch.origin.file), source.name)
-    if text.is_spent(text.entries):
-        state.emptied_diffs.add(path)
-    if text.is_spent(entry.part.line for entry in entries):
+    """With a glob, the step has several diffs. It goes only if nothing is left of any."""
+    folder = os.path.dirname(state.patch.origin.file)
+    rewritten, is_spent = {}, True
+    for source, group in itertools.groupby(entries_of(state.patch, parts), lambda entry: entry.part.source):
+        entries, path = list(group), os.path.join(folder, source.name)
+        text = DiffText(source.data, is_reversed=entries[0].part.is_reversed)
+        for commit in _commits(entries):
+            _rebase_commit(state, commit, text)
+        is_spent = is_spent and text.is_spent(entry.part.line for entry in entries)
+        if text.is_spent(text.entries):
+            state.emptied_diffs.add(path)
+            rewritten[path] = b""  # which a glob passes over
+        elif text.data() != source.data:
+            rewritten[path] = text.data()
+    if is_spent:
         state.steps[parts[0].entry] = []
-    elif text.data() != source.data:
-        state.files[path] = text.data()
+    else:
+        state.files.update(rewritten)
 
 
 def _commits(entries: Sequence[DiffEntry]) -> Iterator[list[DiffEntry]]:

@@ -70,7 +70,7 @@ def entries_of(patch: Patch, parts: list[Placed]) -> list[DiffEntry]:
     entries: list[DiffEntry] = []
     for placed in parts:
         assert isinstance(placed.step, FileDiff)
-        if entries and entries[-1].part.line == placed.step.line:
+        if entries and (entries[-1].part.source, entries[-1].part.line) == (placed.step.source, placed.step.line):
             entries[-1].steps.append(placed)
         else:
             entries.append(DiffEntry(patch.id, [placed], placed.step))

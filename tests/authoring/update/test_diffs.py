@@ -157,3 +157,34 @@ def test_neither_version_is_written_to(upgrade):
     before = contents(upgrade.tree), contents(upgrade.new)
     upgrade.update()
     assert (contents(upgrade.tree), contents(upgrade.new)) == before
+
+
+def unified(before, after, old=f"a/{MODULE}", new=f"b/{MODULE}", form=difflib.unified_diff):
+    return "".join(form(before.splitlines(True), after.splitlines(True), old, new))
+
+
+def test_each_diff_of_a_glob_is_rewritten_or_deleted(upgrade):
+    upgrade.versions(numbered(), numbered(v4=-4, v20="200  # taken"))
+    texts = [numbered(), numbered(v5=50), numbered(v5=50, v20=200), numbered(v5=51, v20=200)]
+    write_files(upgrade.folder, {f"p/{number}.patch": unified(*texts[number : number + 2]) for number in range(3)})
+    upgrade.spec(patch("- diff: {path: p/*.patch}", target=""))
+    assert upgrade.update().ok
+    assert sorted(contents(upgrade.folder / "p")) == ["0.patch", "2.patch"]
+    assert upgrade.patched() == {MODULE: numbered(v4=-4, v5=51, v20="200  # taken")}
+
+
+@pytest.mark.parametrize(
+    ("diff", "fields"),
+    [
+        (unified(numbered(v5=50), numbered()), ", reverse: true"),
+        (unified(numbered(), numbered(v5=50), form=difflib.context_diff), ""),
+        (unified(numbered(), numbered(v5=50), MODULE, "/home/me/mod.py"), ""),
+        (unified(numbered(), numbered(v5=50), "../fork/mod.py", MODULE), ""),
+    ],
+    ids=["reversed", "context", "absolute", "outside"],
+)
+def test_other_forms_of_diff_are_rebased(upgrade, diff, fields):
+    upgrade.versions(numbered(), numbered(v4=-4))
+    use_diff(upgrade, diff, fields)
+    assert upgrade.update().ok
+    assert upgrade.patched() == {MODULE: numbered(v4=-4, v5=50)}

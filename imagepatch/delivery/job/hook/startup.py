@@ -1,6 +1,7 @@
 """Runs as `sitecustomize` in every Python of a job, so it imports next to nothing until that is needed."""
 
 import _io
+import _thread
 import io
 import marshal
 import os
@@ -24,9 +25,13 @@ class Hook:
             self.plan = marshal.load(file)
         self.file_names = set(self.plan["file_names"])
         self._patches: Any = None
+        self._loading_threads: set[int] = set()
 
     def patches(self) -> "Any":
         if self._patches is None:
+            if _thread.get_ident() in self._loading_threads:
+                raise RuntimeError("imagepatch's hook itself needs a module that is patched; use `imagepatch apply`")
+            self._loading_threads.add(_thread.get_ident())
             module = type(sys)("imagepatch_hook")
             machinery.SourceFileLoader(module.__name__, os.path.join(FOLDER, "patches.py")).exec_module(module)
             self._patches = module.Patches(self.plan, FOLDER, self.file_names)
@@ -39,9 +44,12 @@ class Hook:
 
     def patched_source(self, path: str) -> "Any":
         """None for a file that stays as it is."""
-        if os.path.basename(path) in self.file_names:
-            return self.patches().source_of(path)
-        return None
+        if os.path.basename(path) not in self.file_names:
+            return None
+        # The standard library has an __init__.py and a types.py too, and `patches` imports those.
+        if self._patches is None and os.path.realpath(path) not in self.plan["files"]:
+            return None
+        return self.patches().source_of(path)
 
 
 def serve_patched_files(hook: Hook) -> None:
