@@ -203,3 +203,11 @@ def test_other_pythons(env, project, version):
     code += f"; subprocess.run([sys.executable, '-c', {SHOW!r}], env={{'PYTHONPATH': 'tree'}})"
     python = Path(conda(f"python={version}"), "bin/python3")
     assert cli("run", "--path", "tree", "--", python, "-c", code).stdout == "A = 2\n\n2\n"
+
+
+@pytest.mark.parametrize("name", ["__init__", "operator", "functools"])
+def test_a_patched_file_may_have_the_name_of_one_in_the_standard_library(env, project, name):
+    env.write({f"pkg/{name}.py": "A = 1\n"})
+    module = f"pkg.{name}".removesuffix(".__init__")
+    project.spec(patch(SET, target=f"module: {module}"))
+    assert job(env, f"import collections, functools, {module}\nprint({module}.A)").stdout == "2\n"
