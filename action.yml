@@ -31,6 +31,9 @@ inputs:
   strict:
     description: Whether warnings fail a check, and conflicts fail an update.
     default: "false"
+  cache:
+    description: Whether to keep what was read of images between runs. By default, only a private repository does.
+    default: ""
 outputs:
   summary:
     description: For update, a Markdown file that says what was done, for the body of a pull request.
@@ -41,6 +44,13 @@ outputs:
 runs:
   using: composite
   steps:
+    # The cache holds an image's Python files, and a pull request from any fork can read a public repository's cache.
+    - if: inputs.cache == 'true' || (inputs.cache == '' && github.event.repository.private)
+      uses: actions/cache@v4
+      with:
+        path: ${{ runner.temp }}/imagepatch-cache/imagepatch/layers
+        key: imagepatch-layers-${{ github.job }}-${{ github.run_id }}
+        restore-keys: imagepatch-layers-${{ github.job }}-
     # Inputs travel as variables, so that none is ever read as shell code.
     - id: run
       shell: bash
@@ -59,7 +69,7 @@ runs:
         arguments=()
         add() { while read -r line; do [ -z "$line" ] || arguments+=("$1$line"); done <<< "$2"; }
         refuse() { echo "::error::$1"; exit 2; }
-        imagepatch() { "$RUNNER_TEMP/imagepatch/bin/imagepatch" "$@"; }
+        imagepatch() { XDG_CACHE_HOME="$RUNNER_TEMP/imagepatch-cache" "$RUNNER_TEMP/imagepatch/bin/imagepatch" "$@"; }
 
         check() {
           add --pypi= "$INPUT_PYPI"

@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,7 @@ from support.command_lines import shell_problems
 from support.downloads import conda, fetch
 from support.manual import code_blocks
 from support.project import REPOSITORY, commit_all, git, patch, run, write_files
+from support.workshop import DEMO
 
 TIMEOUT = "- set_argument: {call: wait, name: timeout, from: 30, to: 600}"
 
@@ -19,7 +21,7 @@ TIMEOUT = "- set_argument: {call: wait, name: timeout, from: 30, to: 600}"
 def action_step(folder, inputs):
     """The action's script, and the variables that a runner would give it."""
     action = yaml.safe_load((REPOSITORY / "action.yml").read_text())
-    (step,) = action["runs"]["steps"]
+    (step,) = [step for step in action["runs"]["steps"] if "run" in step]
     values = {name: value["default"] for name, value in action["inputs"].items()} | inputs
     given = {name: values[re.search(r"inputs\.(\w+)", value)[1]] for name, value in step["env"].items()}
     places = {"RUNNER_TEMP": folder, "GITHUB_OUTPUT": folder / "outputs", "GITHUB_STEP_SUMMARY": folder / "summary"}
@@ -32,6 +34,14 @@ def run_installed_action(folder, inputs, code=0):
     (folder / "imagepatch").symlink_to(Path(shutil.which("imagepatch")).parents[1])
     script = re.sub(r"^.*(-m venv|/pip).*\n", "", script, flags=re.MULTILINE)
     return run("bash", "-eo", "pipefail", "-c", script, env=variables, cwd=folder, code=code)
+
+
+def test_the_action_keeps_the_folder_that_its_layers_go_to(project, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(project.folder / "elsewhere"))
+    run(sys.executable, DEMO / "toy_image.py", "make", DEMO / "checkout", "oci:images:v1", cwd=project.folder)
+    run_installed_action(project.folder, {"spec": str(DEMO / "imagepatch.yaml"), "image": "oci:images:v1"})
+    cache_step = yaml.safe_load((REPOSITORY / "action.yml").read_text())["runs"]["steps"][0]
+    assert os.listdir(cache_step["with"]["path"].replace("${{ runner.temp }}", str(project.folder)))
 
 
 @pytest.mark.downloads

@@ -48,6 +48,11 @@ def test_a_newcomer_needs_only_the_examples_of_a_clone(tmp_path, name):
     assert follow(TEXTS[name], tmp_path) == []
 
 
+def test_the_first_upgrade_works_after_the_readme(tmp_path):
+    shutil.copytree(REPOSITORY / "examples", tmp_path / "examples")
+    assert follow(TEXTS["README.md"] + TEXTS["upgrading.md"].partition("## Read the report")[0], tmp_path) == []
+
+
 @pytest.mark.parametrize("text", readings())
 def test_the_commands_of_a_page_go_as_shown(tmp_path, monkeypatch, request, text):
     monkeypatch.setenv("DOCKER_CONFIG", str(tmp_path / "docker"))
