@@ -116,7 +116,15 @@ class Pattern:
         return sorted(ascii_words, key=lambda word: (-len(word), word))
 
     def may_be_in(self, data: bytes) -> bool:
-        return all(word.encode() in data for word in self.words) or UNKNOWN.encode() in data
+        if UNKNOWN.encode() in data:
+            return True
+        return all(word.encode() in data for word in self.words) and all(each.search(data) for each in self._attributes)
+
+    @cached_property
+    def _attributes(self) -> list[re.Pattern[bytes]]:
+        """Most modules of a large package have both words of `torch.load`, and few have `.load`."""
+        names = {node.attr for node in self.nodes() if isinstance(node, ast.Attribute)}.intersection(self.words)
+        return [re.compile(rb"\.(?:[\s\\]|#[^\r\n]*[\r\n])*%b\b" % name.encode()) for name in names]
 
     @property
     def matches_anything(self) -> bool:
