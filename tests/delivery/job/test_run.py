@@ -211,3 +211,30 @@ def test_a_patched_file_may_have_the_name_of_one_in_the_standard_library(env, pr
     module = f"pkg.{name}".removesuffix(".__init__")
     project.spec(patch(SET, target=f"module: {module}"))
     assert job(env, f"import collections, functools, {module}\nprint({module}.A)").stdout == "2\n"
+
+
+def test_a_job_that_compiles_the_package_leaves_no_patched_bytecode(env):
+    job(env, "import compileall, pkg\ncompileall.compile_dir(pkg.__path__[0], force=True)")
+    assert run(env.python, "-c", SHOW).stdout == "1\n"
+
+
+def test_threads_may_make_the_first_imports_at_once(env, project):
+    names = [f"top{number}" for number in range(6)]
+    env.write({f"{name}.py": "A = 1\n" for name in names})
+    project.spec("".join(patch(SET, id=name, target=f"module: {name}") for name in names))
+    code = f"""
+        import _thread, sys, time
+        sys.setswitchinterval(1e-6)
+        found = []
+        def load(name):
+            try:
+                found.append(__import__(name).A)
+            except Exception as error:
+                found.append(error)
+        for name in {names}:
+            _thread.start_new_thread(load, (name,))
+        while len(found) < 6:
+            time.sleep(0.01)
+        print(found)
+    """
+    assert job(env, code).stdout == "[2, 2, 2, 2, 2, 2]\n"

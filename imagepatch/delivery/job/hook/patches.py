@@ -91,7 +91,7 @@ class Patches:
         if not self._served:
             _show_in_tracebacks(self._served)
         self._served[path] = source
-        sys.modules["linecache"].cache.pop(path, None)
+        getattr(sys.modules.get("linecache"), "cache", {}).pop(path, None)  # another thread may still be importing it
         return source
 
     def own_source_of(self, path: str) -> bytes | None:

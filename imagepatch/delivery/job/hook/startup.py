@@ -34,7 +34,8 @@ class Hook:
             self._loading_threads.add(_thread.get_ident())
             module = type(sys)("imagepatch_hook")
             machinery.SourceFileLoader(module.__name__, os.path.join(FOLDER, "patches.py")).exec_module(module)
-            self._patches = module.Patches(self.plan, FOLDER, self.file_names)
+            patches = module.Patches(self.plan, FOLDER, self.file_names)
+            self._patches = self._patches or patches  # another thread may have been quicker
         return self._patches
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> "Any":
@@ -62,6 +63,8 @@ def serve_patched_files(hook: Hook) -> None:
         return get_code(self, name) if source is None else self.source_to_code(source, self.path)
 
     def patched_data(self: "Any", path: str) -> "Any":
+        if self.name == "<py_compile>":  # which would store the patched bytecode as that of the file on disk
+            return get_data(self, path)
         source = hook.patched_source(path)
         return get_data(self, path) if source is None else source
 
