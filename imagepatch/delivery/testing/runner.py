@@ -20,6 +20,14 @@ from imagepatch.targets.view import View
 
 _GPU_DEVICES = ("/dev/nvidia[0-9]*", "/dev/kfd", "/dev/dxg")
 
+_IMPORT_ALL = """import importlib
+for name in {modules!r}:
+    try:
+        importlib.import_module(name)
+    except SystemExit as error:  # with 0, it would pass for an import that has worked
+        raise ImportError(name + " exits when it is imported") from error
+"""
+
 
 def has_gpu() -> bool:
     return os.environ.get("CUDA_VISIBLE_DEVICES") not in ("", "-1") and any(map(glob.glob, _GPU_DEVICES))
@@ -75,5 +83,5 @@ class Runner:
             )
 
     def imports(self, modules: list[str], python: Python, setup: Setup) -> Run:
-        code = f"import importlib\nfor name in {modules!r}: importlib.import_module(name)"
+        code = _IMPORT_ALL.format(modules=modules)
         return self.run(PatchTest(python=code), python, setup)

@@ -75,8 +75,9 @@ def test_a_patch_that_needs_the_tested_one_stays_out(env, project, is_applied):
     assert verdicts(env) == ["proven", "proven"]
 
 
-def test_a_module_that_imported_must_still_import(env, project):
-    env.write({"pkg/mod.py": f"{SOURCE}assert A == 1\n", "pkg/never.py": "A = 1\nraise SystemExit(1)\n"})
+@pytest.mark.parametrize("check", ["assert A == 1", "if A == 2: raise SystemExit(0)"])
+def test_a_module_that_imported_must_still_import(env, project, check):
+    env.write({"pkg/mod.py": f"{SOURCE}{check}\n", "pkg/never.py": "A = 1\nraise SystemExit(1)\n"})
     project.spec(set_to_2("A"), set_to_2("B"), patch("- set_value: {name: A, to: 2}", "never", "module: pkg.never"))
     assert verdicts(env, code=1) == ["broken", "untested", "untested"]
 
