@@ -1,4 +1,4 @@
-"""Writes specs for the user: `capture` from edited code, and `update` for a new version.
+"""Writes specs for the user: `capture` from edited code, `backport` from a commit, and `update` for a new version.
 
-Others may use `capture.run`, `update.run`, `update.fix` and their results. It writes only specs and their diffs.
+Others may use the `run` of each, `update.fix` and their results. It writes only specs and their diffs.
 """

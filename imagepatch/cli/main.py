@@ -37,6 +37,7 @@ _JOBS = {
         "test": "Run each patch's test, without the patch and with it.",
         "check": "Say whether the patches would apply to a version.",
         "update": "Rewrite a spec so that it applies to a new version.",
+        "backport": "Carry an upstream commit to the version that you run.",
     },
     "Find out why a job fails": {
         "explain": "Name the likely causes of the errors in a log.",

@@ -1,8 +1,11 @@
 """`imagepatch update`."""
 
+from collections.abc import Callable
+
 import click
 
 from imagepatch.authoring.update import run
+from imagepatch.authoring.update.result import Update
 from imagepatch.authoring.update.versions import FORMS, reference_for
 from imagepatch.cli.options import assignments, format_option, image_python_option, set_option, specs_argument
 from imagepatch.core.errors import UsageError
@@ -12,7 +15,26 @@ from imagepatch.report.progress import ShownProgress
 from imagepatch.spec.load import load
 from imagepatch.targets.reference import Access, Reference
 
-_RENDERERS = {"text": report.as_text, "json": report.as_json, "markdown": report.as_markdown}
+RENDERERS = {"text": report.as_text, "json": report.as_json, "markdown": report.as_markdown}
+
+
+def version_options(command: Callable[..., None]) -> Callable[..., None]:
+    """How a commit or an image is read."""
+    path = click.option(
+        "--path", "paths", metavar="DIR", multiple=True, help="An import root in a commit or image. Repeatable."
+    )
+    platform = click.option("--platform", metavar="OS/ARCH", help="The platform of an image to look at.")
+    insecure = click.option(
+        "--insecure", is_flag=True, help="Allow plain HTTP and unknown certificates for a registry."
+    )
+    return path(platform(insecure(command)))
+
+
+def image_reference(
+    pythons: tuple[str, ...], paths: tuple[str, ...], platform: str | None, insecure: bool
+) -> Reference:
+    access = Access((platform,) if platform else (), insecure, ShownProgress())
+    return Reference("image", "", pythons=pythons, paths=paths, access=access)
 
 
 @click.command("update")
@@ -24,10 +46,8 @@ _RENDERERS = {"text": report.as_text, "json": report.as_json, "markdown": report
 @click.option("--test", "runs_tests", is_flag=True, help="Run the patches' tests on the new version.")
 @set_option
 @image_python_option
-@click.option("--path", "paths", metavar="DIR", multiple=True, help="An import root in a commit or image. Repeatable.")
-@click.option("--platform", metavar="OS/ARCH", help="The platform of an image to look at.")
-@click.option("--insecure", is_flag=True, help="Allow plain HTTP and unknown certificates for a registry.")
-@format_option(*_RENDERERS)
+@version_options
+@format_option(*RENDERERS)
 def command(
     sources: tuple[str, ...],
     old: str | None,
@@ -50,8 +70,7 @@ def command(
     Example:
       imagepatch update --from sglang==0.5.6 --to sglang==0.5.7
     """
-    access = Access((platform,) if platform else (), insecure, ShownProgress())
-    image = Reference("image", "", pythons=pythons, paths=paths, access=access)
+    image = image_reference(pythons, paths, platform, insecure)
     if resume:
         update = run.resume(sources, reference_for("--to", new, image) if new else None, dry_run=dry_run)
     elif not old or not new:
@@ -64,9 +83,13 @@ def command(
     if runs_tests:
         from imagepatch.authoring.update.testing import with_tests
 
-        update = with_tests(update, pythons[0] if pythons else "", access.progress, is_written=not dry_run)
+        update = with_tests(update, pythons[0] if pythons else "", image.access.progress, is_written=not dry_run)
+    report_and_exit(update, format_, dry_run=dry_run)
+
+
+def report_and_exit(update: Update, format_: str, *, dry_run: bool) -> None:
     if dry_run:
         for line in diff_lines(update.changes):
             click.echo(line, err=format_ != "text")
-    click.echo(_RENDERERS[format_](update, dry_run=dry_run))
+    click.echo(RENDERERS[format_](update, dry_run=dry_run))
     raise SystemExit(0 if update.ok else 1)

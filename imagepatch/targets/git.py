@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import subprocess
 import tempfile
 from collections.abc import Iterator
@@ -13,7 +14,7 @@ from imagepatch.core.trees.tree import Tree
 from imagepatch.targets.reference import Reference
 from imagepatch.targets.view import View
 
-_SOURCE_FOLDERS = ("src", "python", "lib")
+SOURCE_FOLDERS = ("src", "python", "lib")
 _RUN_NOTHING = ("--no-optional-locks", "-c", "protocol.ext.allow=never", "-c", "core.fsmonitor=")
 # In a git hook, these would point at the repository that is being committed to.
 _HOOK_VARIABLES = ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "GIT_PREFIX")
@@ -37,19 +38,25 @@ def git(repository: str, *arguments: str) -> bytes:
         raise MachineError("there is no `git` command on PATH", "install git") from None
     if not done.returncode:
         return done.stdout
-    said = done.stderr.decode(errors="replace").strip().partition("\n")[0].removeprefix("fatal: ")
+    said = without_credentials(done.stderr.decode(errors="replace").strip().partition("\n")[0].removeprefix("fatal: "))
     is_wrong_ref = "remote ref" in said or "not our ref" in said
     if arguments[0] == "fetch" and not is_wrong_ref:
         hint = "check the address, the network and your credentials"
-        raise MachineError(f"git can't fetch {arguments[-2]}: {said}", hint)
+        address = arguments[arguments.index("--end-of-options") + 1]
+        raise MachineError(f"git can't fetch {without_credentials(address)}: {said}", hint)
     hint = "check the repository and the ref; a remote commit needs its full hash"
     raise UsageError(f"git {arguments[0]} {arguments[-1]}: {said}", hint)
+
+
+def without_credentials(text: str) -> str:
+    """Each URL in it loses its user, its password and its query, any of which may be a token."""
+    return re.sub(r"(://)(?:[^/\s]*@)?([^\s?']*)(?:\?[^\s']*)?", r"\1\2", text)
 
 
 def import_roots(tree: Tree, checkout: str = "/") -> list[str]:
     """A checkout's top, and the folders in which projects usually keep their packages."""
     roots = [checkout]
-    for name in _SOURCE_FOLDERS:
+    for name in SOURCE_FOLDERS:
         folder = f"{checkout.rstrip('/')}/{name}"
         if tree.is_dir(folder) and not tree.exists(f"{folder}/__init__.py"):
             roots.append(folder)
@@ -81,19 +88,20 @@ def open_commit(repository: str, ref: str) -> Iterator[ListedTree]:
         yield ListedTree(modes, content)
 
 
-def _repository_and_ref(given: str) -> tuple[str, str]:
-    """An address can hold an @ of its own, as in git@host:path and https://user@host/path."""
+def split_ref(given: str) -> tuple[str, str]:
+    """The ref may be missing. An address can hold an @ of its own, as in git@host:path and https://user@host/path."""
     repository, _, ref = given.rpartition("@")
     is_user_of_url = "://" in repository and repository.count("/") == 2
     if not repository or os.path.isdir(given) or ":" in ref or is_user_of_url:
-        return given, "HEAD"
+        return given, ""
     return repository, ref
 
 
 @contextlib.contextmanager
 def open_git(reference: Reference) -> Iterator[View]:
     """Its name is REPO@REF: a folder or an address, and without a ref, its HEAD."""
-    repository, ref = _repository_and_ref(reference.name)
+    repository, ref = split_ref(reference.name)
+    ref = ref or "HEAD"
     project = os.path.basename(repository.rstrip("/")).removesuffix(".git")
     name = f"{project}@{ref[:_SHORT_HASH] if len(ref) == _FULL_HASH else ref}"
     with contextlib.ExitStack() as stack:

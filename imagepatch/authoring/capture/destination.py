@@ -32,16 +32,16 @@ class Destination:
 
     @classmethod
     def new(cls, path: str, patch_id: str | None, why: str | None) -> "Destination":
-        _check("id", patch_id)
-        _check("why", why)
+        check_flag("id", patch_id)
+        check_flag("why", why)
         if os.path.lexists(path):
             raise UsageError(f"{path} exists already", "add to it with --into, or name another spec with --output")
         return cls(path, patch_id, why)
 
     @classmethod
     def existing(cls, path: str, patch_id: str | None, why: str | None) -> "Destination":
-        _check("id", patch_id)
-        _check("why", why)
+        check_flag("id", patch_id)
+        check_flag("why", why)
         if not os.path.isfile(path):
             raise UsageError(f"--into {path} is not a file", "name a spec, or write a new one with --output")
         destination = cls(path, patch_id, why, Draft.of(load([path], {})))
@@ -138,7 +138,7 @@ class Destination:
         draft.write()
 
 
-def _check(key: str, text: str | None) -> None:
+def check_flag(key: str, text: str | None) -> None:
     try:
         if text is not None:
             dict(keys_of(Patch))[key].metadata["kind"].convert(text)

@@ -32,11 +32,16 @@ class Session(NamedTuple):
     old: str  # for the report
     new: Reference
     conflicts: list[PatchConflict]
+    only: str = ""  # the id of a backport's patch
 
 
 def folder_for(sources: Sequence[str]) -> str:
     paths = [path for source in sources or [DEFAULT_SPEC] for path in find_specs(source) if not pack_name(path)]
-    return f"{os.path.splitext(os.path.abspath(paths[0] if paths else DEFAULT_SPEC))[0]}.update"
+    return folder_beside(paths[0] if paths else DEFAULT_SPEC)
+
+
+def folder_beside(spec: str) -> str:
+    return f"{os.path.splitext(os.path.abspath(spec))[0]}.update"
 
 
 def last_folder() -> str:
@@ -45,7 +50,7 @@ def last_folder() -> str:
         folder = _pointer().read_text(errors="surrogateescape")
         if Path(folder, _SESSION).exists():
             return folder
-    return os.path.abspath(f"{os.path.splitext(DEFAULT_SPEC)[0]}.update")
+    return folder_beside(DEFAULT_SPEC)
 
 
 def _pointer() -> Path:
@@ -63,7 +68,7 @@ def read_session(folder: str) -> Session | None:
         new = Reference(kind, name, tuple(pythons), tuple(paths), access=_access(stored["access"]))
         conflicts = [_read_conflict(conflict, folder) for conflict in stored["holds"]]
         sources = [_read_source(source, folder) for source in stored["sources"]]
-        return Session(sources, dict(stored["params"]), str(stored["old"]), new, conflicts)
+        return Session(sources, dict(stored["params"]), str(stored["old"]), new, conflicts, str(stored.get("only", "")))
     except (ValueError, TypeError, KeyError, AttributeError):
         hint = f"move {folder} away, with any edits in it, and run the update again"
         raise UsageError(f"{path} is damaged", hint) from None
@@ -160,6 +165,7 @@ def _dumped(session: Session, folder: str) -> bytes:
         "sources": [_dumped_source(source, folder) for source in session.sources],
         "params": session.params,
         "old": session.old,
+        "only": session.only,
         "new": [new.kind, new.name, new.pythons, new.paths],
         "access": {"platforms": new.access.platforms, "insecure": new.access.insecure},
         "holds": [_dumped_conflict(conflict, folder) for conflict in session.conflicts],

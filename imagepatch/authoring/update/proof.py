@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from imagepatch.authoring.update.rebase_state import Contribution, Fault, RebaseState, is_resolution
 from imagepatch.code.align.outline import Text
 from imagepatch.code.merge.calls import Calls
+from imagepatch.code.merge.missing_names import attributes_gained, defines, missing_names
 from imagepatch.code.merge.unused_edits import unused_now
 from imagepatch.core.drift import Drift
 from imagepatch.core.results import Result
@@ -51,6 +52,27 @@ def ineffective_edits(states: Sequence[RebaseState]) -> Faults:
                 faults.update(
                     _blamed([state], change.path, None, f"nothing uses {name} any more, so the edit does nothing")
                 )
+    return faults
+
+
+def lost_attributes(states: Sequence[RebaseState]) -> Faults:
+    """Attributes that an edit reads, that the old version had, and that nothing in the new one provides."""
+    faults: Faults = {}
+    for state in states:
+        old, new = state.inputs.old, state.inputs.new
+        old_root = old.root_of(state.patch)
+        if old_root is None or state.inputs.earlier or "missing-attribute" in state.patch.accept:
+            continue
+        for change in _net_changes(state):
+            root, path = state.applier.split(change.path)
+            gained = (
+                attributes_gained(change.before.data or b"", change.after.data or b"") if path.endswith(".py") else []
+            )
+            for name in missing_names(gained, path, old.version.pristine(old_root), new.pristine(root)):
+                is_patched_in = any(defines(each.after.data or b"", name) for each in new.overlay.changes())
+                if not is_patched_in and not any(conflict.mentions(name) for conflict in state.conflicts):
+                    reason = f"the patch reads the attribute {name}, which nothing in this version provides"
+                    faults.update(_blamed([state], change.path, None, reason))
     return faults
 
 

@@ -30,7 +30,7 @@ def start(spec: Spec, old: Reference, new: Reference, *, dry_run: bool) -> Updat
         old_view, new_view = (stack.enter_context(open_unpatched(reference, spec)) for reference in (old, new))
         rebased = rebase_spec(draft, old_view, new_view)
     session = Session(spec.sources, dict(spec.params), old_view.name, new, rebased.conflicts)
-    return _finish(rebased, session, folder, conflicts, dry_run=dry_run)
+    return finish(rebased, session, folder, conflicts, dry_run=dry_run)
 
 
 def resume(sources: Sequence[str], new: Reference | None = None, *, dry_run: bool) -> Update:
@@ -46,11 +46,11 @@ def resume(sources: Sequence[str], new: Reference | None = None, *, dry_run: boo
     draft = Draft.of(load(session.sources, session.params))
     with open_unpatched(session.new, draft.spec) as view:
         conflict_folder.adopt_added_files(session.conflicts, view.tree)
-        rebased = rebase_spec(draft, view, view, session.conflicts)
-    return _finish(rebased, session._replace(conflicts=rebased.conflicts), folder, session.conflicts, dry_run=dry_run)
+        rebased = rebase_spec(draft, view, view, session.conflicts, only=session.only)
+    return finish(rebased, session._replace(conflicts=rebased.conflicts), folder, session.conflicts, dry_run=dry_run)
 
 
-def _finish(
+def finish(
     rebased: RebasedSpec, session: Session, folder: str, earlier: Sequence[PatchConflict], *, dry_run: bool
 ) -> Update:
     still_open = {copy.file for conflict in session.conflicts for copy in conflict.copies}
@@ -68,7 +68,7 @@ def _finish(
     return Update(
         old=session.old,
         new=rebased.proof.target,
-        patches=tuple(patch_updates(rebased)),
+        patches=tuple(patch_updates(rebased, session.only)),
         goals=rebased.proof.goals,
         changes=tuple(changes),
         notes=(*rebased.proof.notes, *([] if dry_run else notes)),

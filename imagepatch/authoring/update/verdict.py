@@ -11,10 +11,13 @@ from imagepatch.core.results import PatchResult
 from imagepatch.spec.model import Patch
 
 
-def patch_updates(rebased: RebasedSpec) -> Iterator[PatchUpdate]:
+def patch_updates(rebased: RebasedSpec, only: str) -> Iterator[PatchUpdate]:
+    """With `only`, the other patches are named just if they no longer apply."""
     planned = {result.id: result for result in rebased.proof.patches}
     for patch in rebased.draft.original.patches:
-        yield _patch_update(rebased, patch, planned.get(patch.id))
+        update = _patch_update(rebased, patch, planned.get(patch.id))
+        if only in ("", patch.id) or update.state == "conflict":
+            yield update
 
 
 def _patch_update(rebased: RebasedSpec, patch: Patch, planned: PatchResult | None) -> PatchUpdate:
