@@ -15,6 +15,7 @@ pytest_plugins = [
     "support.registries",
     "support.roots",
     "support.upgrades",
+    "support.backports",
 ]
 
 settings.register_profile(

@@ -55,4 +55,5 @@ def command(
         params=assignments("--set", params),
         dry_run=dry_run,
     )
-    report_and_exit(backport(request), format_, dry_run=dry_run)
+    update = backport(request)
+    report_and_exit(update, format_, dry_run=dry_run or not update.changes)

@@ -9,6 +9,7 @@ from imagepatch.report.markdown import escaped, table_row
 from imagepatch.report.text import detail, goal_lines, patch_lines, printable, short_path, state_column
 
 _COLOURS = {"updated": "green", "dropped": "magenta", "conflict": "red"}
+_WOULD = {"wrote": "would write", "removed": "would remove"}
 
 
 def as_text(update: Update, *, dry_run: bool) -> str:
@@ -92,7 +93,7 @@ def as_markdown(update: Update, *, dry_run: bool) -> str:
             lines += [_list_item(finding) for finding in sorted(patch.findings, key=_needs_no_person)]
     remarks = [f"unmet: {goal.message}" for goal in update.goals if not goal.ok] + list(update.notes)
     remarks += [f"{each.id} is {each.verdict}; {each.message} {each.output}" for each in update.tests if each.message]
-    remarks += [f"would have {verb} {path}" if dry_run else f"{verb} {path}" for verb, path in _files(update)]
+    remarks += [f"{_WOULD[verb] if dry_run else verb} {path}" for verb, path in _files(update)]
     if remarks:
         lines += ["", *(f"- {escaped(remark)}" for remark in remarks)]
     return printable("\n".join(lines))

@@ -89,7 +89,7 @@ def _local(folder: str) -> Repository:
         own = os.fsdecode(git(folder, "rev-parse", "--absolute-git-dir")).rstrip("\n")
     except UsageError as error:
         raise UsageError(f"{folder} is not a git repository ({error.message})", "name a clone, or its URL") from None
-    return Repository(own, os.path.basename(os.path.abspath(folder)).removesuffix(".git"))
+    return Repository(own, os.path.basename(own.partition("/.git/")[0].removesuffix("/.git")).removesuffix(".git"))
 
 
 def _resolve(repository: Repository, ref: str) -> Commits:

@@ -3,22 +3,27 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from functools import cached_property
 
+from imagepatch.authoring.backport.change import Change
 from imagepatch.code.environments.modules import Modules
 from imagepatch.core.trees.tree import Tree
 from imagepatch.targets.git import SOURCE_FOLDERS
+from imagepatch.targets.view import View
 
-_TESTS_OR_DOCS = re.compile(r"(unit_?|e2e_)?test(s|ing|suite)?|docs?|examples?|bench(marks?)?|\..*")
+_TESTS_OR_DOCS = re.compile(
+    r"(?i)(unit_?|e2e_)?test(s|ing|suite)?|docs?|examples?|bench(marks?)?|release_?notes|change(s|logs?)|news|\..*"
+)
 _BUILD_SCRIPTS = ("setup.py", "conftest.py", "noxfile.py", "versioneer.py")
 
 
 class Layout:
     """`paths` are all of the repository's, before and after the change. An installed path starts at an import root."""
 
-    def __init__(self, paths: Iterable[str], modules: Modules) -> None:
-        self._paths, self._modules = set(paths), modules
+    def __init__(self, paths: Set[str], modules: Modules) -> None:
+        self._paths, self._modules = paths, modules
+        self.target = modules.tree
         self._tops = {name for root in modules.roots for name in modules.tree.names(root)}
         # From a folder or a module of the repository, to its installed path.
         self.places: dict[str, str] = {place: posixpath.basename(place) for place in self._packages()}
@@ -30,6 +35,11 @@ class Layout:
             place = posixpath.dirname(place)
         return place and self.places[place] + path.removeprefix(place)
 
+    @property
+    def origins(self) -> dict[str, str]:
+        """The repository's path for each installed one."""
+        return {installed: path for path in sorted(self._paths) if (installed := self.installed(path))}
+
     def root_of(self, installed: str) -> str:
         return self._modules.root_for([installed]) or self._modules.environment.home
 
@@ -40,14 +50,14 @@ class Layout:
         """Whether it lies among the repository's tests, docs or examples, outside of the packages."""
         return not self.installed(path) and any(map(_TESTS_OR_DOCS.fullmatch, path.split("/")[:-1]))
 
-    def is_in_missing_portion(self, path: str) -> bool:
+    def is_in_missing_portion(self, path: str, before: Tree) -> bool:
         """Whether it is for another distribution that shares a namespace with the target's, as `google.*` do."""
         folders = self.installed(path).split("/")[:-1]
         prefix = path.removesuffix(self.installed(path))
         for length in range(1, len(folders) + 1):
             package = "/".join(folders[:length])
             if f"{prefix}{package}/__init__.py" in self._paths:
-                return not self._modules.tree.is_dir(self.in_target(package))
+                return before.is_dir(f"/{prefix}{package}") and not self.target.is_dir(self.in_target(package))
         return False
 
     def files_of(self, package: str) -> list[str]:
@@ -57,7 +67,7 @@ class Layout:
     @cached_property
     def _target_files(self) -> dict[str, list[str]]:
         packages = {installed.partition("/")[0] for installed in self.places.values()}
-        return {name: list(_walk(self._modules.tree, self.root_of(f"{name}/__init__.py"), name)) for name in packages}
+        return {name: list(_walk(self.target, self.root_of(f"{name}/__init__.py"), name)) for name in packages}
 
     def follow_copied_folder(self, path: str) -> None:
         """A build may copy a folder into a package, such as `csrc` to `pkg/data/csrc`."""
@@ -95,7 +105,7 @@ class Layout:
             parts = path.split("/")
             for start in self._starts(parts) if path.endswith(".py") else ():
                 installed = "/".join(parts[start:])
-                if any(self._modules.tree.is_file(f"{root.rstrip('/')}/{installed}") for root in self._modules.roots):
+                if any(self.target.is_file(f"{root.rstrip('/')}/{installed}") for root in self._modules.roots):
                     shared["/".join(parts[: start + 1])].add(installed)
         return shared
 
@@ -109,6 +119,12 @@ class Layout:
                 yield index
             if f"{folder}/__init__.py" in self._paths and name not in SOURCE_FOLDERS:
                 return
+
+
+def layout_of(change: Change, target: View) -> Layout:
+    """In the environment that has the most of the changed files."""
+    layouts = [Layout(change.paths, Modules(target.tree, environment)) for environment in target.environments]
+    return max(layouts, key=lambda layout: sum(bool(layout.installed(file.path)) for file in change.files))
 
 
 def _is_usual(place: str) -> bool:

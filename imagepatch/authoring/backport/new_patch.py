@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from imagepatch.authoring.backport.changed_files import ChangedFile, Sides
+from imagepatch.authoring.backport.change import Change, ChangedFile
 from imagepatch.authoring.backport.layout import Layout
 from imagepatch.authoring.capture.forms import mode_of
 from imagepatch.authoring.draft import Draft
@@ -14,7 +14,6 @@ from imagepatch.code.diffs.write import git_diff, git_rename, quoted
 from imagepatch.core.errors import UsageError
 from imagepatch.core.text import decode, encode_like
 from imagepatch.core.trees.file import File, read_file
-from imagepatch.core.trees.tree import Tree
 from imagepatch.spec.dump import as_yaml
 from imagepatch.spec.editing import NotEditable, SpecText
 
@@ -27,13 +26,13 @@ class NewPatch:
         self.steps: list[object] = []
         self._attachments: dict[str, bytes] = {}  # by their paths
 
-    def add_files(self, files: Sequence[ChangedFile], sides: Sides, layout: Layout, target: Tree) -> None:
+    def add_files(self, files: Sequence[ChangedFile], change: Change, layout: Layout) -> None:
         diffs: dict[str, bytes] = defaultdict(bytes)  # a diff's paths start at one import root
         for file in files:
-            old, new = sides.of(file)
+            old, new = change.sides_of(file)
             path = layout.installed(file.path)
-            if sides.is_binary(file):
-                self._add_binary(path, old, new, read_file(target, layout.in_target(path)))
+            if change.is_binary(file):
+                self._add_binary(path, old, new, read_file(layout.target, layout.in_target(path)))
             elif file.is_renamed:
                 diffs[layout.root_of(path)] += _rename(layout.installed(file.old_path), path, old, new)
             else:
@@ -49,7 +48,7 @@ class NewPatch:
             raise UsageError(f"the change can't be carried: it {problem} the binary file {path}", hint)
         source = self._attach(f"-{os.path.basename(path)}", new.data)
         self.steps.append(
-            {"add_file": {"file": path, "source": source, "overwrite": bool(old.data is not None), **mode_of(new)}}
+            {"add_file": {"file": path, "source": source, "overwrite": old.data is not None, **mode_of(new)}}
         )
 
     def _attach(self, ending: str, data: bytes) -> str:

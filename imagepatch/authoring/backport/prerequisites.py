@@ -4,34 +4,40 @@ import contextlib
 import posixpath
 from collections.abc import Iterator, Sequence
 
-from imagepatch.authoring.backport.commits import Repository
+from imagepatch.authoring.backport.change import Change, ChangedFile
 from imagepatch.authoring.backport.description import one_line
+from imagepatch.authoring.backport.layout import Layout
 from imagepatch.authoring.update.patch_conflict import PatchConflict
 from imagepatch.authoring.update.result import Finding
+from imagepatch.code.align.outline import Text
 from imagepatch.code.merge.missing_names import defines, missing_names, names_gained, spells
 from imagepatch.code.merge.package_versions import Release, Upstream
 from imagepatch.core.errors import ImagepatchError
+from imagepatch.core.trees.tree import Tree
 
 _MOST_NAMES = 5  # each takes a search of the history
 
 
 class Prerequisites:
-    """`versions` are the parent commit and the target. `origins` has the repository's path for each installed one."""
+    """`parent` is the parent commit, with its files at their installed paths."""
 
-    def __init__(self, repository: Repository, parent: str, versions: Upstream, origins: dict[str, str]) -> None:
-        self._repository, self._parent, self._versions, self._origins = repository, parent, versions, origins
+    def __init__(self, change: Change, layout: Layout, parent: Tree) -> None:
+        self._change, self._layout, self._old = change, layout, Release(parent, "/")
+        self._repository = change.commits.repository
 
-    def notes(self, path: str, patched: bytes, conflicts: Sequence[PatchConflict]) -> Iterator[Finding]:
-        """For a file that the change would make `patched`."""
-        old, new = self._versions
+    def notes(self, file: ChangedFile, conflicts: Sequence[PatchConflict]) -> Iterator[Finding]:
+        path = self._layout.installed(file.path)
         reasons = [each.message for conflict in conflicts for each in conflict.findings if each.file == path]
         if not reasons:
             return
-        if old.text(path) and not self._versions.home_of_file(self._versions.before(path)):
-            yield from self._note(path, posixpath.basename(path), path, "--diff-filter=A")
+        old, new = self._old, Release(self._layout.target, self._layout.root_of(path))
+        before = old.text(self._layout.installed(file.old_path))
+        if before and not Upstream(old, new).home_of_file(before):
+            yield from self._note(path, before.path, before.path, "--diff-filter=A")
             return
-        gained = names_gained(old.data(path), patched)
-        blamed = [name for name in gained if any(spells(reason.encode(errors="replace"), name) for reason in reasons)]
+        gained = names_gained(before.data if before else b"", self._change.sides_of(file)[1].data or b"")
+        said = " ".join(reasons).encode(errors="replace")
+        blamed = [name for name in dict.fromkeys([*gained, *_definitions(before)]) if spells(said, name)]
         names = dict.fromkeys([*blamed, *missing_names(gained, path, old, new)])
         homes = [(name, home) for name in names if (home := _home_of(name, path, old, new))]
         for name, home in homes[:_MOST_NAMES]:
@@ -41,14 +47,19 @@ class Prerequisites:
 
     def _note(self, path: str, name: str, home: str, *search: str) -> Iterator[Finding]:
         options = ["--follow", "--no-patch", "--no-textconv", "--no-show-signature", "--format=%H %s", *search]
-        found = ""
+        found, pathspec = "", f":(literal){self._layout.origins[home]}"
         with contextlib.suppress(ImagepatchError):  # the conflict is reported all the same
             self._repository.fetch_history()
-            found = self._repository.run("log", *options, self._parent, "--", f":(literal){self._origins[home]}")
+            found = self._repository.run("log", *options, self._change.parent, "--", pathspec)
         commit, _, subject = found.rpartition("\n")[2].partition(" ")
         if commit and self._repository.find(f"{commit}^"):  # where a shallow clone starts, everything seems new
             words = f'it needs {name}, which {commit[:12]} added ("{one_line(subject)}"); backport that commit first'
             yield Finding("note", words, path)
+
+
+def _definitions(text: Text | None) -> list[str]:
+    """The change may be to a function that the target doesn't have yet."""
+    return [each.name for each in text.top.beneath(into_definitions=True) if each.name] if text and text.is_code else []
 
 
 def _home_of(name: str, path: str, old: Release, new: Release) -> str:

@@ -1,10 +1,13 @@
-"""The files that differ between two commits."""
+"""The change to carry: the repository before and after it, and the files that differ."""
 
+import contextlib
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from imagepatch.authoring.backport.commits import Repository
+from imagepatch.authoring.backport.commits import Commits, Repository, open_commits
 from imagepatch.core.trees.file import MISSING, File, read_entry
 from imagepatch.core.trees.tree import Tree
+from imagepatch.targets.git import open_commit
 
 _NO_FILE, _SUBMODULE = "000000", "160000"
 
@@ -29,21 +32,36 @@ class ChangedFile(NamedTuple):
         return [self._replace(new_path=""), self._replace(old_path="")] if self.is_renamed else [self]
 
 
-class Sides(NamedTuple):
-    """The repository before and after the change."""
+class Change(NamedTuple):
+    """In the direction that was asked for. `parent` is the commit that it starts from."""
 
+    commits: Commits
+    parent: str
     before: Tree
     after: Tree
+    files: list[ChangedFile]
+    paths: set[str]  # of all files, before and after
 
-    def of(self, file: ChangedFile) -> tuple[File, File]:
+    def sides_of(self, file: ChangedFile) -> tuple[File, File]:
         old = read_entry(self.before, f"/{file.old_path}") if file.old_path else MISSING
         return old, read_entry(self.after, f"/{file.new_path}") if file.new_path else MISSING
 
     def is_binary(self, file: ChangedFile) -> bool:
-        return any(b"\0" in (side.data or b"") for side in self.of(file))
+        return any(b"\0" in (side.data or b"") for side in self.sides_of(file))
 
 
-def changed_files(repository: Repository, before: str, after: str) -> list[ChangedFile]:
+@contextlib.contextmanager
+def open_change(given: str, *, reverse: bool) -> Iterator[Change]:
+    with open_commits(given) as commits:
+        repository = commits.repository
+        old, new = (commits.head, commits.base) if reverse else (commits.base, commits.head)
+        files = _changed_files(repository, old, new)
+        paths = {*_paths_in(repository, old), *(file.path for file in files)}
+        with open_commit(repository.folder, old) as before, open_commit(repository.folder, new) as after:
+            yield Change(commits=commits, parent=old, before=before, after=after, files=files, paths=paths)
+
+
+def _changed_files(repository: Repository, before: str, after: str) -> list[ChangedFile]:
     """See git-diff-tree(1), "Raw output format"."""
     fields = iter(repository.run("diff-tree", "-r", "-z", "-M", "--ignore-submodules=none", before, after).split("\0"))
     files = []
@@ -61,5 +79,5 @@ def changed_files(repository: Repository, before: str, after: str) -> list[Chang
     return files
 
 
-def paths_in(repository: Repository, commit: str) -> list[str]:
+def _paths_in(repository: Repository, commit: str) -> list[str]:
     return list(filter(None, repository.run("ls-tree", "-r", "-z", "--name-only", "--full-tree", commit).split("\0")))
