@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 export PATH := $(CURDIR)/$(VENV)/bin:$(PATH)
 
-.PHONY: demo test lint bench bench-registry replay replay-update fuzz
+.PHONY: demo test lint bench bench-registry replay replay-update replay-backport fuzz
 
 demo: $(VENV)/.has-tool
 	@sh examples/demo/run.sh
@@ -27,6 +27,9 @@ replay: $(VENV)/.has-tool
 
 replay-update: $(VENV)/.has-lint
 	$(VENV)/bin/python benchmarks/replay_update.py $(ARGS)
+
+replay-backport: $(VENV)/.has-tool
+	$(VENV)/bin/python benchmarks/replay_backport.py $(ARGS)
 
 SECONDS_EACH ?= 60
 EXAMPLES ?= 1000

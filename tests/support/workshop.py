@@ -93,7 +93,22 @@ def _edits_to_capture(folder):
     _edit(site)
 
 
+def _upstream_with_a_fix(folder):
+    """A repository whose last commit changes code that has diverged from the checkout."""
+    upstream = folder / "upstream"
+    shutil.copytree(DEMO / "checkout", upstream / "python")
+    server = upstream / "python/trainer/server.py"
+    server.write_text(server.read_text().replace("8000", "9000"))
+    commit_all(upstream)
+    git(upstream, "branch", "-M", "main")
+    write_files(upstream, {"tests/test_server.py": ""})
+    server.write_text(server.read_text().replace("timeout=30", "timeout=60"))
+    git(upstream, "add", "-A")
+    git(upstream, "commit", "-q", "-m", "Wait longer for the server")
+
+
 _MAKERS = {
+    "upstream@main": _upstream_with_a_fix,
     "--root unpacked": _unpacked,
     "--root rootfs": _split_verbs,
     "trainer.sqsh": _squashfs_file,

@@ -56,7 +56,10 @@ def ineffective_edits(states: Sequence[RebaseState]) -> Faults:
 
 
 def lost_attributes(states: Sequence[RebaseState]) -> Faults:
-    """Attributes that an edit reads, that the old version had, and that nothing in the new one provides."""
+    """Attributes that an edit reads, that the old version had, and that nothing in the new one provides.
+
+    Only for upstream's own commits, which are written for its own objects. A user's patch may mean another's.
+    """
     faults: Faults = {}
     for state in states:
         old, new = state.inputs.old, state.inputs.new

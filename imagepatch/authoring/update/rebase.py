@@ -49,7 +49,7 @@ def rebase_spec(
 ) -> RebasedSpec:
     """What fails its proof becomes a conflict, and all is rebased again without it.
 
-    With `only`, the other patches stay as they are, and those ahead of that one count as a part of the new version.
+    `only` is the id of a backport. The other patches stay as they are, and those ahead of it count as the new version.
     """
     chosen, onto = start.spec.patches, new
     if only:
@@ -61,7 +61,10 @@ def rebase_spec(
     for _ in range(_MOST_ROUNDS):
         new_version.restart()
         draft, patches = _rebase_patches(RebaseInputs(baseline, new_version, earlier, dict(faults)), start)
-        found, proof = _faults([rebased_patch.state for rebased_patch in patches.values()], draft, new)
+        states = [rebased_patch.state for rebased_patch in patches.values()]
+        found, proof = _faults(states, draft, new)
+        if only and not found:
+            found = lost_attributes(states)
         if found.keys() <= faults.keys():
             break
         faults = {**found, **faults}
@@ -92,10 +95,10 @@ def _faults(states: Sequence[RebaseState], draft: Draft, new: View) -> tuple[Fau
     if faults := {**ineffective_edits(states), **misfitting_calls(states)}:
         return faults, None
     if any(state.conflicts for state in states):
-        return broken_code(states) or lost_attributes(states), None
+        return broken_code(states), None
     proof = _plan(draft, new)
     if all(patch.state != "drifted" for patch in proof.patches):
-        return lost_attributes(states), proof
+        return {}, proof
     return broken_code(states) or failed_plans(states, proof), proof
 
 

@@ -8,7 +8,7 @@ from imagepatch.code.align.outline import Statement, Text
 from imagepatch.code.align.pairing import kind_of, pair_statements, target_of
 from imagepatch.code.align.sequences import ALIKE, gaps, likeness, matches
 from imagepatch.code.align.syntax_keys import Key, block_shingles, head_nodes, key_of, shingles_of
-from imagepatch.code.merge.changes import Change, Gap, Rewrite, Splice
+from imagepatch.code.merge.changes import Change, Gap, Rewrite, Splice, owners_of
 from imagepatch.code.merge.package_versions import Upstream
 
 Pairs = dict[Statement, Statement]
@@ -113,11 +113,16 @@ class Counterparts:
             return self._theirs.top if self._theirs else None
         scope = self.of(definition.scope)
         namesake = _namesake(definition, scope) if scope else None
-        if namesake and not _may_only_forward(definition, namesake):
+        if namesake and (not _may_only_forward(definition, namesake) or self._is_as_in_ours(definition, namesake)):
             return namesake
         if scope and not namesake and (renamed := scope.named(self._our_names.get(definition) or definition.name)):
             return renamed if renamed.name != definition.name else None
         return self.upstream.home_of_definition(definition, scope) or namesake
+
+    def _is_as_in_ours(self, definition: Statement, namesake: Statement) -> bool:
+        """The patch itself may have moved most of its code away."""
+        owners = [pair for change in self._changes for pair in owners_of(change)]
+        return any(base is definition and namesake.has_code_of(ours) for base, ours in owners)
 
 
 def _identity(statement: Statement) -> Key:

@@ -215,9 +215,16 @@ def _may_follow(ours: Statement, theirs: Statement) -> bool:
     if ours.is_import:
         return theirs.is_import and sort_key(theirs.node) < sort_key(ours.node)
     if ours.name:
-        return bool(theirs.name or theirs.is_import or target_of(theirs.node))
+        return _only_declares(theirs)
     lacks_default = getattr(ours.node, "value", True) is None  # a dataclass needs such fields first
     return not theirs.name and not (lacks_default and getattr(theirs.node, "value", None))
+
+
+def _only_declares(statement: Statement) -> bool:
+    """Also in branches, as for several versions of Python."""
+    if statement.name or statement.is_import or target_of(statement.node):
+        return True
+    return bool(statement.children) and all(map(_only_declares, statement.children))
 
 
 def _nodes(statements: Sequence[Statement]) -> list[ast.stmt]:

@@ -6,13 +6,14 @@ import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from imagepatch.code.align.sequences import Run, differences, slid
+from imagepatch.code.align.sequences import Run, differences, slid, starts_of
 
 # How near the two sides' changes may come.
 #   apart  At least one unchanged line lies between them.
+#   lines  They may touch, as long as the order is clear.
 #   prose  They may touch. If both add lines at one place, theirs come first.
 #   words  They may touch, or share a line, as long as the order is clear.
-Nearness = Literal["apart", "prose", "words"]
+Nearness = Literal["apart", "lines", "prose", "words"]
 _Parts = Sequence[bytes]
 _WORD = re.compile(rb"[\w\x80-\xff]+|[ \t]+|\r\n|.", re.DOTALL)
 
@@ -28,6 +29,8 @@ def merge_lines(base: bytes, ours: bytes, theirs: bytes, nearness: Nearness) -> 
     if ours in (base, theirs):
         return theirs
     old, our_lines, their_lines = (data.splitlines(keepends=True) for data in (base, ours, theirs))
+    if nearness in ("lines", "prose"):
+        old = _with_shared_additions(old, our_lines, their_lines)
     if _falls_among_twins(old, our_lines, their_lines) or _falls_among_twins(old, their_lines, our_lines):
         return None
     return _Merger(nearness).merge(old, our_lines, their_lines)
@@ -109,6 +112,23 @@ class _Merger(NamedTuple):
             return not earlier.old and not later.old
         # If both add something where they meet, either may belong first.
         return self.nearness == "apart" or (earlier.growth > 0 and later.growth > 0)
+
+
+def _with_shared_additions(base: _Parts, ours: _Parts, theirs: _Parts) -> list[bytes]:
+    """The base with the lines that both sides add beside the same line. Other changes near them would hide that."""
+    lines = list(base)
+    for old, new in reversed(differences(base, ours)):
+        added = ours[new.start : new.stop]
+        for window in (ours[max(new.start - 1, 0) : new.stop], ours[new.start : new.stop + 1]):
+            if not old and _gains_too(added, base, ours, theirs) and _gains_too(window, base, ours, theirs):
+                lines[old.start : old.start] = added
+                break
+    return lines
+
+
+def _gains_too(lines: _Parts, base: _Parts, ours: _Parts, theirs: _Parts) -> bool:
+    in_base, in_ours, in_theirs = (len(starts_of(lines, version)) for version in (base, ours, theirs))
+    return in_theirs >= in_ours > in_base
 
 
 def _indent(line: bytes) -> int:

@@ -177,6 +177,7 @@ class SpliceMerger:
         if not gap and (loose := self._loose_gap) and (base.positions or not base.below):
             position = min(loose.positions.start + len(base.positions), loose.positions.stop)
             gap = Gap(loose.parent, range(position, position)) if base.below else loose
+        gap = gap or self._gap_with_old_comment()
         if not gap:
             if any(comments.is_added(ours.parent.text.stripped[number]) for number in ours.last_lead):
                 raise Lost("upstream has rewritten the code that the patch's comment is about")
@@ -190,6 +191,14 @@ class SpliceMerger:
         for statement, twin in self._twins.items():
             edits += comments.additions(our_text, statement.lead, text, twin.lead, twin.indent)
         return edits
+
+    def _gap_with_old_comment(self) -> Gap | None:
+        """A comment that ours rewords shows its own place, whatever has become of the code beneath it."""
+        if not self._loose_gap:
+            return None
+        parent, positions = self._loose_gap
+        gaps = [Gap(parent, range(position, position)) for position in range(positions.start, positions.stop + 1)]
+        return next((gap for gap in gaps if any(map(self._comments.is_removed, gap.comments))), None)
 
 
 def _body_of(function: Statement) -> Gap:

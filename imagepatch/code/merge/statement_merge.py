@@ -6,13 +6,14 @@ from typing import Any
 
 from imagepatch.code.align.outline import Statement
 from imagepatch.code.align.pairing import kind_of, target_of
-from imagepatch.code.align.syntax_keys import Key, head_fields, head_key, head_values, is_docstring, key_of
+from imagepatch.code.align.syntax_keys import Key, head_fields, head_key, head_nodes, head_values, is_docstring, key_of
 from imagepatch.code.merge.changes import head_comments
 from imagepatch.code.merge.comma_lists import Item, Items, Listing
 from imagepatch.code.merge.lines import merge_lines
 from imagepatch.code.merge.verdicts import Overlap
 from imagepatch.code.rewrite.items import Holder
 from imagepatch.code.rewrite.parentheses import swap_expression
+from imagepatch.code.syntax.extra_nodes import Clause
 from imagepatch.code.syntax.text import Edit, Source, brief
 from imagepatch.code.syntax.walk import Function, last_name
 from imagepatch.core.drift import Drift
@@ -46,6 +47,7 @@ class _HeadMerger:
 
     def __init__(self, base: Statement, ours: Statement, theirs: Statement) -> None:
         self._base, self._ours, self._theirs = base.text, ours.text, theirs.text
+        self._base_node = base.node
         self._statement, self._known_comments = theirs, head_comments(base)
         self.edits: list[Edit] = []
 
@@ -93,7 +95,8 @@ class _HeadMerger:
             raise self._both_changed(owner)
 
     def _merge_items(self, base: Any, ours: Any, theirs: Any) -> None:
-        items = Items(base, Listing(self._base, base), Listing(self._ours, ours), Listing(self._theirs, theirs))
+        kind = ast.List() if isinstance(base, ast.Tuple) and _only_collects(self._base_node, base) else base
+        items = Items(kind, Listing(self._base, base), Listing(self._ours, ours), Listing(self._theirs, theirs))
         for triple in items.changed():
             self._merge_item(*triple, owner=theirs)
         self.edits += items.edits(self._known_comments)
@@ -134,7 +137,7 @@ class _HeadMerger:
         codes = [
             text.span(text.source.start(node), text.source.end(node), self._indent_at(start)) for text, node in versions
         ]
-        merged = merge_lines(codes[0].encode(), codes[1].encode(), codes[2].encode(), "prose" if is_prose else "apart")
+        merged = merge_lines(codes[0].encode(), codes[1].encode(), codes[2].encode(), "prose" if is_prose else "lines")
         if merged is None:
             raise self._both_changed(theirs)
         if merged.decode() != codes[-1]:
@@ -158,6 +161,24 @@ class _HeadMerger:
         return Overlap(f"upstream has changed the same code, to `{code}`")
 
 
+def _only_collects(statement: ast.AST, items: ast.Tuple) -> bool:
+    """Whether a tuple stands for a list, and not for a record whose items count by their position."""
+    if isinstance(statement, Clause) and statement.test is items:  # what an `except` catches
+        return True
+    if target_of(statement).isupper() and getattr(statement, "value", None) is items:
+        return all(last_name(each).isupper() for each in items.elts)
+    for node in head_nodes(statement):
+        if (
+            isinstance(node, ast.Compare)
+            and isinstance(node.ops[-1], ast.In | ast.NotIn)
+            and node.comparators[-1] is items
+        ):
+            return True
+        if isinstance(node, ast.Call) and last_name(node) in ("isinstance", "issubclass") and items in node.args[1:]:
+            return True
+    return False
+
+
 def _listed(holder: ast.AST) -> Key:
     return key_of([getattr(holder, name, None) for name in _LISTED_FIELDS])
 
@@ -171,9 +192,19 @@ def _bear_on_each_other(base: Any, ours: Any, theirs: Any) -> bool:
         return not is_upstream and any(map(all, zip(has_new_callee, has_new_arguments, strict=True)))
     if target_of(base) and target_of(ours) != target_of(theirs) and not isinstance(base.value, ast.Call | ast.Await):
         return key_of(base) != key_of(theirs)
+    if all(map(_assigns_a_string, (base, ours, theirs))):
+        return False  # it is merged by its lines
     if isinstance(base, Holder) or not isinstance(base, _Joint) or type(base) is not type(theirs):
         return False
     return len({_skeleton(base), _skeleton(ours), _skeleton(theirs)}) == len((base, ours, theirs))
+
+
+def _assigns_a_string(node: ast.AST) -> bool:
+    return (
+        isinstance(node, ast.Assign)
+        and isinstance(node.value, ast.Constant)
+        and isinstance(node.value.value, str | bytes)
+    )
 
 
 def _outside_lists(node: Any) -> Iterator[Any]:

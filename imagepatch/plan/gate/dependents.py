@@ -115,6 +115,7 @@ def users_of(scene: Scene, names: Set[str]) -> list[str]:
     for package in _packages_to_search(scene):
         files.update(scene.package_files(package))
     modules = scene.after.modules
+    files = {path: data for path, data in files.items() if ".tests." not in modules.name_of(path)}  # no job runs those
     for path in scene.patched_earlier:
         if modules.root_of(path) and modules.tree.is_file(path):
             files[path] = modules.tree.read(path)

@@ -24,6 +24,13 @@ def test_tests_docs_and_what_is_not_shipped_are_left_out(backport):
     assert backport.patched() == {MODULE: BACKPORTED, "pkg/testing/helpers.py": "A = 2\n"}
 
 
+def test_a_shipped_test_that_the_change_breaks_is_no_conflict(backport):
+    backport.share({"pkg/tests/__init__.py": "", "pkg/tests/test_mod.py": "from pkg.mod import wait\n"})
+    backport.commit({SOURCE: PARENT.replace("wait", "stay"), "python/pkg/tests/test_mod.py": ""})
+    backport.run()
+    assert backport.patched() == {MODULE: RELEASED.replace("wait", "stay")}
+
+
 def test_a_commit_with_nothing_for_the_target_is_refused(backport):
     backport.commit({"docs/wait.md": "Wait.\n"})
     assert "changes no code" in backport.refusal()

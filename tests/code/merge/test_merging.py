@@ -129,6 +129,42 @@ MERGES = {
         "class A:\n    def a(self):\n        self.k = 0\n        return self.k\n",
         "class A:\n    def a(self):\n        self.k = 0\n        return self.k\n    def b(self, x): self.k+x.n\n",
     ),
+    "neighbouring lines of a string": (
+        'TEXT = """\na: 1\nb: 1\n"""\n',
+        'TEXT = """\na: 2\nb: 1\n"""\n',
+        'TEXT = """\na: 1\nb: 3\n"""\n',
+        'TEXT = """\na: 2\nb: 3\n"""\n',
+    ),
+    "a new paragraph above a changed one": (
+        '"""Top.\n\nOld note.\n"""\n',
+        '"""Top.\n\nOurs.\n\nOld note.\n"""\n',
+        '"""Top.\n\nNew note.\n"""\n',
+        '"""Top.\n\nOurs.\n\nNew note.\n"""\n',
+    ),
+    "the types that a clause catches": (
+        "try:\n    input()\nexcept (OSError, KeyError):\n    pass\n",
+        "try:\n    input()\nexcept (OSError, KeyError, TypeError):\n    pass\n",
+        "try:\n    input()\nexcept (EOFError, OSError, KeyError):\n    pass\n",
+        "try:\n    input()\nexcept (EOFError, OSError, KeyError, TypeError):\n    pass\n",
+    ),
+    "a tuple of constants": (
+        "A = B = C = D = 1\nALL = (B, C)\n",
+        "A = B = C = D = 1\nALL = (B, C, D)\n",
+        "A = B = C = D = 1\nALL = (A, B, C)\n",
+        "A = B = C = D = 1\nALL = (A, B, C, D)\n",
+    ),
+    "a reworded comment above rewritten code": (
+        "a = 1\n# Old.\nif a:\n    print(a)\n",
+        "a = 1\n# New.\nif a:\n    print(a)\n",
+        "a = 1\n# Old.\nb = input()\n",
+        "a = 1\n# New.\nb = input()\n",
+    ),
+    "code that the patch moves to a new function": (
+        "def f(a):\n    print(a, a.b, a.c, a.d, a.e, a.f, a.g)\n    return 1\n\n\nA = 1\n",
+        "def f(a):\n    return 1\n\n\nA = 1\n\n\ndef g(a):\n    print(a, a.b, a.c, a.d, a.e, a.f, a.g)\n",
+        "def f(a):\n    print(a, a.b, a.c, a.d, a.e, a.f, a.g)\n    return 1\n\n\nA = 2\n",
+        "def f(a):\n    return 1\n\n\nA = 2\n\n\ndef g(a):\n    print(a, a.b, a.c, a.d, a.e, a.f, a.g)\n",
+    ),
     "branches for different values": (
         "k = input()\nif k == 'a':\n    pass\n",
         "k = input()\nif k == 'a':\n    pass\nelif k == 'b':\n    print(1)\n",
@@ -147,6 +183,7 @@ MERGES = {
 }
 
 CONFLICTS = {
+    "both add at one place of a string": ('A = """\na\n"""\n', 'A = """\na\nb\n"""\n', 'A = """\na\nc\n"""\n'),
     "one value": ("a = 1\n", "a = 2\n", "a = 3\n"),
     "one keyword": ("dict(a=1)\n", "dict(a=1, b=2)\n", "dict(b=3, a=1)\n"),
     "one key": (
