@@ -40,7 +40,11 @@ class Repository:
             raise UsageError(
                 f"{self.name} has no {ref}", f"run `git fetch origin {name}:{name}` there, or name its URL"
             )
-        hint = "give the full hash" if self.address else "fetch the commit first, or give more of its hash"
+        hint = (
+            "a commit that is on no branch needs its full hash"
+            if self.address
+            else "fetch it first, or give more of its hash"
+        )
         raise UsageError(f"{ref} is not one commit of {self.name}", f"check the name; {hint}")
 
     def fetch(self, *refspecs: str, depth: str = "") -> None:
@@ -142,7 +146,7 @@ def _merge_base(repository: Repository, one: str, other: str) -> str:
 def _pull_request(repository: Repository, name: str) -> Commits:
     ref = f"refs/{name}/head"
     if repository.address:
-        repository.fetch(f"{ref}:{ref}", f"HEAD:{_DEFAULT_BRANCHES[0]}")
+        repository.fetch(f"HEAD:{_DEFAULT_BRANCHES[0]}", f"{ref}:{ref}")
     head, branch = repository.commit(ref), _default_branch(repository)
     if _merge_base(repository, branch, head) == head:
         branch = _before_merging(repository, head, branch)

@@ -1,5 +1,6 @@
 """Where a repository's files are once they are installed."""
 
+import fnmatch
 import posixpath
 import re
 from collections import defaultdict
@@ -101,9 +102,9 @@ class Layout:
     def _shared_modules(self) -> dict[str, set[str]]:
         """For each folder or module that has the name of one of the target's, the Python files that both have."""
         shared = defaultdict(set)
-        for path in self._paths:
+        for path in fnmatch.filter(self._paths, "*.py"):
             parts = path.split("/")
-            for start in self._starts(parts) if path.endswith(".py") else ():
+            for start in self._starts(parts):
                 installed = "/".join(parts[start:])
                 if any(self.target.is_file(f"{root.rstrip('/')}/{installed}") for root in self._modules.roots):
                     shared["/".join(parts[: start + 1])].add(installed)

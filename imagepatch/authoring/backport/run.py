@@ -110,7 +110,7 @@ def _refuse_drift(spec: Spec, target: View) -> None:
     results = plan_run(spec, target, Policy()).result.patches if spec.patches else ()
     for patch in results:
         if patch.state == "drifted" and patch.severity == "error":
-            hint = "run `imagepatch update` first, or name a new spec with --into"
+            hint = "name a target that the whole spec applies to, run `imagepatch update` first, or use a new spec"
             raise UsageError(f"{patch.id} ({patch.origin}) doesn't apply to {target.name}: {patch.message}", hint)
 
 

@@ -38,7 +38,8 @@ class Selection:
                 layout.follow_copied_folder(file.path)
         self._take_in_new_packages()
         for file in change.files:
-            for part in [file] if self._stays_whole(file) else file.halves():
+            parts = [file] if self._stays_whole(file) else file.halves()
+            for part in parts:
                 if reason := self._why_left_out(part):
                     self._left_out[reason].append(part.path)
                 else:

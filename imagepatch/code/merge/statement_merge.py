@@ -95,7 +95,9 @@ class _HeadMerger:
             raise self._both_changed(owner)
 
     def _merge_items(self, base: Any, ours: Any, theirs: Any) -> None:
-        kind = ast.List() if isinstance(base, ast.Tuple) and _only_collects(self._base_node, base) else base
+        kind = (
+            ast.List(elts=base.elts) if isinstance(base, ast.Tuple) and _only_collects(self._base_node, base) else base
+        )
         items = Items(kind, Listing(self._base, base), Listing(self._ours, ours), Listing(self._theirs, theirs))
         for triple in items.changed():
             self._merge_item(*triple, owner=theirs)
