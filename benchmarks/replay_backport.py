@@ -15,7 +15,7 @@ import re
 import subprocess
 import tempfile
 from collections import Counter
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from measure import TOOL
 from replay import git
@@ -39,16 +39,17 @@ def content(repository, commit, path):
         return None
 
 
-def git_apply(repository, commit, paths, diff, *options):
-    """These files of the commit after `git apply`. None if it refuses."""
+def read(file):
+    return file.read_bytes() if file.exists() else None
+
+
+def git_applies(repository, commit, paths, diff):
     with tempfile.TemporaryDirectory() as folder:
-        for path in {*paths}:
+        for path in paths:
             if (data := content(repository, commit, path)) is not None:
                 Path(folder, path).parent.mkdir(parents=True, exist_ok=True)
                 Path(folder, path).write_bytes(data)
-        if subprocess.run(["git", "apply", *options], input=diff, cwd=folder, capture_output=True).returncode:
-            return None
-        return {path: Path(folder, path).read_bytes() if Path(folder, path).exists() else None for path in paths}
+        return not subprocess.run(["git", "apply", "--check"], input=diff, cwd=folder, capture_output=True).returncode
 
 
 def hard_picks(repository, package):
@@ -66,7 +67,7 @@ def hard_picks(repository, package):
             if not all(path.endswith(".py") for path in files):
                 continue
             diff = git(repository, "diff", "--no-renames", f"{origins[0]}^", origins[0], "--", *files)
-            if git_apply(repository, f"{pick}^", files, diff) is not None:
+            if git_applies(repository, f"{pick}^", files, diff):
                 continue
             for path in files:
                 syntax(content(repository, pick, path))
@@ -81,7 +82,7 @@ def syntax(data):
 
 
 def replay(repository, package, origin, pick, paths):
-    """git applies the diff that `backport` has written, so that imagepatch isn't its own judge."""
+    """Applies the spec that `backport` has written to the release branch, and compares the syntax trees."""
     with tempfile.TemporaryDirectory() as folder:
         command = [TOOL, "backport", f"{repository}@{origin}", f"--to={repository}@{pick}^", "--id=fix"]
         done = subprocess.run([*command, "--format=json"], cwd=folder, capture_output=True, text=True)
@@ -91,13 +92,16 @@ def replay(repository, package, origin, pick, paths):
             findings = [each for patch in json.loads(done.stdout)["patches"] for each in patch["findings"]]
             conflicts = [f"{each['file']}: {each['message']}" for each in findings if each["kind"] == "conflict"]
             return "conflict", "; ".join(conflicts)[:400]
-        diff = b"".join(file.read_bytes() for file in Path(folder).glob("*.patch"))
-    root = PurePosixPath(package).parent
-    written = [str(root / name.decode()) for name in re.findall(rb"(?m)^(?:--- a|\+\+\+ b)/(\S+)", diff)]
-    options = [f"--directory={root}"] if root.parts else []
-    result = git_apply(repository, f"{pick}^", [*paths, *written], diff, *options)
-    if result is None:
-        return "different", "git can't apply the diff, or there is none"
+        tree = Path(folder, "tree")
+        tree.mkdir()
+        subprocess.run(["tar", "-x", "-C", tree], input=git(repository, "archive", f"{pick}^"), check=True)
+        roots = [f"--path={root}" for root in dict.fromkeys([tree, (tree / package).parent])]
+        applied = subprocess.run([TOOL, "apply", *roots, "--format=json"], cwd=folder, capture_output=True, text=True)
+        if applied.returncode:
+            return "different", "the spec doesn't apply, or there is none"
+        written = [Path(folder, file) for file in json.loads(applied.stdout)["patches"][0]["files"]]
+        in_package = [str(file.relative_to(tree)) for file in written if file.is_relative_to(tree / package)]
+        result = {path: read(tree / path) for path in [*paths, *in_package]}
     different = [path for path, data in result.items() if syntax(data) != syntax(content(repository, pick, path))]
     return "different" if different else "same", ", ".join(different)
 

@@ -116,7 +116,8 @@ class Layout:
             folder = "/".join(parts[: index + 1])
             if _TESTS_OR_DOCS.fullmatch(name) or name in _BUILD_SCRIPTS:
                 return
-            if name in self._tops and (not name.endswith(".py") or _is_usual(folder)):
+            is_importable = name.isidentifier() or (name.endswith(".py") and _is_usual(folder))
+            if is_importable and name in self._tops:
                 yield index
             if f"{folder}/__init__.py" in self._paths and name not in SOURCE_FOLDERS:
                 return

@@ -15,7 +15,7 @@ from imagepatch.core.trees.tree import folders_above
 _HEADERS, _SOURCES = (".h", ".hpp", ".cuh", ".inl"), (".c", ".cc", ".cpp", ".cu", ".hip")
 _CYTHON = (".pyx", ".pxd", ".pxi")
 _COMPILED = re.compile(
-    r".*\.(c|cc|cpp|cxx|cu|cuh|h|hh|hpp|hxx|inc|inl|hip|mm|rs|go|f|f90|pyx|pxd|pxi)(\.(in|tp|src))?", re.IGNORECASE
+    r".*\.(c|cc|cpp|cxx|cu|cuh|h|hh|hpp|hxx|inl|hip|mm|rs|go|f|f90|pyx|pxd|pxi)(\.(in|tp|src))?", re.IGNORECASE
 )
 _BINARY = re.compile(r".*\.(so(\.\d+)*|pyd|dylib)")
 _BUILD_FILES = ("setup.py", "CMakeLists.txt", "meson.build")

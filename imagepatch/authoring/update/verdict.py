@@ -16,6 +16,8 @@ def patch_updates(rebased: RebasedSpec, only: str) -> Iterator[PatchUpdate]:
     planned = {result.id: result for result in rebased.proof.patches}
     for patch in rebased.draft.original.patches:
         update = _patch_update(rebased, patch, planned.get(patch.id))
+        if patch.id == only and update.state == "unchanged":  # it is new to the spec
+            update = update._replace(state="updated")
         if only in ("", patch.id) or update.state == "conflict":
             yield update
 

@@ -57,9 +57,10 @@ def test_another_distribution_in_the_same_namespace_is_left_out(backport):
 
 
 def test_a_spec_made_on_a_checkout_fits_the_installed_package(backport):
-    backport.commit({SOURCE: RELEASED, "tests/test_mod.py": "A = 1\n", "setup.py": "A = 1\n"})
+    others = ["tests/test_mod.py", "setup.py", "api-ref/conf.py"]
+    backport.commit({SOURCE: RELEASED, **dict.fromkeys(others, "A = 1\n")})
     backport.commit({SOURCE: PARENT})
-    backport.commit({SOURCE: FIXED, "tests/test_mod.py": "A = 2\n", "setup.py": "A = 2\n"})
+    backport.commit({SOURCE: FIXED, **dict.fromkeys(others, "A = 2\n")})
     backport.run(to="repo@main~2")
     assert backport.patched() == {MODULE: BACKPORTED}
 

@@ -25,6 +25,11 @@ def test_only_the_part_that_the_target_lacks_is_written(backport):
     assert "mod.py" not in (backport.folder / "patches/fix.patch").read_text()
 
 
+def test_a_change_that_needs_no_merge_is_still_news(backport):
+    backport.commit({"python/pkg/new.py": "NEW = 1\n"})
+    assert backport.json()["patches"][0]["state"] == "updated"
+
+
 def test_a_dry_run_shows_the_spec(backport):
     backport.commit({SOURCE: FIXED})
     said = backport.refusal("main", "--dry-run", "--format=markdown", code=0)
