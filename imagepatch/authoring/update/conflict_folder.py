@@ -70,7 +70,7 @@ def read_session(folder: str) -> Session | None:
         conflicts = [_read_conflict(conflict, folder) for conflict in stored["holds"]]
         sources = [_read_source(source, folder) for source in stored["sources"]]
         only, skipped = str(stored.get("only", "")), list(stored.get("skipped", ()))
-        return Session(sources, dict(stored["params"]), str(stored["old"]), new, conflicts, only, skipped)
+        return Session(sources, dict(stored["params"]), str(stored["old"]), new, conflicts, only=only, skipped=skipped)
     except (ValueError, TypeError, KeyError, AttributeError):
         hint = f"move {folder} away, with any edits in it, and run the update again"
         raise UsageError(f"{path} is damaged", hint) from None
