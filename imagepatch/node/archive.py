@@ -7,8 +7,10 @@ from pathlib import Path
 
 _SOURCES = (
     "core/__init__.py",
+    "core/limits.py",
     "core/text.py",
     "core/trees/__init__.py",
+    "core/trees/blob.py",
     "core/trees/folder.py",
     "core/trees/tree.py",
     "node/**/*.py",

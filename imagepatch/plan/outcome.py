@@ -63,6 +63,7 @@ class Outcome:
     is_obsolete: bool = False  # it is skipped by its `obsolete_if`
     is_shipped: bool = False  # it came in a patched wheel
     is_turned_off: bool = False  # it is skipped by the user's choice
+    waits_for_image: bool = False  # it is skipped only because the target has no environment to set
     is_for_other_target: bool = False  # it is skipped since it works on an image, or on another project
     passed_over: list[Drift] = field(default_factory=list)  # why the alternatives that it didn't take don't fit
     drift: Drift | None = None

@@ -21,7 +21,8 @@ RUNTIME = "opt/imagepatch/bin/imagepatch-node"
 def release(request, tmp_path):
     """A folder with what that commit wrote."""
     with tarfile.open(RELEASES / f"{request.param}.tar.xz") as files:
-        files.extractall(tmp_path / "release", filter="tar")
+        files.extraction_filter = getattr(tarfile, "tar_filter", None)  # Debian 12's Python has no filters
+        files.extractall(tmp_path / "release")
     return tmp_path / "release"
 
 

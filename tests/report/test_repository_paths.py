@@ -102,7 +102,7 @@ def test_a_name_that_starts_with_dots_is_inside(repository, places):
     assert places(repository, "..old.yaml") == ("..old.yaml:7",) * 2
 
 
-@pytest.mark.parametrize("other", ["../shared", "vendor/shared"])
+@pytest.mark.parametrize("other", ["../common", "vendor/common"])
 def test_another_checkout_is_not_taken_for_ours(repository, workflow, places, report, other, monkeypatch):
     shared = checkout(repository / other, "org/app-specs")
     write_files(shared, {"imagepatch.yaml": DRIFTS})

@@ -60,7 +60,7 @@ class Tree:
         yield self._read(path, -1)
 
     def _content(self, path: str) -> "Content":
-        from imagepatch.core.trees.blob import Blob  # the node runtime does without it
+        from imagepatch.core.trees.blob import Blob  # which a node need not compile at each start
 
         if path not in self._blobs:
             self._blobs[path] = Blob(self.shown(path), lambda: self._chunks(path))

@@ -49,7 +49,7 @@ def native_goal_result(goal: NativeCodeLoads, edited: Edited, outcomes: Sequence
 def _planned_system(edited: Edited, outcomes: Sequence[Outcome]) -> System:
     """It is no node, so the driver's libraries are taken for granted."""
     view, tree = edited.selection.view, _with_new_cache(edited.overlay, outcomes)
-    change = config_change([outcome.patch for outcome in edited.outcomes if not outcome.skipped])
+    change = config_change([each.patch for each in edited.outcomes if not each.skipped or each.waits_for_image])
     variables = {**(view.config.variables or {}), **change.settings(view.config)}
     pythons = []
     for environment in view.environments:

@@ -46,6 +46,7 @@ def plan_image_steps(view: View, overlay: Overlay, patches: Sequence[Patch], out
         )
     elif not outcome.files and all(placed.step.config.sets_environment for placed in patch.image_steps):
         outcome.skipped = "it sets the environment, which a folder doesn't have"
+        outcome.waits_for_image = True
 
 
 class _PlannedImage(Image):
