@@ -65,9 +65,11 @@ class Values(CallStack):
 
     def module(self, name: str) -> Code | Unread:
         if name not in self._codes:
+            if name == self._own.name:
+                return self._own
+            if self.effort.is_used_up:  # one name can lead through hundreds of star imports
+                return Unread(name, "not read")
             code = super().module(name)
-            if code is self._own:
-                return code
             self._codes[name] = code
             self.effort.spend(len(code.source.text) if isinstance(code, Code) else 0)
         return self._codes[name]

@@ -16,7 +16,7 @@ class Unread(NamedTuple):
     """A module with no code to look at."""
 
     name: str
-    reason: Literal["missing", "namespace", "compiled", "unparseable"]
+    reason: Literal["missing", "namespace", "compiled", "unparseable", "not read"]
     detail: str = ""
 
 
