@@ -58,7 +58,7 @@ class ImportTime:
         """`follows` says which modules of other packages are looked into."""
         if sum(len(kept.source.text) for kept in self._codes.values() if isinstance(kept, Code)) > _KEPT_BYTES:
             self._codes = {}
-        self._codes.pop(code.name, None)
+        self._codes.pop(code.name, None)  # an earlier parse of it has other nodes
         values = Values(self._index, code, follows=follows, stand_in=self._stand_in, codes=self._codes, effort=effort)
         try:
             yield from _Run(values, code, self._followed).events()

@@ -81,8 +81,9 @@ def hook_files(
 def _package_names(patches: Sequence[Patch], paths: Sequence[str], environments: Sequence[Modules]) -> list[str]:
     """Those of skipped patches too, which may apply to another copy."""
     names: set[str] = set()
-    for placed in (placed for patch in patches for placed in patch.file_steps):
-        names.update(path.partition("/")[0].removesuffix(".py") for path in placed.location.relative_paths)
+    for patch in patches:
+        for placed in patch.file_steps:
+            names.update(path.partition("/")[0].removesuffix(".py") for path in placed.location.relative_paths)
     for modules in environments:
         names.update(modules.name_of(path).partition(".")[0] for path in paths if modules.root_of(path))
     return sorted(name for name in names if name.isidentifier())

@@ -80,6 +80,7 @@ def _upstream_name(wheel: Path) -> list[str]:
 
 def _patches_in(wheel: Path) -> set[str]:
     with contextlib.suppress(UsageError, OSError), open_wheel(str(wheel)) as view:
-        for sbom in view.tree.glob(f"/*.dist-info/{SBOM}"):
-            return patch_ids(view.tree.text(sbom))
+        sboms = list(view.tree.glob(f"/*.dist-info/{SBOM}"))
+        if sboms:
+            return patch_ids(view.tree.text(sboms[0]))
     return set()
