@@ -6,6 +6,7 @@ from imagepatch.core.drift import Drift
 _BUDGET = 16_000_000
 EXPRESSION = 130
 STATEMENT = 40
+STAR = 10  # a look at one star import
 
 
 class Effort:
@@ -18,6 +19,11 @@ class Effort:
     @property
     def is_used_up(self) -> bool:
         return self._spent > _BUDGET
+
+    @property
+    def is_scarce(self) -> bool:
+        """The rest is for work that can change a verdict."""
+        return self._spent > _BUDGET // 3
 
 
 class UnlimitedEffort(Effort):

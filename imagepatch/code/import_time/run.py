@@ -54,21 +54,32 @@ class ImportTime:
         self._codes: dict[str, Code | Unread] = {}
         self.unread: dict[str, Unread] = {}  # what the calls led to, and can't be parsed
 
-    def events(self, code: Code, effort: Effort, follows: Callable[[str], bool] = lambda _: False) -> Iterator[Event]:
-        """`follows` says which modules of other packages are looked into."""
+    def events(
+        self,
+        code: Code,
+        effort: Effort,
+        follows: Callable[[str], bool] = lambda _: False,
+        *,
+        needs: Chance = Chance.PERHAPS,
+    ) -> Iterator[Event]:
+        """`follows` says which modules of other packages are looked into.
+
+        A call that is less likely than `needs` is followed only while there is effort to spare.
+        """
         if sum(len(kept.source.text) for kept in self._codes.values() if isinstance(kept, Code)) > _KEPT_BYTES:
             self._codes = {}
         self._codes.pop(code.name, None)  # an earlier parse of it has other nodes
         values = Values(self._index, code, follows=follows, stand_in=self._stand_in, codes=self._codes, effort=effort)
         try:
-            yield from _Run(values, code, self._followed).events()
+            yield from _Run(values, code, self._followed, needs).events()
         except RecursionError:
             self.unread[code.name] = Unread(code.name, "unparseable", "it is nested too deeply")
         self.unread.update({unread.name: unread for unread in values.unread()})
 
 
 class _Run:
-    def __init__(self, values: Values, code: Code, followed: Followed) -> None:
+    def __init__(self, values: Values, code: Code, followed: Followed, needs: Chance) -> None:
+        self._needs = needs
         self._values = values
         self._code = code
         self._effects = Effects(values)
@@ -119,8 +130,13 @@ class _Run:
             least = min(chance, effect.chance)
             if isinstance(effect, Load):
                 yield Event(code, node, line, least, effect, is_guess=bool(self._guesses))
-            elif not self._values.effort.is_used_up:
+            elif self._can_afford(least):
                 yield _Call(effect._replace(chance=least), line)
+
+    def _can_afford(self, chance: Chance) -> bool:
+        effort = self._values.effort
+        is_needed = chance >= self._needs or self._guesses > 0  # a guess may have made a sure call doubtful
+        return not effort.is_used_up and (is_needed or not effort.is_scarce)
 
     def _enter(self, call: _Call) -> Iterator[Event | _Call]:
         values = self._values

@@ -7,7 +7,7 @@ from functools import partial
 from imagepatch.code.import_time import callees, displays
 from imagepatch.code.import_time.call_stack import CallStack
 from imagepatch.code.import_time.constants import CHANGEABLE, UNDECIDED, UNKNOWN, constant, folded, texts_of
-from imagepatch.code.import_time.effort import EXPRESSION, Effort, UnlimitedEffort
+from imagepatch.code.import_time.effort import EXPRESSION, STAR, Effort, UnlimitedEffort
 from imagepatch.code.import_time.flow import Chance
 from imagepatch.code.import_time.importers import module_returned
 from imagepatch.code.index.code import Code, Unread
@@ -75,6 +75,7 @@ class Values(CallStack):
         return self._codes[name]
 
     def may_give(self, module: str, name: str) -> bool:
+        self.effort.spend(STAR)
         return module in self._codes or super().may_give(module, name)  # the stand-in's text is not in the index
 
     def unread(self) -> list[Unread]:

@@ -1,5 +1,6 @@
 """Reads modules on demand. Every run loads this file, so it imports the parser only when asked."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -10,6 +11,8 @@ from imagepatch.code.syntax.imports import STAR_IMPORT
 if TYPE_CHECKING:
     from imagepatch.code.index.code import Code, Unread
 
+_ANY_NAME = b"*"
+_PLAIN_ALL = re.compile(rb"""\n__all__ = \[(?:\s*["']\w+["']\s*,)*\s*(?:["']\w+["']\s*)?\]\r?\n""")
 _KEPT_BYTES = 1_500_000  # of source; its syntax trees take about forty times as much
 
 
@@ -21,6 +24,7 @@ class ModuleReader:
         self._kept: dict[tuple[Module, bytes], Code | Unread] = {}  # the least recently used comes first
         self._kept_bytes = 0
         self._held: dict[str, list[tuple[Module, bytes]]] | None = None
+        self._held_exports: dict[str, bytes] = {}
 
     @contextmanager
     def files_held(self) -> Iterator[None]:
@@ -30,6 +34,7 @@ class ModuleReader:
             yield
         finally:
             self._held = None
+            self._held_exports = {}
 
     def module(self, name: str) -> "Code | Unread":
         """The parsed module that an import of the name gets, or why there is none."""
@@ -47,9 +52,18 @@ class ModuleReader:
         return self.parsed(module, self.modules.tree.read(module.source))
 
     def may_export(self, module_name: str, name: str) -> bool:
-        """Whether the module's text spells the name, or has a star import. Nothing is parsed."""
+        """Whether a star import of the module may bring the name, by its text. Nothing is parsed."""
+        exports = self._held_exports.get(module_name) or self._exports(module_name)
+        if self._held is not None:
+            self._held_exports[module_name] = exports
+        return exports == _ANY_NAME or not name.isascii() or name.encode() in exports
+
+    def _exports(self, module_name: str) -> bytes:
+        """A text that spells every name which a star import can get."""
         data = self.modules.source_bytes(self.modules.find(module_name))
-        return not name.isascii() or name.encode() in data or bool(STAR_IMPORT.search(data))
+        if data.count(b"__all__") == 1 and (listed := _PLAIN_ALL.search(data)):
+            return listed[0]
+        return _ANY_NAME if STAR_IMPORT.search(data) else data
 
     def mentioning(self, package: str, words: Sequence[str]) -> Iterator["Code | Unread"]:
         """The modules of a package whose text holds all the words. The others are not parsed."""

@@ -7,6 +7,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from imagepatch.code.syntax.scopes import bound_name
 
 STAR_IMPORT = re.compile(rb"import[\s\\]*\*")
+# The origin and the list. It finds too many, as in a string, but never too few.
+FROM_IMPORT = re.compile(
+    rb"from\b[ \t]*([\w.]+?)[ \t\\\r\n]*\bimport\b[ \t]*(\((?:#[^\n]*\n|[^)#])*\)|(?:\\\r?\n|[^\n])*)"
+)
 
 Import = ast.Import | ast.ImportFrom
 

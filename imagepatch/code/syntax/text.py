@@ -29,6 +29,7 @@ INERT = (
     r'|"(?:\\.|[^"\\\n])*"'  # in single ones
     r"|'(?:\\.|[^'\\\n])*'"
 )
+_WORD = re.compile(r"\w+")
 _QUOTES_IN_A_LITERAL = {'"': '\\"', "'": "'"}
 _SOURCES_KEPT = 4
 _BYTES_KEPT = 1_000_000  # of more sources than that; their syntax trees take about forty times as much
@@ -212,6 +213,15 @@ class Source:
                 offset = self.text.find(word, offset + max(len(word), 1))
             self._lines_by_word[word] = lines
         return self._lines_by_word[word]
+
+    @cached_property
+    def first_lines(self) -> dict[str, int]:
+        """The line on which each word first stands, for those who would ask `lines_with` about every name."""
+        found: dict[str, int] = {}
+        for number, line in enumerate(NEWLINE.split(self.text), 1):
+            for word in _WORD.findall(line):
+                found.setdefault(word, number)
+        return found
 
     def edited(self, edits: Iterable[Edit]) -> "Source":
         """Apply edits that don't overlap. Their text takes the line ending of its place."""

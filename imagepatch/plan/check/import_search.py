@@ -81,7 +81,7 @@ class ImportSearch:
         # The last importer of any chain is then a start itself. Parsing all of them would take seconds.
         suspects = Suspects(self._index, contents, self._effort)
         for holder in holders:
-            for module in suspects.of_words(holder, [self._word]):
+            for module in suspects.of_imports(holder, self._word):
                 if module in rest:
                     del rest[module]
                     yield module

@@ -3,14 +3,14 @@
 import ast
 import posixpath
 import re
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Sequence, Set
 
 from imagepatch.code.environments.modules import Modules
 from imagepatch.code.import_time.flow import is_main_guard
 from imagepatch.code.index.code import Code
 from imagepatch.code.index.overrides import derived_classes
 from imagepatch.code.index.provided_names import Supply
-from imagepatch.code.syntax.imports import aliases_in, bound_object
+from imagepatch.code.syntax.imports import FROM_IMPORT, STAR_IMPORT, Import, aliases_in, bound_object
 from imagepatch.code.syntax.parameters import parameters_in
 from imagepatch.code.syntax.scopes import bound_name, is_type_checking
 from imagepatch.code.syntax.walk import Function, Region, dotted_name, first_part, last_part, nodes_on, own_statements
@@ -112,7 +112,8 @@ def users_of(scene: Scene, names: Set[str]) -> list[str]:
     if not names:
         return []
     files: dict[str, bytes] = {}
-    for package in _packages_to_search(scene):
+    packages = _packages_to_search(scene)
+    for package in packages:
         files.update(scene.package_files(package))
     modules = scene.after.modules
     files = {path: data for path, data in files.items() if ".tests." not in modules.name_of(path)}  # no job runs those
@@ -123,12 +124,34 @@ def users_of(scene: Scene, names: Set[str]) -> list[str]:
     spelling = [data for data in files.values() if any(word in data for word in words)]
     if any(re.search(rb"class +%b\b" % re.escape(word), data) for word in words for data in spelling):
         words |= derived_classes(words, files.values())
+    imported = {word for word in words if _was_only_imported(scene, word.decode())}
     found = []
     for path, data in files.items():
-        spelt = [word for word in words if word in data]
-        if path not in scene.revisions and any(re.search(rb"%b\b" % re.escape(word), data) for word in spelt):
+        spelt = {word for word in words if word in data and re.search(rb"%b\b" % re.escape(word), data)}
+        if path in scene.revisions:
+            continue
+        if spelt - imported or any(_may_take(data, word, packages) for word in spelt):
             found.append(path)
     return found
+
+
+def _was_only_imported(scene: Scene, name: str) -> bool:
+    """Such a name, as `Optional` or `np`, is in most files, which have imported it by themselves."""
+    sites = [site for each in scene.revisions.values() if each.old for site in each.old.globals.get(name, ())]
+    is_a_module = any(last_part(each.module) == name for each in scene.revisions.values())
+    return bool(sites) and not is_a_module and all(isinstance(site.statement, Import) for site in sites)
+
+
+def _may_take(data: bytes, name: bytes, packages: Sequence[str]) -> bool:
+    """Whether the text may get a top-level name from a module of one of the packages."""
+    word = re.escape(name)
+    if STAR_IMPORT.search(data) or re.search(rb"\.\s*%b\b|['\":]%b['\"]" % (word, word), data):
+        return True
+    for origin, listed in FROM_IMPORT.findall(data):
+        is_ours = origin.startswith(b".") or first_part(origin.decode()) in packages
+        if is_ours and re.search(rb"\b%b\b" % word, listed):
+            return True
+    return False
 
 
 def _packages_to_search(scene: Scene) -> list[str]:

@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import sys
 from collections.abc import Iterator, Sequence, Set
 
 from imagepatch.code.index.code import Code
@@ -84,9 +85,12 @@ def _unreal_imports(scene: Scene, code: Code, lines: Sequence[int], *, was_real:
         if not isinstance(visit.node, ast.ImportFrom) or visit.survives("ImportError"):
             continue
         module = imported_from(visit.node, code.package)
+        data = scene.after.modules.source_bytes(scene.after.modules.find(module))
+        may_hide_names = was_real or b"TYPE_CHECKING" in data or b"__main__" in data
         for alias in visit.node.names:
-            data = scene.after.modules.source_bytes(scene.after.modules.find(module)) if alias.lineno in lines else b""
-            other = scene.after.module(module) if was_real or b"TYPE_CHECKING" in data or b"__main__" in data else None
+            if not may_hide_names or alias.lineno not in lines or alias.name.encode() not in data:
+                continue
+            other = scene.after.module(module)
             if not isinstance(other, Code) or not _is_unreal(other, alias.name):
                 continue
             if was_real and Supply(scene.before).has_member(module, alias.name) != "yes":
@@ -147,10 +151,12 @@ def _lost_by_string(scene: Scene, code: Code, names: Set[str]) -> Iterator[Findi
 
 def _early_reads(revision: Revision, old: Code, new: Code) -> Iterator[Finding]:
     """A function that the module calls as it is imported may read a name that is bound only further down."""
+    if "*" in new.globals:
+        return
+    first_added = min(revision.added, default=sys.maxsize)
     for name, sites in new.globals.items():
-        first = sites[0]
-        callers = [line for line in revision.added if line < first.node.lineno]
-        if name == "*" or "*" in new.globals or hasattr(builtins, name) or not (revision.is_new(first.node) or callers):
+        binding = sites[0].node
+        if hasattr(builtins, name) or not (first_added < binding.lineno or revision.is_new(binding)):
             continue
         statement = _first_early_reader(new, name)
         if statement and (name not in old.globals or not _first_early_reader(old, name)):
@@ -165,7 +171,7 @@ def _early_reads(revision: Revision, old: Code, new: Code) -> Iterator[Finding]:
 
 def _first_early_reader(code: Code, name: str) -> ast.stmt | None:
     line = code.globals[name][0].node.lineno
-    if min(code.source.lines_with(name), default=line) >= line or any(site.from_outside for site in code.globals[name]):
+    if code.source.first_lines.get(name, line) >= line or any(site.from_outside for site in code.globals[name]):
         return None
     above = [statement for statement in code.tree.body if last_line(statement) < line]
     index = first_to_need(code.source, above, name)

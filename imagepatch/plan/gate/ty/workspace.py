@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from imagepatch.code.environments.modules import Modules
+from imagepatch.code.syntax.imports import FROM_IMPORT
 from imagepatch.code.syntax.text import decoded_source, with_plain_newlines
 from imagepatch.core.drift import Drift
 from imagepatch.core.trees.file import FileChange
@@ -17,7 +18,6 @@ from imagepatch.core.trees.tree import Tree, is_inside
 from imagepatch.plan.gate.ty.program import Diagnostic, run_ty
 from imagepatch.plan.gate.ty.rules import RULES
 
-_FROM_IMPORT = re.compile(rb"from[ \t]+([\w.]+)[ \t\\\r\n]+import\b[ \t]*(\((?:#[^\n]*\n|[^)#])*\)|(?:\\\r?\n|[^\n])*)")
 _IMPORT = re.compile(rb"import[ \t]+([\w., \t]+)")
 _NAME = re.compile(rb"[\w.]+")
 _SUPPRESSION = re.compile(r"(?<=\bty:)(\s*)ignore")
@@ -151,7 +151,7 @@ class Workspace:
         names = {
             name for listed in _IMPORT.findall(data) for name in _NAME.findall(listed) if not name.startswith(b".")
         }
-        for module, listed in _FROM_IMPORT.findall(data):
+        for module, listed in FROM_IMPORT.findall(data):
             names.add(module)
             start = module if module.endswith(b".") else module + b"."
             names.update(start + name for name in _NAME.findall(listed))

@@ -67,6 +67,41 @@ def test_a_call_that_may_run_is_a_warning(project, path, code):
     assert path.removesuffix(".py").replace("/", ".") in result.warnings[0]
 
 
+@pytest.mark.parametrize(
+    "code",
+    [
+        "from .middle import handle\nhandle.make()",
+        "from .starred import *\nhandle.make()",
+        "import pkg.middle\npkg.middle.handle.make()",
+        "from .middle import run, handle\nrun(handle)  # .make",
+        "from .middle import Registered\nclass Mine(Registered): pass",
+        "from .middle import load\nload('pkg.mod:make')()",
+        "import importlib\nfor m, f in [('mod', 'make')]: getattr(importlib.import_module('pkg.' + m), f)()",
+        "if True: from pkg.mod \\\n import make; make()",
+        "from .middle import at_once, handle\nclass A:\n    @at_once\n    def start(): handle.make()",
+    ],
+)
+def test_a_call_by_a_roundabout_way_is_drift(project, code):
+    middle = """
+        import importlib
+        from . import mod as handle
+        def run(module): module.make()
+        def at_once(function): function()
+        def load(name): return getattr(importlib.import_module('pkg.mod'), 'make')
+        class Registered:
+            def __init_subclass__(cls): handle.make()
+    """
+    project.write({"pkg/middle.py": middle, "pkg/starred.py": "from .middle import *", "pkg/other.py": code})
+    assert "of pkg.other runs make" in project.drift(MAKE, LAZY)
+
+
+def test_namesakes_cost_no_effort(project, monkeypatch):
+    monkeypatch.setattr(effort, "_BUDGET", 20_000)
+    namesakes = "from other import mod\ndef make(): pass\nmake(), mod.work('make')\n" + "X = 1\n" * 200
+    project.write({f"pkg/a{number}.py": namesakes for number in range(40)})
+    project.edit(MAKE, LAZY)
+
+
 def test_a_caller_among_very_many_suspects(project):
     uses = "from .mod import make\nTABLE = [make]\n"
     project.write({f"pkg/a{number}.py": uses for number in range(200)})

@@ -25,7 +25,7 @@ class Callers:
         self._import_time = ImportTime(context.index, stand_in=own)
         self._effort = Effort()
         self._last_read = own.name
-        self._events = list(self._events_of(own))
+        self._events = list(self._import_time.events(own, self._effort))
         self._chances: dict[ast.AST, Chance] = {}
         for event in self._events:
             self._chances[event.node] = max(event.chance, self._chances.get(event.node, Chance.NEVER))
@@ -82,7 +82,7 @@ class Callers:
 
     def _events_of(self, code: Code) -> Iterator[Event]:
         self._last_read = code.name
-        return self._import_time.events(code, self._effort)
+        return self._import_time.events(code, self._effort, needs=Chance.COUNTS)
 
     def _suspects(self, names: set[str]) -> Iterator[Code]:
         index = self._context.index
@@ -91,7 +91,7 @@ class Callers:
         if not own_module:
             return
         contents[own_module] = self._own.source.data
-        for module in Suspects(index, contents, self._effort).of_words(own_module, names):
+        for module in Suspects(index, contents, self._effort).of_names(own_module, names):
             if module == own_module:
                 continue
             code = index.parsed(module, contents[module])

@@ -95,7 +95,7 @@ def _signs_of(name: str, exporters: list[str]) -> list[str]:
 
 def _origins(modules: list[str]) -> list[str]:
     """How `from ... import` may end the name of one of the modules, as regular expressions."""
-    return [*(re.escape(last_part(module)) for module in modules), r"\."]
+    return [*(re.escape(last_part(module)) for module in modules), r"from[ \t]*\.[. ]*"]
 
 
 def _line_that_takes(values: Values, code: Code, name: str, exporters: list[str]) -> int | None:

@@ -88,7 +88,7 @@ def _loaded_by_its_package(submodule: str, context: Context) -> bool:
         return False
     if "__getattr__" in code.globals:
         return True
-    for event in ImportTime(context.index).events(code, Effort()):
+    for event in ImportTime(context.index).events(code, Effort(), needs=Chance.COUNTS):
         if event.load and event.chance is Chance.COUNTS and is_within(event.load.module or "", submodule):
             return True
     return False
