@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Literal
 
 from imagepatch.code.syntax.file_type import is_python
@@ -205,7 +205,7 @@ class FilePlanner:
 
     def _plan_file(self, job: Job, *, weigh: bool = False) -> File | None:
         """The file with the step in place, or None if it is so already. With `weigh`, that needs good evidence."""
-        job = job._replace(context=job.context._replace(versions=partial(self._stack.versions, job.path)))
+        job = job._replace(context=job.context._replace(versions=self._stack.versions))
         try:
             _check_place(self.overlay, job.path)
             file = read_file(self.overlay, job.path)

@@ -39,8 +39,8 @@ class Context(NamedTuple):
     # Has a check run at the end of the run, for what a later step may still mend.
     defer: Callable[[Callable[[], None]], None] = lambda _: None
     unpatched: Callable[[], Unpatched] = lambda: Unpatched(None, was_patched=False)
-    # The file as it may have been before the run's other steps changed it.
-    versions: Callable[[], Iterable[bytes]] = tuple
+    # A file, by its absolute path, as it may have been before the run's other steps changed it.
+    versions: Callable[[str], Iterable[bytes]] = lambda _: ()
 
     @property
     def package(self) -> str:

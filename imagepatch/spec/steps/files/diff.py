@@ -9,7 +9,7 @@ from imagepatch.code.diffs.names import best_first, fits_glob, is_in_tree, strip
 from imagepatch.code.diffs.parse import Entry, Parsed, parse_diff
 from imagepatch.core.fields import ATTACHMENTS, FLAG, WHOLE_NUMBER, WORDS, Attachment, Invalid, key
 from imagepatch.spec.steps.base import Part, Step
-from imagepatch.spec.steps.files.file_diff import Arrive, Create, FileDiff, Leave, Remarks, Remove
+from imagepatch.spec.steps.files.file_diff import Arrive, Create, FileDiff, Leave, Remarks, Remove, RemoveCopy
 
 
 class _Source(NamedTuple):
@@ -85,7 +85,7 @@ class Diff(Step):
         # Within one commit, a copy starts from the file as it was.
         wanted.sort(key=lambda entry: (entry.commit, not entry.is_copy))
         if self.reverse:
-            wanted = [_reversed(entry) for entry in reversed(wanted)]
+            wanted = [entry if entry.is_copy else entry.reversed() for entry in reversed(wanted)]
         for entry in wanted:
             if entry.refusal:
                 raise entry.refusal
@@ -100,13 +100,6 @@ def _blamed_on(file: Attachment) -> Iterator[None]:
         yield
     except Invalid as error:
         raise Invalid(f"names {file.name}, which {error}", error.hint, key=error.key or "path") from None
-
-
-def _reversed(entry: Entry) -> Entry:
-    if entry.is_copy:
-        hint = "make the diff without `-C`, or leave that file out with `exclude`"
-        raise Invalid(f"has a copy on its line {entry.line}, and that can't be reversed", hint)
-    return entry.reversed()
 
 
 def _readings(entry: Entry, strip: int, *, is_strip_a_guess: bool) -> tuple[str, ...]:
@@ -165,4 +158,8 @@ def _steps(entry: Entry, source: _Source, readings: Sequence[str], *, is_reverse
     if not entry.is_move:
         return [FileDiff(path=min(new, old, key=len), **common)]  # of `mod.py.orig` and `mod.py`
     arrive = Arrive(path=new, origin=old, keeps_origin=entry.is_copy, **common)
-    return [arrive] if entry.is_copy else [arrive, Leave(path=old, destination=new, **common)]
+    if not entry.is_copy:
+        return [arrive, Leave(path=old, destination=new, **common)]
+    if is_reversed:
+        return [RemoveCopy(path=new, copy=arrive, **common | {"hunks": (), "hashes": ()})]
+    return [arrive]

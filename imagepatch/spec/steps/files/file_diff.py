@@ -150,7 +150,7 @@ class FileDiff(FileStep):
         try:
             return place(data, self.hunks, self.hashes)
         except Drift:
-            if self.hashes and (traced := trace(data, self.hunks, self.hashes, context.versions())):
+            if self.hashes and (traced := trace(data, self.hunks, self.hashes, context.versions(context.path))):
                 return traced
             if self.hunks and lacks_assumed_blanks(data, self.hunks[-1]):
                 raise UsageError(self.remarks.cut_short, MAKE_AGAIN) from None
@@ -163,7 +163,10 @@ class FileDiff(FileStep):
         return file if self.executable is None else file._replace(mode=_mode(file.mode, self.executable))
 
     def _other(self, context: Context, path: str) -> File:
-        return context.read(context.path.removesuffix(self.path) + path)
+        return context.read(self._absolute(context, path))
+
+    def _absolute(self, context: Context, path: str) -> str:
+        return context.path.removesuffix(self.path) + path
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -210,8 +213,10 @@ class Remove(FileDiff):
         return file.data is None
 
     def _changed(self, file: File, context: Context) -> File:
+        if file.data is None:
+            return MISSING
         old = self.undo(file, context).data or b""
-        if file.data is not None and not are_same_lines(split_lines(file.data), split_lines(old)):
+        if not are_same_lines(split_lines(file.data), split_lines(old)):
             raise Drift(
                 f"{self.path} as the diff deletes it",
                 "other content",
@@ -245,14 +250,30 @@ class Arrive(FileDiff):
             if origin.data is None:
                 raise Absent(f"the file {self.origin}", "none", fix="make the diff again on this version", key="path")
             return super()._changed(origin, context)
-        if origin.data is not None and not self.keeps_origin and super()._changed(origin, context).data != file.data:
-            raise Drift(
-                f"no file {self.path} yet", "one with other content", fix="remove it, or the rename", key="path"
-            )
+        if origin.data is not None and not self._came_from(origin, file, context):
+            fix = f"remove it, or the {'copy' if self.keeps_origin else 'rename'}"
+            raise Drift(f"no file {self.path} yet", "one with other content", fix=fix, key="path")
         return super()._changed(file, context)
+
+    def _came_from(self, origin: File, file: File, context: Context) -> bool:
+        if not self.keeps_origin:
+            return super()._changed(origin, context).data == file.data
+        if self.hunks:  # they must find their place in the file, which shows what it is
+            return True
+        return file.data == origin.data or file.data in context.versions(self._absolute(context, self.origin))
 
     def undo(self, file: File, context: Context) -> File:
         return MISSING
+
+
+@dataclass(frozen=True, kw_only=True)
+class RemoveCopy(Remove):
+    """A copy in reverse. The diff doesn't hold the file, so it goes only if copying would make it again."""
+
+    copy: Arrive
+
+    def undo(self, file: File, context: Context) -> File:
+        return self.copy._changed(MISSING, context)
 
 
 @dataclass(frozen=True, kw_only=True)

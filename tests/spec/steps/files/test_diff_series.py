@@ -16,6 +16,11 @@ def edit(old, new, name="pkg/a.txt"):
     return f"--- a/{name}\n+++ b/{name}\n@@ -1 +1 @@\n-{old}\n+{new}\n"
 
 
+def move(old, new, verb="rename"):
+    old, new = f"pkg/{old}.txt", f"pkg/{new}.txt"
+    return f"diff --git a/{old} b/{new}\nsimilarity index 100%\n{verb} from {old}\n{verb} to {new}\n"
+
+
 def use_series(project, diffs, fields=""):
     write_files(project.folder, {f"patches/{number:03}.patch": diff for number, diff in enumerate(diffs)})
     project.spec(patch(f"- diff: {{path: patches/*.patch{fields}}}", target=""))
@@ -98,7 +103,23 @@ def test_reverse_undoes_new_deleted_renamed_and_executable_files(project):
     assert project.revert().ok and contents(project.tree) == after
 
 
-def test_a_copy_is_not_reversed(project):
-    use_diff(project, "diff --git a/x b/y\nsimilarity index 100%\ncopy from x\ncopy to y\n", ", reverse: true")
-    with pytest.raises(imagepatch.UsageError, match="a copy on its line 1"):
-        project.load()
+@pytest.mark.parametrize("copy", [NUMBERS, NUMBERS + "COPY = 1\n"])
+def test_reverse_removes_a_copy_unless_it_has_changed_since(project, copy):
+    project.write({"pkg/a.txt": NUMBERS})
+    before = contents(project.tree)
+    changes = {"pkg/a.txt": NUMBERS.replace("= 5", "= 50"), "pkg/b.txt": copy}
+    diff, after = git_diff(project, changes, command=("diff", "-C"))
+    assert b"copy from" in diff
+    use_diff(project, diff, ", reverse: true")
+    project.write({**after, "pkg/b.txt": f"MINE = 1\n{copy}"})
+    assert project.apply().patches[0].found == "other content"
+    project.write(after)
+    assert project.settles(needs_record=True) == before
+
+
+def test_another_file_of_its_name_is_not_taken_for_a_copy(project):
+    project.write({"pkg/a.txt": "1\n", "pkg/b.txt": "mine\n"})
+    use_series(project, [move("a", "b", "copy"), edit(1, 2)])
+    assert project.apply().patches[0].found == "one with other content"
+    (project.tree / "pkg/b.txt").unlink()
+    assert project.settles() == {"pkg/__init__.py": b"", "pkg/a.txt": b"2\n", "pkg/b.txt": b"1\n"}
