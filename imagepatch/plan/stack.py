@@ -45,6 +45,7 @@ class Stack:
         self._jobs: dict[str, dict[Order, Job]] = defaultdict(dict)
         self._undone: dict[tuple[str, Order], File] = {}
         self._last_in_place: dict[str, bool] = {}
+        self._chains: dict[tuple[int, frozenset[str]], bool] = {}
         for job in jobs:  # they come in their order
             self._jobs[job.path][job.order] = job
 
@@ -64,10 +65,21 @@ class Stack:
 
     def has_beneath(self, job: Job) -> bool:
         """Whether later steps are in the file, and this one is in place once they are undone."""
+        if job.step.chain:
+            return self._has_chain(job)
         if not self.has_later_steps(job):
             return False
         file = self.as_left_by(job.path, job.order)
         return file != read_file(self._tree, job.path) and self._is_in_place(job, file)
+
+    def _has_chain(self, job: Job) -> bool:
+        """Its steps are in place all together, or else are carried out in turn."""
+        key = (job.order[0], job.step.chain)
+        if key not in self._chains:
+            jobs = [other for on_file in self._jobs.values() for other in on_file.values()]
+            links = [other for other in jobs if (other.order[0], other.step.chain) == key]
+            self._chains[key] = all(self._is_in_place(link, self.as_left_by(link.path, link.order)) for link in links)
+        return self._chains[key]
 
     def without_patch(self, path: str, position: int) -> File | None:
         """The file with a patch and all later ones undone, if the patch seems to be in it whole."""

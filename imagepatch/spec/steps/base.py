@@ -136,6 +136,11 @@ class FileStep(Step):
         """Parts of one step that have the same number belong together: upstream can't have only some of them."""
         return None
 
+    @property
+    def chain(self) -> frozenset[str]:
+        """The files of a series that hands a name from one to another. None of them alone shows how far it got."""
+        return frozenset()
+
     def shared_out(self, sites: int) -> "FileStep | None":
         """If it expects this many sites in all its files together, the step to plan on each of those files."""
         return None

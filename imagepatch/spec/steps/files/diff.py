@@ -2,13 +2,14 @@
 
 import contextlib
 from collections.abc import Iterator, Sequence, Set
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from imagepatch.code.diffs.names import best_first, fits_glob, is_in_tree, stripped, without_folders
 from imagepatch.code.diffs.parse import Entry, Parsed, parse_diff
 from imagepatch.core.fields import ATTACHMENTS, FLAG, WHOLE_NUMBER, WORDS, Attachment, Invalid, key
 from imagepatch.spec.steps.base import Part, Step
+from imagepatch.spec.steps.files.diff_series import as_series
 from imagepatch.spec.steps.files.file_diff import Arrive, Create, FileDiff, Leave, Remarks, Remove, RemoveCopy
 
 
@@ -48,6 +49,7 @@ class Diff(Step):
             with _blamed_on(first.file):
                 raise Invalid("has no file that is wanted", hint, key="include" if self.include else "exclude")
         idle = [glob for glob in self.include if not any(_fits(each, [glob]) for each in names)]
+        parts: list[Part] = []
         commits_before = 0
         if self.reverse:
             sources.reverse()
@@ -57,17 +59,11 @@ class Diff(Step):
                 entry.commit += commits_before
             commits_before = source.parsed.entries[-1].commit + 1
             with _blamed_on(source.file):
-                for part in self._parts_of(source):
-                    self._add(part)
+                parts += self._parts_of(source)
+        self._parts.extend(as_series(parts))
 
     def parts(self) -> list[Part]:
         return self._parts
-
-    def _add(self, part: Part) -> None:
-        if isinstance(part.step, Remove):
-            first = next((other.step for other in self._parts if other.path == part.path), None)
-            part = part._replace(step=replace(part.step, is_temporary=isinstance(first, Create | Arrive)))
-        self._parts.append(part)
 
     def _open(self, file: Attachment) -> _Source:
         with _blamed_on(file):

@@ -52,10 +52,15 @@ class FileDiff(FileStep):
     line: int = field(default=0, compare=False)
     is_reversed: bool = field(default=False, compare=False)  # that entry says the opposite
     written: str = field(default="", compare=False)  # the path, before `strip`
+    chained: frozenset[str] = field(default=frozenset(), compare=False)
 
     @property
     def batch(self) -> int | None:
         return self.commit if self.hunks else None
+
+    @property
+    def chain(self) -> frozenset[str]:
+        return self.chained
 
     def plan(self, file: File, context: Context) -> File:
         for gap in self.remarks.gaps:
@@ -207,7 +212,7 @@ class Create(FileDiff):
 class Remove(FileDiff):
     kind: ClassVar[str] = "diff: remove"
 
-    is_temporary: bool = field(default=False, compare=False)  # the same step has made the file
+    is_temporary: bool = field(default=False, compare=False)  # the same step makes a file of that name
 
     def is_in_place(self, file: File, context: Context) -> bool:
         return file.data is None

@@ -123,3 +123,26 @@ def test_another_file_of_its_name_is_not_taken_for_a_copy(project):
     assert project.apply().patches[0].found == "one with other content"
     (project.tree / "pkg/b.txt").unlink()
     assert project.settles() == {"pkg/__init__.py": b"", "pkg/a.txt": b"2\n", "pkg/b.txt": b"1\n"}
+
+
+@pytest.mark.parametrize(
+    ("diffs", "wanted"),
+    [
+        ([move("a", "c"), edit(1, 3, "pkg/c.txt"), move("c", "a")], {"a": "3", "b": "2"}),
+        ([move("a", "c"), move("b", "a")], {"a": "2", "c": "1"}),
+        ([move("a", "c"), move("b", "a", "copy"), move("b", "d")], {"a": "2", "c": "1", "d": "2"}),
+        (["--- a/pkg/a.txt\n+++ /dev/null\n@@ -1 +0,0 @@\n-1\n", move("b", "c"), move("c", "a")], {"a": "2"}),
+        ([move("a", "c"), move("b", "a"), move("c", "b"), edit(2, 3)], {"a": "3", "b": "1"}),
+    ],
+)
+def test_a_name_that_is_used_again(project, diffs, wanted):
+    project.write({"pkg/a.txt": "1\n", "pkg/b.txt": "2\n"})
+    use_series(project, diffs)
+    files = {f"pkg/{name}.txt": f"{text}\n".encode() for name, text in wanted.items()}
+    assert project.settles() == {"pkg/__init__.py": b"", **files}
+
+
+def test_a_series_that_only_swaps_files_is_refused(project):
+    use_series(project, [move("a", "c"), move("b", "a"), move("c", "b")])
+    with pytest.raises(imagepatch.UsageError, match=r"only swaps pkg/a\.txt and pkg/b\.txt"):
+        project.load()
