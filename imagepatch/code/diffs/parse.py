@@ -81,6 +81,10 @@ class Entry:
         mode = self.headers.get(b"new mode") or self.headers.get(b"new file mode")
         return bool(int(mode, 8) & 0o100) if mode else None
 
+    @property
+    def deletes_executable(self) -> bool:
+        return bool(int(self.headers.get(b"deleted file mode", b"0"), 8) & 0o100)
+
     def reversed(self) -> "Entry":
         """The entry that undoes this one. A copy has none."""
         headers = {_OPPOSITE_HEADERS.get(name, name): value for name, value in self.headers.items()}

@@ -9,7 +9,6 @@ from imagepatch.code.diffs.names import best_first, fits_glob, is_in_tree, strip
 from imagepatch.code.diffs.parse import Entry, Parsed, parse_diff
 from imagepatch.core.fields import ATTACHMENTS, FLAG, WHOLE_NUMBER, WORDS, Attachment, Invalid, key
 from imagepatch.spec.steps.base import Part, Step
-from imagepatch.spec.steps.files.diff_series import as_series
 from imagepatch.spec.steps.files.file_diff import Arrive, Create, FileDiff, Leave, Remarks, Remove, RemoveCopy
 
 
@@ -60,7 +59,11 @@ class Diff(Step):
             commits_before = source.parsed.entries[-1].commit + 1
             with _blamed_on(source.file):
                 parts += self._parts_of(source)
-        self._parts.extend(as_series(parts))
+        if len({part.path for part in parts}) < len(parts):
+            from imagepatch.spec.steps.files.diff_series import as_series
+
+            parts = as_series(parts)
+        self._parts.extend(parts)
 
     def parts(self) -> list[Part]:
         return self._parts
@@ -148,7 +151,7 @@ def _steps(entry: Entry, source: _Source, readings: Sequence[str], *, is_reverse
         "written": entry.name,
     }
     if not new:
-        return [Remove(path=old, **common)]
+        return [Remove(path=old, was_executable=entry.deletes_executable, **common)]
     if not old:
         return [Create(path=new, **common)]
     if not entry.is_move:

@@ -170,6 +170,12 @@ class FileDiff(FileStep):
     def _other(self, context: Context, path: str) -> File:
         return context.read(self._absolute(context, path))
 
+    def _has_held(self, context: Context, path: str, file: File) -> bool:
+        """Whether another file has that content, or had it before later steps."""
+        if self._other(context, path).data == file.data:
+            return True
+        return file.data in context.versions(self._absolute(context, path))
+
     def _absolute(self, context: Context, path: str) -> str:
         return context.path.removesuffix(self.path) + path
 
@@ -213,6 +219,7 @@ class Remove(FileDiff):
     kind: ClassVar[str] = "diff: remove"
 
     is_temporary: bool = field(default=False, compare=False)  # the same step makes a file of that name
+    was_executable: bool = field(default=False, compare=False)
 
     def is_in_place(self, file: File, context: Context) -> bool:
         return file.data is None
@@ -237,7 +244,8 @@ class Remove(FileDiff):
             context.object_to(Absent(missing.expected, found, fix=missing.fix, key=missing.key, code="unproven"))
 
     def undo(self, file: File, context: Context) -> File:
-        return File(b"".join(line for hunk in self.hunks for line in hunk.old))
+        data = b"".join(line for hunk in self.hunks for line in hunk.old)
+        return File(data, 0o755 if self.was_executable else 0o644)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -263,9 +271,8 @@ class Arrive(FileDiff):
     def _came_from(self, origin: File, file: File, context: Context) -> bool:
         if not self.keeps_origin:
             return super()._changed(origin, context).data == file.data
-        if self.hunks:  # they must find their place in the file, which shows what it is
-            return True
-        return file.data == origin.data or file.data in context.versions(self._absolute(context, self.origin))
+        # A copy's hunks must find their place in the file, which shows what it is.
+        return bool(self.hunks) or self._has_held(context, self.origin, file)
 
     def undo(self, file: File, context: Context) -> File:
         return MISSING
@@ -289,7 +296,14 @@ class Leave(FileDiff):
 
     destination: str
 
+    def is_in_place(self, file: File, context: Context) -> bool:
+        return file.data is None
+
     def _changed(self, file: File, context: Context) -> File:
+        """An overlay may have brought a newer file, while the one that was renamed before is still there."""
+        if file.data is not None and not self._has_held(context, self.destination, super()._changed(file, context)):
+            found = f"that {self.destination} was made from another version of it"
+            raise Drift(f"{self.path} as it was renamed", found, fix=f"remove {self.destination}", key="path")
         return MISSING
 
     def undo(self, file: File, context: Context) -> File:

@@ -146,3 +146,21 @@ def test_a_series_that_only_swaps_files_is_refused(project):
     use_series(project, [move("a", "c"), move("b", "a"), move("c", "b")])
     with pytest.raises(imagepatch.UsageError, match=r"only swaps pkg/a\.txt and pkg/b\.txt"):
         project.load()
+
+
+def test_a_newer_file_under_the_old_name_is_not_dropped_for_a_stale_one(project):
+    project.write({"pkg/a.txt": "1\n"})
+    use_series(project, [move("a", "b")])
+    assert project.apply().ok
+    project.write({"pkg/a.txt": "newer\n"})
+    assert project.apply().patches[0].hint == "remove pkg/b.txt"
+    (project.tree / "pkg/b.txt").unlink()
+    assert project.apply().ok and contents(project.tree) == {"pkg/__init__.py": b"", "pkg/b.txt": b"newer\n"}
+
+
+def test_a_file_that_is_renamed_made_executable_and_deleted(project):
+    project.write({"pkg/a.txt": "1\n"})
+    commits = [{"pkg/a.txt": None, "pkg/b.txt": "1\n"}, {"pkg/b.txt": 0o755}, {"pkg/b.txt": None}]
+    mails, wanted = git_diff(project, *commits, command=("format-patch", "-M"))
+    use_diff(project, mails)
+    assert project.settles() == wanted
