@@ -56,6 +56,7 @@ class CommaList:
         comments: Sequence[Comments] = (),
         along_with: Collection[int] = (),
         adds_trailing_comma: bool = True,
+        is_tuple: bool = False,
     ) -> list[Edit]:
         """The edits that put items before the one at `index`, or at the end. Each item is laid out at no indent.
 
@@ -63,7 +64,8 @@ class CommaList:
         `adds_trailing_comma` is for a last line of its own, in a list that has no trailing comma yet.
         """
         if not self.pieces:
-            return [Edit(self.start, self.start, self._in_line(items, self.start))]
+            comma = "," if is_tuple and len(items) == 1 else ""
+            return [Edit(self.start, self.start, self._in_line(items, self.start) + comma)]
         beside = self.pieces[max(index - 1, 0)]
         if self.has_own_line(beside):
             lines = [f"{item}," for item in items]
@@ -75,7 +77,7 @@ class CommaList:
             return [Edit(beside.start, beside.start, code if len(along_with) == len(self.pieces) else f"{code}, ")]
         return [Edit(beside.end, beside.end, f", {code}")]
 
-    def removed(self, indexes: Collection[int]) -> list[Edit]:
+    def removed(self, indexes: Collection[int], *, is_tuple: bool = False) -> list[Edit]:
         """The edits that take these items out. Neighbours share their commas, so they go in one edit."""
         kept = [index for index in range(len(self.pieces)) if index not in indexes]
         edits: list[Edit] = []
@@ -83,7 +85,15 @@ class CommaList:
             if edits and start < edits[-1].end:
                 start, end = edits[-1].start, max(end, edits.pop().end)
             edits.append(Edit(start, end, ""))
+        if is_tuple and len(kept) == 1 and not self._has_comma_left(edits):
+            end = self.pieces[kept[0]].end
+            edits.append(Edit(end, end, ","))
         return edits
+
+    def _has_comma_left(self, removals: Sequence[Edit]) -> bool:
+        commas = {piece.comma for piece in self.pieces if piece.comma is not None}
+        gone = {comma for comma in commas for edit in removals if edit.start <= comma < edit.end}
+        return commas != gone
 
     def _extent_to_remove(self, index: int, kept: list[int]) -> Extent:
         """An item goes with one comma. The items that stay keep their lines."""

@@ -31,7 +31,7 @@ def without_empty_runs(template: Source, captures: Captures) -> Source:
         if isinstance(node, Container | ast.ClassDef):
             indexes = [index for index, item in enumerate(items_of(node)) if run_name(item) in empty]
             if indexes:
-                edits += comma_list_of(template, node).removed(indexes)
+                edits += comma_list_of(template, node).removed(indexes, is_tuple=isinstance(node, ast.Tuple))
     return template.edited(edits)
 
 

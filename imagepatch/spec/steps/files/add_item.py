@@ -92,6 +92,16 @@ class AddItem(Following):
         extents = [(enclosed.start(item) - start, enclosed.end(item) - start) for item in self._new]
         return pieces_of(enclosed.text[start:-1], extents)
 
+    @cached_property
+    def _with_any_items(self) -> Pattern:
+        """`to`, where empty brackets stand for any items. Otherwise it could never match the step's own result."""
+        container: Any = self._container_of(self.to.body[0])
+        if items_of(container):
+            return self.to
+        source = Source(self.to.code)
+        closing = source.end(container) - 1
+        return Pattern(source.edited([Edit(closing, closing, "$$$_,")]).text)
+
     def may_hold(self, data: bytes) -> bool:
         return self.to.may_be_in(data)
 
@@ -121,7 +131,7 @@ class AddItem(Following):
         edits = []
         for container in self._containers(source):
             if indexes := self._indexes_of_ours(container):
-                edits += _comma_list(source, container).removed(indexes)
+                edits += _comma_list(source, container).removed(indexes, is_tuple=isinstance(container, ast.Tuple))
         return source.edited(edits)
 
     def _indexes_of_ours(self, container: Container) -> list[int]:
@@ -133,7 +143,7 @@ class AddItem(Following):
         return ours[1:] if isinstance(container, ast.ImportFrom) and len(ours) == len(items) else ours
 
     def _containers(self, source: Source) -> list[Container]:
-        matches = find(source, self.to, regions(source, self.in_), statements=False)
+        matches = find(source, self._with_any_items, regions(source, self.in_), statements=False)
         containers = [container for match in matches if (container := self._container_of(match.nodes[0]))]
         if self.count == "all" or len(containers) <= self.count:
             return containers
@@ -161,7 +171,11 @@ class AddItem(Following):
                 raise Drift(f"no {name_of(new)} yet, or `{brief(text)}`", found, line=twin.lineno, fix=fix, key="code")
         if not missing:
             return []
-        return _comma_list(source, container).added(self._index(source, container), missing)
+        return self._added(source, container, missing)
+
+    def _added(self, source: Source, container: Container, texts: list[str]) -> list[Edit]:
+        commas = _comma_list(source, container)
+        return commas.added(self._index(source, container), texts, is_tuple=isinstance(container, ast.Tuple))
 
     def _is_a_run(self, container: Container) -> bool:
         """Several elements of a sequence belong together, as a flag and its value do."""
@@ -180,7 +194,7 @@ class AddItem(Following):
             found = f"`{brief(source.segment(twin))}` with other items after it"
             fix = "if that does the job, drop the step; to change it, use `replace`"
             raise Drift(f"all of `{brief(self.code)}`, or none", found, line=twin.lineno, fix=fix, key="code")
-        return _comma_list(source, container).added(self._index(source, container), self._new_texts)
+        return self._added(source, container, self._new_texts)
 
     def _index(self, source: Source, container: Container) -> int:
         """Named items may stand anywhere, so they don't need their neighbour."""
