@@ -1,7 +1,7 @@
 """What a step works on, and what a patch's conditions look for."""
 
 import posixpath
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from imagepatch.code.environments.patterns import is_glob
@@ -28,6 +28,13 @@ class Location:
 
     def __bool__(self) -> bool:
         return bool(self.module or self.file)
+
+    def literal(self) -> "Location":
+        """For a file that need not exist. Brackets are common in names, but `*` was surely meant as a wildcard."""
+        for file in self.file:
+            if "*" in file:
+                raise Invalid(f"takes no glob, and {file} is one", "give the step one `file`")
+        return replace(self, is_literal=True)
 
     @property
     def has_wildcard(self) -> bool:

@@ -102,10 +102,10 @@ class _StepReader:
         location = reader.build(Location, table._replace(values=others), f"`{name}`") or self._location
         if needs_location and not location:
             raise spec_error(origin, f"`{name}` has nothing to work on", "give the patch a `module` or a `file`")
-        if isinstance(step, FileStep) and step.takes_one_file and len(location.file) != 1:
-            raise spec_error(origin, f"`{name}` takes one `file`", "write a step for each file, with its path")
-        if isinstance(step, FileStep) and step.creates_files:
-            location = _literal(location, name, origin)
+        try:
+            location = step.located(location)
+        except Invalid as error:
+            raise spec_error(origin, f"`{name}` {error}", error.hint) from None
         inherited = {key: self._patch.keys[key] for key in names_of(Location) if key in self._patch.keys}
         keys = {**inherited, **table.keys}
         return [
@@ -120,14 +120,6 @@ class _StepReader:
                 params=tuple(reader.params_in(table)),
             )
         ]
-
-
-def _literal(location: Location, name: str, origin: Origin) -> Location:
-    """For a step whose file need not exist. Brackets are common in names, but `*` was surely meant as a wildcard."""
-    for file in location.file:
-        if "*" in file:
-            raise spec_error(origin, f"`{name}` takes no glob, and {file} is one", "give the step one `file`")
-    return replace(location, is_literal=True)
 
 
 def place_parts(

@@ -12,6 +12,7 @@ from imagepatch.spec.steps.mends import Mend, field_mends
 
 if TYPE_CHECKING:
     from imagepatch.code.index.code import Code
+    from imagepatch.spec.location import Location
 
 
 class Unpatched(NamedTuple):
@@ -76,6 +77,10 @@ class Step:
         """A step that names its own files stands for one step on each of them."""
         return ()
 
+    def located(self, location: "Location") -> "Location":
+        """How it reads its `module` or `file`. Raises Invalid if it can't work there."""
+        return location
+
 
 class Wanted(NamedTuple):
     """What an environment must have of one distribution."""
@@ -94,8 +99,6 @@ class PackageStep(Step):
 
 class FileStep(Step):
     creates_files: ClassVar[bool] = False
-    # It can't choose among alternatives, since it would take the next one on its second run.
-    takes_one_file: ClassVar[bool] = False
     # It sets a value outright, so doing it again can never do it twice.
     overwrites: ClassVar[bool] = False
 

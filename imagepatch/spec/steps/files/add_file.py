@@ -8,6 +8,7 @@ from imagepatch.code.match.matcher import could_be
 from imagepatch.core.drift import Drift
 from imagepatch.core.fields import ATTACHMENT, FLAG, TEXT, Attachment, Invalid, Kind, key
 from imagepatch.core.trees.file import MISSING, File
+from imagepatch.spec.location import Location
 from imagepatch.spec.steps.base import Context, FileStep
 
 
@@ -30,6 +31,9 @@ class AddFile(FileStep):
     source: Attachment | None = key(ATTACHMENT, "A file beside the spec to copy.", None)
     mode: int | None = key(Kind(_permissions, {"type": ["string", "integer"]}), "Its permissions, in octal.", None)
     overwrite: bool = key(FLAG, "Replace a file with other content, which is otherwise drift.", False)
+
+    def located(self, location: Location) -> Location:
+        return location.literal()
 
     def plan(self, file: File, context: Context) -> File:
         data = self.source.data if self.source else (self.content or "").encode()

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from imagepatch.core.drift import Absent
+from imagepatch.core.fields import Invalid
 from imagepatch.core.trees.file import MISSING, File
+from imagepatch.spec.location import Location
 from imagepatch.spec.steps.base import Context, FileStep
 
 
@@ -13,7 +15,11 @@ class RemoveFile(FileStep):
     """Remove a file, whatever it holds."""
 
     creates_files: ClassVar[bool] = True  # in that it can be planned where there is no file
-    takes_one_file: ClassVar[bool] = True
+
+    def located(self, location: Location) -> Location:
+        if len(location.file) != 1:  # of alternatives, its second run would take the next
+            raise Invalid("takes one `file`", "write a step for each file, with its path")
+        return location.literal()
 
     def plan(self, file: File, context: Context) -> File:
         return MISSING
