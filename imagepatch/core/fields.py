@@ -25,11 +25,12 @@ class Kind(NamedTuple):
     """Gives a type to text. A `list` also takes one bare value; a `table` maps variable names to values.
 
     A `record` is a mapping with the keys of the dataclass that stands in the place of `convert`.
+    An `attachment` is the name of a file, and its `convert` is a method of the `Attachments` of the spec.
     """
 
     convert: Callable[..., Any]
     schema: Mapping[str, Any]
-    shape: Literal["one", "python", "list", "table", "record", "attachment", "attachments", "large attachment"] = "one"
+    shape: Literal["one", "python", "list", "table", "record", "attachment"] = "one"
 
     def listed(self) -> "Kind":
         return self._replace(shape="list")
@@ -154,6 +155,3 @@ NAME = Kind(_name, {"type": "string"})
 DOTTED_NAME = Kind(_dotted_name, {"type": "string"})
 MODULES = Kind(_module, {"type": "string"}, "list")
 PATHS = Kind(_path, {"type": "string"}, "list")
-ATTACHMENT = Kind(str, {"type": "string"}, "attachment")
-LARGE_ATTACHMENT = Kind(str, {"type": "string"}, "large attachment")
-ATTACHMENTS = ATTACHMENT._replace(shape="attachments")  # one, or a list of those that a glob matches

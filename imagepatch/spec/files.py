@@ -1,12 +1,15 @@
 """The files that a spec is read from, which a build must take along."""
 
+import contextlib
 import errno
 import glob
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from imagepatch.code.environments.patterns import fixed_folder, is_glob
 from imagepatch.core import limits
+from imagepatch.core.fields import Attachment, Invalid, Kind, LargeAttachment
 from imagepatch.core.trees.blob import digest_of_chunks
 from imagepatch.core.trees.folder import chunks_of_file
 from imagepatch.core.trees.tree import is_inside
@@ -73,6 +76,52 @@ class SpecFiles:
         if self._moved and is_inside(path, self._moved.old):
             return os.path.normpath(os.path.join(self._moved.new, os.path.relpath(path, self._moved.old)))
         return written
+
+
+class Attachments:
+    """The files that one spec names, from its `folder`. Each method raises Invalid."""
+
+    def __init__(self, folder: str, files: SpecFiles) -> None:
+        self._folder, self._files = folder, files
+
+    def one(self, name: str) -> Attachment:
+        with self._reading(name) as path:
+            return Attachment(name, self._files.content(path, limits.FILE_BYTES))
+
+    def large(self, name: str) -> LargeAttachment:
+        with self._reading(name) as path:
+            return LargeAttachment(os.path.abspath(path), self._files.sha256(path))
+
+    def matching(self, name: str) -> list[Attachment]:
+        """The file of that name, or else those that it matches as a glob."""
+        path = self._path(name)
+        if os.path.isdir(path):
+            raise Invalid(f"{name} is a folder", f"name its files with a glob, such as {os.path.join(name, '*.patch')}")
+        if not is_glob(name) or os.path.lexists(path) or self._files.is_draft(path):
+            return [self.one(name)]
+        matches = self._files.matching(name, self._folder)
+        if not matches:
+            raise Invalid(f"no file matches {name}", "give the glob from the spec's folder")
+        self._files.globbed.append(os.path.normpath(os.path.join(self._folder, fixed_folder(name))))
+        return [self.one(match) for match in matches]
+
+    def _path(self, name: str) -> str:
+        return os.path.join(self._folder, self._files.current_name(name))
+
+    @contextlib.contextmanager
+    def _reading(self, name: str) -> Iterator[str]:
+        path = self._path(name)
+        try:
+            yield path
+        except (OSError, ValueError) as error:
+            reason = getattr(error, "strerror", None) or error
+            raise Invalid(f"can't read {name}: {reason}", "give its path from the spec's folder") from None
+        self._files.read.append(path)
+
+
+ATTACHMENT = Kind(Attachments.one, {"type": "string"}, "attachment")
+LARGE_ATTACHMENT = ATTACHMENT._replace(convert=Attachments.large)
+ATTACHMENTS = ATTACHMENT._replace(convert=Attachments.matching)
 
 
 def read_limited(path: str, limit: int) -> bytes:

@@ -1,17 +1,15 @@
 """Builds dataclasses from nodes, by the kinds that their fields declare."""
 
 import dataclasses
-import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from typing import Any, TypeVar
 
-from imagepatch.code.environments.patterns import fixed_folder, is_glob
-from imagepatch.core import limits
 from imagepatch.core.errors import choose_from
-from imagepatch.core.fields import TEXT, Attachment, Invalid, Kind, LargeAttachment, keys_of, names_of
+from imagepatch.core.fields import TEXT, Invalid, Kind, keys_of, names_of
 from imagepatch.core.results import Origin
-from imagepatch.spec.files import SpecFiles
+from imagepatch.spec.files import Attachments, SpecFiles
 from imagepatch.spec.yaml_nodes import Items, Node, Scalar, Table, is_blank, spec_error
 
 _Declared = TypeVar("_Declared")
@@ -37,8 +35,7 @@ class Reader:
 
     def __init__(self, params: Mapping[str, Node], folder: str, files: SpecFiles) -> None:
         self._params = params
-        self._folder = folder
-        self._files = files
+        self._attachments = Attachments(folder, files)
 
     def resolve(self, node: Node) -> Node:
         """Put a param's value in the place of `{param: name}`."""
@@ -146,10 +143,8 @@ class Reader:
             return self._record(kind.convert, node, name)
         if kind.shape == "list":
             return self._list(kind, node, name)
-        if kind.shape in ("attachment", "large attachment"):
-            return self._attachment(self._scalar(kind, node, name), node.origin, is_large=kind.shape != "attachment")
-        if kind.shape == "attachments":
-            return self._attachments(self._scalar(kind, node, name), node.origin)
+        if kind.shape == "attachment":
+            kind = kind._replace(convert=partial(kind.convert, self._attachments))
         if kind.shape == "python" and isinstance(node, Items) and node.written:
             node = Scalar(node.written, node.origin)  # `[1, 2]` is Python too
         return self._scalar(kind, node, name)
@@ -196,30 +191,6 @@ class Reader:
             ) from None
         except Invalid as error:
             raise spec_error(node.origin, f"`{name}`: {error}", error.hint) from None
-
-    def _attachments(self, name: str, origin: Origin) -> object:
-        path = os.path.join(self._folder, self._files.current_name(name))
-        if not is_glob(name) or os.path.lexists(path) or self._files.is_draft(path):
-            return self._attachment(name, origin, is_large=False)
-        matches = self._files.matching(name, self._folder)
-        if not matches:
-            raise spec_error(origin, f"no file matches {name}", "give the glob from the spec's folder")
-        self._files.globbed.append(os.path.normpath(os.path.join(self._folder, fixed_folder(name))))
-        return [self._attachment(match, origin, is_large=False) for match in matches]
-
-    def _attachment(self, name: str, origin: Origin, *, is_large: bool) -> Attachment | LargeAttachment:
-        path = os.path.join(self._folder, self._files.current_name(name))
-        attachment: Attachment | LargeAttachment
-        try:
-            if is_large:
-                attachment = LargeAttachment(os.path.abspath(path), self._files.sha256(path))
-            else:
-                attachment = Attachment(name, self._files.content(path, limits.FILE_BYTES))
-        except (OSError, ValueError) as error:
-            reason = getattr(error, "strerror", None) or error
-            raise spec_error(origin, f"can't read {name}: {reason}", "give its path from the spec's folder") from None
-        self._files.read.append(path)
-        return attachment
 
 
 def _refuse_swallowed_code(node: Scalar, name: str) -> None:

@@ -38,7 +38,7 @@ def diff(data):
     """The diff and the file, with a NUL byte between."""
     text, _, file = data.partition(b"\0")
     with contextlib.suppress(Invalid, UsageError):
-        for part in Diff(path=Attachment("fuzz.patch", text)).parts():
+        for part in Diff(path=[Attachment("fuzz.patch", text)]).parts():
             exercise(part.step, file)
 
 

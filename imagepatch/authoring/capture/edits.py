@@ -110,7 +110,7 @@ def from_diff(view: View, path: str, strip: int | None, accept: tuple[str, ...])
     if not os.path.isfile(path):
         raise UsageError(f"--diff {path} is not a file")
     try:
-        parts = Diff(path=Attachment(path, read_limited(path, limits.FILE_BYTES)), strip=strip).parts()
+        parts = Diff(path=[Attachment(path, read_limited(path, limits.FILE_BYTES))], strip=strip).parts()
     except Invalid as error:
         raise UsageError(f"--diff {error}", error.hint) from None
     except ValueError as error:

@@ -6,8 +6,9 @@ from typing import ClassVar
 
 from imagepatch.code.match.matcher import could_be
 from imagepatch.core.drift import Drift
-from imagepatch.core.fields import ATTACHMENT, FLAG, TEXT, Attachment, Invalid, Kind, key
+from imagepatch.core.fields import FLAG, TEXT, Attachment, Invalid, Kind, key
 from imagepatch.core.trees.file import MISSING, File
+from imagepatch.spec.files import ATTACHMENT
 from imagepatch.spec.location import Location
 from imagepatch.spec.steps.base import Context, FileStep
 

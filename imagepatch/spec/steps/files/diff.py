@@ -7,9 +7,12 @@ from typing import Any, NamedTuple
 
 from imagepatch.code.diffs.names import best_first, fits_glob, is_in_tree, stripped, without_folders
 from imagepatch.code.diffs.parse import Entry, Parsed, parse_diff
-from imagepatch.core.fields import ATTACHMENTS, FLAG, WHOLE_NUMBER, WORDS, Attachment, Invalid, key
+from imagepatch.core.fields import FLAG, WHOLE_NUMBER, WORDS, Attachment, Invalid, key
+from imagepatch.spec.files import ATTACHMENTS
 from imagepatch.spec.steps.base import Part, Step
 from imagepatch.spec.steps.files.file_diff import Arrive, Create, FileDiff, Leave, Remarks, Remove, RemoveCopy
+
+_COVER_LETTER = "0000-cover-letter.patch"  # `git format-patch` writes it beside the diffs
 
 
 class _Source(NamedTuple):
@@ -30,7 +33,7 @@ class _Source(NamedTuple):
 class Diff(Step):
     """Apply a unified, context, git or mail-format diff."""
 
-    path: Attachment | list[Attachment] = key(ATTACHMENTS, "The diff, beside the spec, or a glob of diffs.")
+    path: list[Attachment] = key(ATTACHMENTS, "The diff, beside the spec, or a glob of diffs.")
     strip: int | None = key(
         WHOLE_NUMBER, "Leading folders to drop from its paths. If unset: a/ and b/, if it has them.", None
     )
@@ -40,7 +43,8 @@ class Diff(Step):
     _parts: list[Part] = field(default_factory=list, init=False)
 
     def __post_init__(self) -> None:
-        sources = [self._open(file) for file in (self.path if isinstance(self.path, list) else [self.path])]
+        diffs = [file for file in self.path if not file.name.endswith(_COVER_LETTER)]
+        sources = [self._open(file) for file in diffs or self.path]
         names = [source.names_of(entry) for source in sources for entry in source.parsed.entries]
         if not any(map(self._wants, names)):
             first = sources[0]
@@ -160,5 +164,6 @@ def _steps(entry: Entry, source: _Source, readings: Sequence[str], *, is_reverse
     if not entry.is_copy:
         return [arrive, Leave(path=old, destination=new, **common)]
     if is_reversed:
-        return [RemoveCopy(path=new, copy=arrive, **common | {"hunks": (), "hashes": ()})]
+        common.update(hunks=(), hashes=())  # they are the copy's
+        return [RemoveCopy(path=new, copy=arrive, **common)]
     return [arrive]

@@ -174,7 +174,7 @@ class FileDiff(FileStep):
         """Whether another file has that content, or had it before later steps."""
         if self._other(context, path).data == file.data:
             return True
-        return file.data in context.versions(self._absolute(context, path))
+        return any(data == file.data for data in context.versions(self._absolute(context, path)))
 
     def _absolute(self, context: Context, path: str) -> str:
         return context.path.removesuffix(self.path) + path

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from packaging.utils import InvalidWheelFilename, canonicalize_name, parse_wheel_filename
 from packaging.version import InvalidVersion, Version
 
-from imagepatch.core.fields import LARGE_ATTACHMENT, Invalid, Kind, LargeAttachment, key, matching
+from imagepatch.core.fields import Invalid, Kind, LargeAttachment, key, matching
+from imagepatch.spec.files import LARGE_ATTACHMENT
 from imagepatch.spec.steps.base import PackageStep, Wanted
 
 

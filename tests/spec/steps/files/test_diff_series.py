@@ -164,3 +164,13 @@ def test_a_file_that_is_renamed_made_executable_and_deleted(project):
     mails, wanted = git_diff(project, *commits, command=("format-patch", "-M"))
     use_diff(project, mails)
     assert project.settles() == wanted
+
+
+def test_a_folder_as_git_format_patch_leaves_it(project):
+    project.write({"pkg/a.txt": "1\n"})
+    write_files(project.folder, {"patches/0000-cover-letter.patch": "Subject: [PATCH 0/1] A fix\n"})
+    use_series(project, [edit(1, 2)])
+    assert project.settles()["pkg/a.txt"] == b"2\n"
+    project.spec(patch("- diff: {path: patches}", target=""))
+    with pytest.raises(imagepatch.UsageError, match=r"a glob, such as patches/\*\.patch"):
+        project.load()
