@@ -76,7 +76,7 @@ class Baseline:
         route = self.routes[patch.id] = applier.route(patch.file_steps)
         for group in groups_of(route):
             if is_diff(group[0]):
-                for entry in entries_of(patch, group):
+                for entry in entries_of(patch, list(map(applier.as_named_here, group))):
                     self._effects[patch.id, entry.number] = self._put_entry(applier, entry)
                 continue
             for placed in group:

@@ -19,6 +19,8 @@ from imagepatch.plan.edit.file_steps import Placed
 def rebase_diff(state: RebaseState, parts: list[Placed]) -> None:
     """With a glob, the step has several diffs. It goes only if nothing is left of any."""
     folder = os.path.dirname(state.patch.origin.file)
+    if any(placed.location.readings for placed in parts):  # the new version may have moved the file
+        parts = list(map(state.inputs.old.applier_before(state.patch).as_named_here, parts))
     rewritten, is_spent = {}, True
     for source, group in itertools.groupby(entries_of(state.patch, parts), lambda entry: entry.part.source):
         entries, path = list(group), os.path.join(folder, source.name)

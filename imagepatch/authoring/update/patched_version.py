@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from imagepatch.code.merge.package_versions import Release
@@ -14,6 +15,7 @@ from imagepatch.plan.edit.file_steps import FilePlanner, Placed
 from imagepatch.plan.outcome import Outcome
 from imagepatch.plan.trial import editor_on
 from imagepatch.spec.model import Patch
+from imagepatch.spec.steps.files.file_diff import FileDiff
 from imagepatch.targets.view import View
 
 
@@ -81,6 +83,17 @@ class StepApplier:
         if not any(placed.is_in_alternative for placed in steps):
             return list(steps)
         return Chooser(self.planner.view, self._files, self._patch).route(steps).steps
+
+    def as_named_here(self, placed: Placed) -> Placed:
+        """A part of a diff that has two names for its file, under the one that this version has."""
+        location = placed.location
+        ((candidate,),) = self._files.locator.files_for(location)
+        names = [name for name in (*location.file, *location.readings) if candidate.path.endswith(f"/{name}")]
+        if not names or names[0] == location.file[0]:
+            return placed
+        assert isinstance(placed.step, FileDiff)
+        step, location = replace(placed.step, path=names[0]), replace(location, file=(names[0],), readings=())
+        return replace(placed, step=step, location=location)
 
     def root_of_part(self, placed: Placed) -> str:
         """Where the paths of a diff start."""

@@ -104,8 +104,9 @@ def _prefixes(entry: Entry, path: str) -> tuple[str, str]:
     def prefix(name: str) -> str:
         return "".join(f"{folder}/" for folder in re.split("/+", name)[: -len(path.split("/"))])
 
-    new = prefix(entry.new or entry.old or "")
-    old = prefix(entry.old) if entry.old and entry.new and not entry.is_move else new
+    names = [name for name in (entry.old, entry.new) if name and f"/{name}".endswith(f"/{path}")]
+    names = names if names and not entry.is_move else [entry.name]  # a copy of another name says nothing of them
+    old, new = prefix(names[0]), prefix(names[-1])
     if old == new and new.startswith(("a/", "b/")):
         return f"a/{new[2:]}", f"b/{new[2:]}"
     return old, new

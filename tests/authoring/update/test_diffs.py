@@ -188,3 +188,13 @@ def test_other_forms_of_diff_are_rebased(upgrade, diff, fields):
     use_diff(upgrade, diff, fields)
     assert upgrade.update().ok
     assert upgrade.patched() == {MODULE: numbered(v4=-4, v5=50)}
+
+
+@pytest.mark.parametrize("home", [MODULE, "pkg/moved.py"])
+@pytest.mark.parametrize("names", [("old.py", MODULE), (MODULE, "new.py"), (MODULE, "/home/me/fork/new.py")])
+def test_a_diff_against_a_copy_of_another_name(upgrade, names, home):
+    upgrade.versions(numbered(), {home: numbered(v4=-4)})
+    old, ours = numbered().splitlines(keepends=True), numbered(v5=50).splitlines(keepends=True)
+    use_diff(upgrade, "".join(difflib.unified_diff(old, ours, *names)))
+    assert upgrade.update().ok
+    assert upgrade.patched() == {home: numbered(v4=-4, v5=50)}
