@@ -62,6 +62,17 @@ def test_of_two_that_conflict_one_must_be_left_out(project):
     assert "imagepatch.yaml:3" in project.cli("check", code=2).stderr
 
 
+@pytest.mark.parametrize(("first", "second"), [("set-a", "set-b"), ("set-b", "set-a")])
+def test_a_conflict_with_a_patch_that_is_left_out_but_still_in(project, first, second):
+    project.spec(setting("A"), setting("B", "conflicts: [set-a]"))
+    assert imagepatch.apply(imagepatch.load(project.spec_path, only=first), project.target).ok
+    other = imagepatch.load(project.spec_path, only=second)
+    with pytest.raises(imagepatch.UsageError, match=f"imagepatch revert {first}"):
+        imagepatch.apply(other, project.target)
+    project.source(SOURCE)  # as a reinstall would
+    assert imagepatch.apply(other, project.target).ok and project.module.read_text().count("2") == 1
+
+
 def test_a_patch_never_goes_in_without_one_that_it_needs(project):
     project.spec(setting("B", "needs: set-z"), setting("Z"), setting("C"))
     result = project.apply(after_overlay=True)
