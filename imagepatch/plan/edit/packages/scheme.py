@@ -15,6 +15,7 @@ class Scheme(NamedTuple):
     scripts: str
     headers: str  # each distribution has a folder in it
     interpreter: str
+    python: str  # such as `3.12`
 
     def folder_for(self, part: str, name: str) -> str:
         """`part` is one of the folders of a wheel's `.data`."""
@@ -28,10 +29,10 @@ class Scheme(NamedTuple):
 
 
 def scheme_of(site: str, environment: Environment) -> Scheme:
-    found = re.fullmatch(r"(.*)/lib(?:64)?/(python3\.\d+t?)/(?:site|dist)-packages", site)
+    found = re.fullmatch(r"(.*)/lib(?:64)?/(python(3\.\d+)t?)/(?:site|dist)-packages", site)
     if not found:
         fix = "take that copy off the import path, or change it with the tool that put it there"
         raise Drift("a site-packages folder of pip's", f"the folder {site}", fix=fix, code="cannot-edit")
-    prefix, library = found.groups()
+    prefix, library, python = found.groups()
     headers = f"{prefix}/include/site/{library}" if environment.venv else f"{prefix}/include/{library}"
-    return Scheme(site, prefix or "/", f"{prefix}/bin", headers, environment.interpreter)
+    return Scheme(site, prefix or "/", f"{prefix}/bin", headers, environment.interpreter, python)

@@ -8,6 +8,7 @@ import functools
 import json
 import os
 import posixpath
+import re
 import warnings
 import zipfile
 from collections.abc import Iterable
@@ -22,7 +23,7 @@ from installer.scripts import Script
 from installer.sources import WheelFile
 from installer.utils import fix_shebang, parse_metadata_file
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
-from packaging.utils import parse_wheel_filename
+from packaging.utils import canonicalize_name, parse_wheel_filename
 
 from imagepatch.core.drift import Drift
 from imagepatch.core.errors import UsageError
@@ -69,7 +70,7 @@ def unpack(wheel: Wheel, scheme: Scheme, *, is_from_index: bool) -> Unpacked:
         refuse_oversized(archive, wheel.path)
         source = _Source(archive)
         metadata = parse_metadata_file(source.read_dist_info("METADATA"))
-        destination = _Destination(archive, scheme, str(metadata.get("Name", source.distribution)))
+        destination = _Destination(archive, scheme, canonicalize_name(source.distribution))
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", RuntimeWarning)  # on bytecode in the wheel, which is left out
             installer.install(source, destination, extra)
@@ -111,10 +112,17 @@ class _Destination(WheelDestination):
 
     def write_script(self, name: str, module: str, attr: str, section: Any) -> RecordEntry:
         _, code = Script(name, module, attr, section).generate(self._scheme.interpreter, "posix")
-        path = self._path("scripts", name)
-        self.files[path] = File(code, 0o755)
-        self._commands.add(path)
+        for command in self._names_of_command(name):
+            path = self._path("scripts", command)
+            self.files[path] = File(code, 0o755)
+            self._commands.add(path)
         return RecordEntry(name, None, None)
+
+    def _names_of_command(self, name: str) -> list[str]:
+        """pip's wheel is for any Python, so pip itself names the command that has the version."""
+        if name == "pip":
+            return [name, f"pip{self._scheme.python}"]
+        return [] if re.fullmatch(r"pip3\.\d+", name) else [name]
 
     def write_file(self, scheme: str, path: Any, stream: BinaryIO, is_executable: bool) -> RecordEntry:
         place = self._path(scheme, path)
