@@ -9,6 +9,7 @@ from imagepatch.core.record import History
 from imagepatch.core.results import PatchResult, Result
 from imagepatch.core.trees.overlay import Overlay
 from imagepatch.core.trees.tree import is_inside
+from imagepatch.plan.check.needed_packages import breakages
 from imagepatch.plan.check.still_needed import still_needed
 from imagepatch.plan.record.change_set import change_set, recovery_only
 from imagepatch.plan.record.claims import notes_on_heirs
@@ -41,7 +42,7 @@ def plan_revert(ids: Sequence[str], view: View, *, keep_changed: bool) -> Plan:
     result = Result(
         patches=tuple(reversal.result(patch, paths[patch]) for patch in chosen),
         changes=shown_changes(view, reversal.ledger, reversal.overlay.changes()),
-        notes=(*_notes(view, ids, histories), *notes_on_heirs(view, reversal.ledger)),
+        notes=(*_notes(view, ids, histories), *notes_on_heirs(view, reversal.ledger), *dict.fromkeys(reversal.notes)),
     )
     if not result.ok:
         return Plan(result, recovery_only(view))
@@ -111,6 +112,7 @@ class _Reversal:
         self._view, self._keep_changed = view, keep_changed
         self._refusals: dict[str, Drift] = {}
         self._rebuilt: set[str] = set()
+        self.notes: list[str] = []
 
     def revert_file(self, path: str, patches: Set[str]) -> None:
         try:
@@ -150,7 +152,13 @@ class _Reversal:
     def check_the_package(self, histories: Mapping[str, History]) -> None:
         if self._refusals:
             return  # some files are still as they were, so this is no end result
-        for drift in still_needed(self._view, self.overlay.changes(), self.ledger.histories):
+        drifts = list(still_needed(self._view, self.overlay.changes(), self.ledger.histories))
+        for breakage in breakages(self._view, self.overlay, self.ledger.histories):
+            if breakage.users:
+                drifts.append(breakage.refusal)
+            else:
+                self.notes.append(f"this leaves a requirement unmet: {breakage.words}")
+        for drift in drifts:
             self._refusals.update(dict.fromkeys(histories[drift.path or ""].patches, drift))
 
     def result(self, patch: str, paths: Sequence[str]) -> PatchResult:

@@ -14,9 +14,12 @@ def find_obstacles(edited: Edited) -> dict[str, Drift]:
     """For each pruned patch that the edited code still needs, why."""
     if not edited.selection.pruned:
         return {}
+    from imagepatch.plan.check.needed_packages import breakages
     from imagepatch.plan.check.still_needed import still_needed
 
-    drifts = list(still_needed(edited.selection.view, edited.overlay.changes(), edited.ledger.histories))
+    view, remaining = edited.selection.view, edited.ledger.histories
+    drifts = list(still_needed(view, edited.overlay.changes(), remaining))
+    drifts += [each.refusal for each in breakages(view, edited.overlay, remaining) if each.users]
     obstacles = {}
     for leftover in edited.selection.pruned:
         for drift in drifts:

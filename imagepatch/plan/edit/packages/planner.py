@@ -19,11 +19,11 @@ from imagepatch.plan.edit.editor import PatchPlanner
 from imagepatch.plan.edit.packages import presence
 from imagepatch.plan.edit.packages.installed import is_hollow, refuse_unremovable
 from imagepatch.plan.edit.packages.replacement import Replacement
-from imagepatch.plan.edit.packages.requirements import Broken, broken_requirements
 from imagepatch.plan.edit.packages.scheme import scheme_of
 from imagepatch.plan.edit.packages.unpack import Unpacked, refuse_unsuited, unpack
 from imagepatch.plan.locate.locator import Locator
 from imagepatch.plan.outcome import Exemption, Outcome
+from imagepatch.plan.requirements import Broken, newly_broken
 from imagepatch.spec.model import Patch
 from imagepatch.spec.steps.base import Wanted
 from imagepatch.targets.python_platform import platform_of
@@ -238,11 +238,7 @@ class PackagePlanner:
 
     def _find_newly_broken(self, index: int) -> list[Broken]:
         """In one of the view's environments, once all steps of the run have had their turn."""
-        environment = self._view.environments[index]
-        platform = platform_of(self._view, environment)
-        after = broken_requirements(Modules(self._overlay, environment), platform)
-        before = broken_requirements(Modules(self._view.tree, environment), platform) if after else {}
-        return [broken for pair, broken in after.items() if pair not in before]
+        return newly_broken(self._view, self._view.environments[index], self._overlay)
 
     def _object_to_broken(self, name: str, index: int, outcome: Outcome) -> None:
         if broken := [each.words for each in self._newly_broken(index) if name in each.involved]:

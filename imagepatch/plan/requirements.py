@@ -10,8 +10,11 @@ from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
 from imagepatch.code.environments.distributions import all_distributions
+from imagepatch.code.environments.environment import Environment
 from imagepatch.code.environments.modules import Modules
-from imagepatch.targets.python_platform import PythonPlatform
+from imagepatch.core.trees.tree import Tree
+from imagepatch.targets.python_platform import PythonPlatform, platform_of
+from imagepatch.targets.view import View
 
 
 class Broken(NamedTuple):
@@ -24,7 +27,15 @@ class _Metadata(NamedTuple):
     requirements: list[Requirement]
 
 
-def broken_requirements(modules: Modules, platform: PythonPlatform) -> dict[tuple[str, str], Broken]:
+def newly_broken(view: View, environment: Environment, after: Tree) -> list[Broken]:
+    """Those that the view's own tree doesn't break."""
+    platform = platform_of(view, environment)
+    broken = _broken_requirements(Modules(after, environment), platform)
+    before = _broken_requirements(Modules(view.tree, environment), platform) if broken else {}
+    return [each for pair, each in broken.items() if pair not in before]
+
+
+def _broken_requirements(modules: Modules, platform: PythonPlatform) -> dict[tuple[str, str], Broken]:
     """By the names of who needs and who is needed. An extra counts if an installed distribution asks for it."""
     installed = _installed(modules)
     todo: list[tuple[str, str, tuple[str, ...]]] = [(name, "", ()) for name in installed]
