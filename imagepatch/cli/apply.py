@@ -50,12 +50,13 @@ def command(
     if dry_run:
         result = review(spec, reference, policy)[0]
     elif building:
-        from imagepatch.delivery.dockerfile.run_step import remove_stale_bytecode, verified
+        from imagepatch.delivery.dockerfile.run_step import downloads_left_out, remove_stale_bytecode, verified
 
         remove_stale_bytecode(overlaid)
-        result = apply_to(spec, reference, policy)
-        if result.ok and then_verify:
-            result = verified(result, spec, reference, policy, overlaid)
+        with downloads_left_out(spec):
+            result = apply_to(spec, reference, policy)
+            if result.ok and then_verify:
+                result = verified(result, spec, reference, policy, overlaid)
     else:
         result = apply_to(spec, reference, policy)
     finish(result, format_=format_, show_diff=dry_run, tried_to_write=not dry_run)

@@ -89,11 +89,6 @@ def command(
     if (check or stage) and not update:
         flag = "--check" if check else "--stage"
         raise UsageError(f"{flag} needs the Dockerfile to look at", "add --update Dockerfile")
-    if steps := spec.steps_that_download:
-        message = f"{steps[0].origin}: the lines of a Dockerfile can't bring a wheel from the package index"
-        raise UsageError(
-            message, "get it with `pip download --no-deps` and name it under `wheel`, or use `imagepatch build`"
-        )
     context = context or os.path.dirname(update or "") or "."
     copies = [parse_overlay(text) for text in overlays]
     block = Block(update, stage) if update else None

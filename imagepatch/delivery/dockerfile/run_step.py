@@ -1,5 +1,6 @@
 """What the `apply` in a RUN line does for its build, besides applying."""
 
+import contextlib
 import importlib.util
 import os
 from collections.abc import Iterator, Sequence
@@ -15,6 +16,19 @@ from imagepatch.targets.open import open_view
 from imagepatch.targets.reference import Reference
 
 _SOURCE_HASH = slice(8, 16)  # of a .pyc file; see PEP 552
+
+
+@contextlib.contextmanager
+def downloads_left_out(spec: Spec) -> Iterator[None]:
+    """A wheel that the bundle lacks comes through the image's pip. Neither its cache nor ours belongs in the layer."""
+    if not spec.steps_that_download:
+        yield
+        return
+    import tempfile
+
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["XDG_CACHE_HOME"] = scratch  # the process ends with this step
+        yield
 
 
 def remove_stale_bytecode(overlaid: Sequence[str]) -> None:

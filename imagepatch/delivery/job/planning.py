@@ -60,7 +60,10 @@ def plan_job(spec: Spec, view: View, policy: Policy, *, only_installed: bool = F
     # A job's other Pythons are not the ones whose packages the spec speaks of.
     if lacking := [] if only_installed else patches_lacking_packages(spec, view, policy):
         message = f"{lacking[0].id} installs or removes a package, and a job's environment stays as it is"
-        raise UsageError(message, "use `imagepatch build` or `apply` for that patch")
+        patch = lacking[0].id
+        raise UsageError(
+            message, f"put it in first, with `imagepatch build` or `apply --only {patch}`, or add --skip {patch}"
+        )
     view = dataclasses.replace(view, is_only_code=True)
     planned = spec
     if only_installed:  # a patch whose package isn't there is left to the Pythons that have it

@@ -36,7 +36,7 @@ def plan_mounts(spec: Spec, view: View, policy: Policy) -> tuple[Result, MountPl
     """There is no plan unless the result is ok."""
     if lacking := patches_lacking_packages(spec, view, policy):
         message = f"{lacking[0].id} installs or removes a package, which mounts can't do"
-        raise UsageError(message, "use `imagepatch build`")
+        raise UsageError(message, f"use `imagepatch build`, or add --skip {lacking[0].id}")
     change = config_change_for(spec, view)
     variables = change.settings(view.config)
     running = dataclasses.replace(view.for_spec(spec), config=change.applied_to(view.config))
