@@ -16,6 +16,7 @@ pytest_plugins = [
     "support.roots",
     "support.upgrades",
     "support.backports",
+    "support.wheels",
 ]
 
 settings.register_profile(

@@ -5,6 +5,8 @@ import hashlib
 import shutil
 import zipfile
 
+import pytest
+
 import imagepatch
 from support.oci import described
 from support.project import patch, run, states
@@ -36,6 +38,30 @@ def make_wheel(folder, name, version, files, *, metadata="", tag="py3-none-any")
 def step(text, id="new", extra=""):
     """A patch with one step that needs no module."""
     return patch(f"- {text}", id=id, target="", extra=extra)
+
+
+OLD = {
+    "pkg/__init__.py": "",
+    "pkg/mod.py": "VERSION = 1\nTIMEOUT = 5\n",
+    "pkg/same.py": "RETRIES = 1\n",
+    "pkg/gone/__init__.py": "",
+    "@info/entry_points.txt": "[console_scripts]\nold-tool = pkg.mod:main\n",
+    "@data/data/share/pkg/old.txt": "old",
+}
+NEW = {
+    "pkg/__init__.py": "",
+    "pkg/mod.py": "VERSION = 2\nTIMEOUT = 30\ndef main():\n    print(TIMEOUT)\n",
+    "pkg/same.py": "RETRIES = 1\n",
+    "pkg/fresh/faulty.py": "print(undefined)\n",
+    "pkg/fresh/python2.py": "print 'x'\n",
+    "@info/entry_points.txt": "[console_scripts]\ntool = pkg.mod:main\n",
+    "@data/scripts/script": "#!python\nprint('script')\n",
+    "@data/headers/pkg.h": "",
+    "@data/data/share/new/a,b.txt": "new",
+    "@data/platlib/beside.py": "",
+}
+UPGRADE = step("install: {wheel: pkg-2.0-py3-none-any.whl}")
+FIX = patch("- set_value: {name: TIMEOUT, to: 600}", id="fix")
 
 
 class Installation:
@@ -94,3 +120,19 @@ for distribution in importlib.metadata.distributions():
         if file.hash and (not digest or file.hash.value != base64.urlsafe_b64encode(digest).rstrip(b"=").decode()):
             print(file)
 """
+
+
+@pytest.fixture
+def venv(project):
+    venv = Installation(project)
+    venv.add(venv.wheel("pkg", "1.0", OLD))
+    venv.new = venv.wheel("pkg", "2.0", NEW)
+    return venv
+
+
+@pytest.fixture
+def index(project, monkeypatch):
+    """The project's folder stands for the package index."""
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    monkeypatch.setenv("PIP_FIND_LINKS", str(project.folder))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(project.folder / "cache"))

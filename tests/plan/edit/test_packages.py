@@ -1,58 +1,17 @@
-"""The steps `install` and `uninstall`, in a real venv."""
+"""What the steps `install` and `uninstall` plan, in a real venv."""
 
 import hashlib
 import os
 import shutil
 import sys
-import tracemalloc
-import zipfile
 
 import pytest
-from support.oci import PYTHON, Layout
-from support.project import cli, patch, run, states, write_files
-from support.wheels import Installation, make_wheel, step
+from support.project import patch, run, states, write_files
+from support.wheels import FIX, NEW, OLD, UPGRADE, Installation, step
 
 import imagepatch
 
-OLD = {
-    "pkg/__init__.py": "",
-    "pkg/mod.py": "VERSION = 1\nTIMEOUT = 5\n",
-    "pkg/same.py": "RETRIES = 1\n",
-    "pkg/gone/__init__.py": "",
-    "@info/entry_points.txt": "[console_scripts]\nold-tool = pkg.mod:main\n",
-    "@data/data/share/pkg/old.txt": "old",
-}
-NEW = {
-    "pkg/__init__.py": "",
-    "pkg/mod.py": "VERSION = 2\nTIMEOUT = 30\ndef main():\n    print(TIMEOUT)\n",
-    "pkg/same.py": "RETRIES = 1\n",
-    "pkg/fresh/faulty.py": "print(undefined)\n",
-    "pkg/fresh/python2.py": "print 'x'\n",
-    "@info/entry_points.txt": "[console_scripts]\ntool = pkg.mod:main\n",
-    "@data/scripts/script": "#!python\nprint('script')\n",
-    "@data/headers/pkg.h": "",
-    "@data/data/share/new/a,b.txt": "new",
-    "@data/platlib/beside.py": "",
-}
-UPGRADE = step("install: {wheel: pkg-2.0-py3-none-any.whl}")
-FIX = patch("- set_value: {name: TIMEOUT, to: 600}", id="fix")
 SAME = patch("- set_value: {name: RETRIES, to: 3}", id="same", target="module: pkg.same")
-
-
-@pytest.fixture
-def venv(project):
-    venv = Installation(project)
-    venv.add(venv.wheel("pkg", "1.0", OLD))
-    venv.new = venv.wheel("pkg", "2.0", NEW)
-    return venv
-
-
-@pytest.fixture
-def index(project, monkeypatch):
-    """The project's folder stands for the package index."""
-    monkeypatch.setenv("PIP_NO_INDEX", "1")
-    monkeypatch.setenv("PIP_FIND_LINKS", str(project.folder))
-    monkeypatch.setenv("XDG_CACHE_HOME", str(project.folder / "cache"))
 
 
 def test_it_leaves_what_pip_leaves(project, venv):
@@ -246,6 +205,37 @@ def test_requirements_are_judged_on_the_end_result(project, venv):
     venv.settles()
 
 
+def test_a_package_does_not_go_back_while_another_patch_needs_it(project, venv):
+    venv.wheel("app", "1.0", {}, metadata="Requires-Dist: pkg>=2")
+    app = step("install: {wheel: app-1.0-py3-none-any.whl}", id="app")
+    project.spec(UPGRADE, app)
+    assert project.apply().ok
+    (refused,) = project.revert("new").patches
+    assert (refused.found, refused.hint) == ("that app 1.0 needs pkg>=2, and 1.0 would be installed", "revert app too")
+    project.spec(app)
+    assert "needs pkg>=2" in project.apply(prune=True).leftovers[0].message
+    assert (venv.site / "pkg-2.0.dist-info").exists()
+    result = project.revert()
+    assert result.ok and not result.notes
+
+
+def test_revert_names_a_requirement_that_no_patch_has_brought(project, venv):
+    venv.add(venv.wheel("app", "1.0", {}, metadata="Requires-Dist: pkg>=2"))
+    project.spec(UPGRADE)
+    assert project.apply().ok
+    result = project.revert()
+    assert result.ok and "app 1.0 needs pkg>=2, and 1.0 would be installed" in result.notes[0]
+
+
+def test_pips_own_names_for_commands_and_headers(project, venv):
+    commands = "[console_scripts]\npip = a:b\npip3 = a:b\npip3.7 = a:b\n"
+    wheel = venv.wheel("My_Pip", "1.0", {"@info/entry_points.txt": commands, "@data/headers/a.h": ""})
+    project.spec(step(f"install: {{wheel: {wheel.name}}}"))
+    assert project.apply().ok
+    assert {path.name for path in venv.folder.glob("bin/pip*")} == {"pip", "pip3", f"pip3.{sys.version_info.minor}"}
+    assert [path.parent.name for path in venv.folder.rglob("a.h")] == ["my-pip"]
+
+
 @pytest.mark.parametrize(
     "options",
     [{"tag": "cp39-cp39-manylinux2014_x86_64"}, {"tag": "py3-none-win32"}, {"metadata": "Requires-Python: <3.9"}],
@@ -331,103 +321,3 @@ def test_each_environment_that_has_the_package_gets_the_new_one(project, venv):
     )
     assert states(project.apply()) == ["applied", "applied"]
     assert run(second.folder / "bin/tool").stdout == "600\n" and not list(without.site.glob("pkg*"))
-
-
-def test_a_failed_write_puts_the_old_version_back(project, venv, monkeypatch):
-    def unlink(path):
-        if str(path).endswith("pkg/gone/__init__.py"):
-            raise PermissionError(13, "Permission denied", path)
-        real_unlink(path)
-
-    project.spec(UPGRADE)
-    before, real_unlink = venv.snapshot(), os.unlink
-    monkeypatch.setattr(os, "unlink", unlink)
-    with pytest.raises(imagepatch.MachineError):
-        project.apply()
-    assert venv.snapshot() == before
-
-
-@pytest.mark.parametrize(
-    ("call", "ending"),
-    [("chmod", ".imagepatch-tmp"), ("replace", "/METADATA"), ("unlink", "gone/__init__.py"), ("rmdir", "gone")],
-)
-def test_the_next_run_finishes_one_that_was_killed(project, venv, call, ending):
-    project.spec(UPGRADE, FIX)
-    before = venv.snapshot()
-    code = f"""import os, imagepatch
-real = os.{call}
-def dying(*arguments):
-    if any("site-packages" in str(each) and str(each).endswith({ending!r}) for each in arguments):
-        os._exit(9)
-    real(*arguments)
-os.{call} = dying
-imagepatch.apply(imagepatch.load(), imagepatch.Target(pythons=[{str(venv.python)!r}], state="state"))"""
-    run(sys.executable, "-c", code, code=9, cwd=project.folder)
-    assert project.apply().ok and set(states(project.verify())) == {"present"}
-    assert sorted(os.listdir(venv.site)) == ["beside.py", "pkg", "pkg-2.0.dist-info"]
-    assert not (venv.site / "pkg/gone").exists() and venv.untrue_rows() == ""
-    assert project.revert().ok and venv.snapshot() == before
-
-
-def test_the_other_commands_skip_it_or_refuse(project, venv):
-    project.spec(UPGRADE, FIX)
-    flags, here = ["--python", venv.python, "--state", "state"], {"cwd": project.folder}
-    checked = cli("check", "--wheel", venv.new, **here).stdout
-    assert "only code" in checked
-    command = ["run", "--state", "state", "--", venv.python, "-c", "from pkg import mod; print(mod.TIMEOUT)"]
-    here["env"] = {**os.environ, "XDG_CACHE_HOME": str(project.folder / "cache")}
-    assert "installs or removes a package" in cli(*command, code=2, **here).stderr
-    assert "installs or removes a package" in cli("test", *flags, code=2, **here).stderr
-    shown = cli("apply", "--dry-run", *flags, **here).stdout
-    assert "+TIMEOUT = 600" in shown and "0 bytes -> 17 bytes" in shown
-    cli("apply", "--only", "new", *flags, **here)
-    assert cli(*command, **here).stdout == "600\n"
-    assert project.apply().ok
-    diff = cli("status", "--diff", *flags, **here).stdout
-    assert "the package pkg is installed or removed whole" in diff and "-TIMEOUT = 30\n+TIMEOUT = 600" in diff
-
-
-def test_memory_does_not_grow_with_the_wheel(project):
-    def files(version):
-        return {
-            "pkg/large.so": bytes([version]) * (28 << 20),
-            **{f"pkg/{n}.bin": bytes([version, n]) * 400_000 for n in range(36)},
-        }
-
-    venv = Installation(project)
-    venv.add(venv.wheel("pkg", "1.0", files(1)))
-    venv.wheel("pkg", "2.0", files(2))
-    project.spec(UPGRADE)
-    assert not project.verify().ok  # so that imports don't count
-    tracemalloc.start()
-    try:
-        assert project.apply().ok and project.verify().ok and project.revert().ok
-        assert tracemalloc.get_traced_memory()[1] < 28 << 20  # reading an empty file reserves 16 MiB
-    finally:
-        tracemalloc.stop()
-    assert venv.untrue_rows() == ""
-
-
-def test_an_image_gets_the_wheel_for_its_own_python_and_processor(project, index):
-    site = "usr/lib/python3.11/site-packages"
-    for tag in (
-        "cp311-cp311-manylinux2014_aarch64",
-        "cp311-cp311-manylinux2014_x86_64",
-        "cp312-cp312-manylinux2014_aarch64",
-    ):
-        make_wheel(project.folder, "pkg", "2.0", {**NEW, "pkg/fast.so": b"\0" * 20 + tag.encode()}, tag=tag)
-    with zipfile.ZipFile(make_wheel(project.folder, "pkg", "1.0", {"pkg/gone/old.so": b"\0" * 99})) as old:
-        layer = {f"{site}/{name}": old.read(name) for name in old.namelist()}
-    layout = Layout(project.folder / "layout")
-    layout.image({**PYTHON, **layer}, architecture="arm64")
-    project.spec(step("install: {package: pkg==2.0}"), FIX)
-    refused = cli("mounts", "--image", layout.address(), "--output", "out", code=2, cwd=project.folder)
-    assert "mounts can't" in refused.stderr
-    assert "pip download" in cli("dockerfile", code=2, cwd=project.folder).stderr
-    cli("build", "--from", layout.address(), "--tag", layout.address("new"), cwd=project.folder)
-    root = layout.unpacked("new")
-    assert (root / site / "pkg/fast.so").read_bytes().endswith(b"cp311-cp311-manylinux2014_aarch64")
-    assert (root / "usr/bin/tool").read_text().startswith("#!/usr/bin/python3\n")
-    assert sorted(os.listdir(root / site)) == ["beside.py", "pkg", "pkg-2.0.dist-info"]
-    cli("revert", "--root", root)
-    assert os.listdir(root / site / "pkg") == ["gone"] and (root / site / "pkg/gone/old.so").read_bytes() == b"\0" * 99
