@@ -12,6 +12,7 @@ from imagepatch.spec.steps.mends import Mend, field_mends
 
 if TYPE_CHECKING:
     from imagepatch.code.index.code import Code
+    from imagepatch.spec.location import Location
 
 
 class Unpatched(NamedTuple):
@@ -39,8 +40,8 @@ class Context(NamedTuple):
     # Has a check run at the end of the run, for what a later step may still mend.
     defer: Callable[[Callable[[], None]], None] = lambda _: None
     unpatched: Callable[[], Unpatched] = lambda: Unpatched(None, was_patched=False)
-    # The file as it may have been before the run's other steps changed it.
-    versions: Callable[[], Iterable[bytes]] = tuple
+    # A file, by its absolute path, as it may have been before the run's other steps changed it.
+    versions: Callable[[str], Iterable[bytes]] = lambda _: ()
 
     @property
     def package(self) -> str:
@@ -76,6 +77,10 @@ class Step:
         """A step that names its own files stands for one step on each of them."""
         return ()
 
+    def located(self, location: "Location") -> "Location":
+        """How it reads its `module` or `file`. Raises Invalid if it can't work there."""
+        return location
+
 
 class Wanted(NamedTuple):
     """What an environment must have of one distribution."""
@@ -94,8 +99,6 @@ class PackageStep(Step):
 
 class FileStep(Step):
     creates_files: ClassVar[bool] = False
-    # It can't choose among alternatives, since it would take the next one on its second run.
-    takes_one_file: ClassVar[bool] = False
     # It sets a value outright, so doing it again can never do it twice.
     overwrites: ClassVar[bool] = False
 
@@ -135,6 +138,11 @@ class FileStep(Step):
     def batch(self) -> int | None:
         """Parts of one step that have the same number belong together: upstream can't have only some of them."""
         return None
+
+    @property
+    def chain(self) -> frozenset[str]:
+        """The files of a series that hands a name from one to another. None of them alone shows how far it got."""
+        return frozenset()
 
     def shared_out(self, sites: int) -> "FileStep | None":
         """If it expects this many sites in all its files together, the step to plan on each of those files."""

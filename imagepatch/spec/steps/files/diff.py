@@ -2,14 +2,17 @@
 
 import contextlib
 from collections.abc import Iterator, Sequence, Set
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from imagepatch.code.diffs.names import best_first, fits_glob, is_in_tree, stripped, without_folders
 from imagepatch.code.diffs.parse import Entry, Parsed, parse_diff
-from imagepatch.core.fields import ATTACHMENTS, FLAG, WHOLE_NUMBER, WORDS, Attachment, Invalid, key
+from imagepatch.core.fields import FLAG, WHOLE_NUMBER, WORDS, Attachment, Invalid, key
+from imagepatch.spec.files import ATTACHMENTS
 from imagepatch.spec.steps.base import Part, Step
-from imagepatch.spec.steps.files.file_diff import Arrive, Create, FileDiff, Leave, Remarks, Remove
+from imagepatch.spec.steps.files.file_diff import Arrive, Create, FileDiff, Leave, Remarks, Remove, RemoveCopy
+
+_COVER_LETTER = "0000-cover-letter.patch"  # `git format-patch` writes it beside the diffs
 
 
 class _Source(NamedTuple):
@@ -30,7 +33,7 @@ class _Source(NamedTuple):
 class Diff(Step):
     """Apply a unified, context, git or mail-format diff."""
 
-    path: Attachment | list[Attachment] = key(ATTACHMENTS, "The diff, beside the spec, or a glob of diffs.")
+    path: list[Attachment] = key(ATTACHMENTS, "The diff, beside the spec, or a glob of diffs.")
     strip: int | None = key(
         WHOLE_NUMBER, "Leading folders to drop from its paths. If unset: a/ and b/, if it has them.", None
     )
@@ -40,7 +43,8 @@ class Diff(Step):
     _parts: list[Part] = field(default_factory=list, init=False)
 
     def __post_init__(self) -> None:
-        sources = [self._open(file) for file in (self.path if isinstance(self.path, list) else [self.path])]
+        diffs = [file for file in self.path if not file.name.endswith(_COVER_LETTER)]
+        sources = [self._open(file) for file in diffs or self.path]
         names = [source.names_of(entry) for source in sources for entry in source.parsed.entries]
         if not any(map(self._wants, names)):
             first = sources[0]
@@ -48,6 +52,7 @@ class Diff(Step):
             with _blamed_on(first.file):
                 raise Invalid("has no file that is wanted", hint, key="include" if self.include else "exclude")
         idle = [glob for glob in self.include if not any(_fits(each, [glob]) for each in names)]
+        parts: list[Part] = []
         commits_before = 0
         if self.reverse:
             sources.reverse()
@@ -57,17 +62,15 @@ class Diff(Step):
                 entry.commit += commits_before
             commits_before = source.parsed.entries[-1].commit + 1
             with _blamed_on(source.file):
-                for part in self._parts_of(source):
-                    self._add(part)
+                parts += self._parts_of(source)
+        if len({part.path for part in parts}) < len(parts):
+            from imagepatch.spec.steps.files.diff_series import as_series
+
+            parts = as_series(parts)
+        self._parts.extend(parts)
 
     def parts(self) -> list[Part]:
         return self._parts
-
-    def _add(self, part: Part) -> None:
-        if isinstance(part.step, Remove):
-            first = next((other.step for other in self._parts if other.path == part.path), None)
-            part = part._replace(step=replace(part.step, is_temporary=isinstance(first, Create | Arrive)))
-        self._parts.append(part)
 
     def _open(self, file: Attachment) -> _Source:
         with _blamed_on(file):
@@ -85,7 +88,7 @@ class Diff(Step):
         # Within one commit, a copy starts from the file as it was.
         wanted.sort(key=lambda entry: (entry.commit, not entry.is_copy))
         if self.reverse:
-            wanted = [_reversed(entry) for entry in reversed(wanted)]
+            wanted = [entry if entry.is_copy else entry.reversed() for entry in reversed(wanted)]
         for entry in wanted:
             if entry.refusal:
                 raise entry.refusal
@@ -100,13 +103,6 @@ def _blamed_on(file: Attachment) -> Iterator[None]:
         yield
     except Invalid as error:
         raise Invalid(f"names {file.name}, which {error}", error.hint, key=error.key or "path") from None
-
-
-def _reversed(entry: Entry) -> Entry:
-    if entry.is_copy:
-        hint = "make the diff without `-C`, or leave that file out with `exclude`"
-        raise Invalid(f"has a copy on its line {entry.line}, and that can't be reversed", hint)
-    return entry.reversed()
 
 
 def _readings(entry: Entry, strip: int, *, is_strip_a_guess: bool) -> tuple[str, ...]:
@@ -159,10 +155,15 @@ def _steps(entry: Entry, source: _Source, readings: Sequence[str], *, is_reverse
         "written": entry.name,
     }
     if not new:
-        return [Remove(path=old, **common)]
+        return [Remove(path=old, was_executable=entry.deletes_executable, **common)]
     if not old:
         return [Create(path=new, **common)]
     if not entry.is_move:
         return [FileDiff(path=min(new, old, key=len), **common)]  # of `mod.py.orig` and `mod.py`
     arrive = Arrive(path=new, origin=old, keeps_origin=entry.is_copy, **common)
-    return [arrive] if entry.is_copy else [arrive, Leave(path=old, destination=new, **common)]
+    if not entry.is_copy:
+        return [arrive, Leave(path=old, destination=new, **common)]
+    if is_reversed:
+        common.update(hunks=(), hashes=())  # they are the copy's
+        return [RemoveCopy(path=new, copy=arrive, **common)]
+    return [arrive]

@@ -52,10 +52,15 @@ class FileDiff(FileStep):
     line: int = field(default=0, compare=False)
     is_reversed: bool = field(default=False, compare=False)  # that entry says the opposite
     written: str = field(default="", compare=False)  # the path, before `strip`
+    chained: frozenset[str] = field(default=frozenset(), compare=False)
 
     @property
     def batch(self) -> int | None:
         return self.commit if self.hunks else None
+
+    @property
+    def chain(self) -> frozenset[str]:
+        return self.chained
 
     def plan(self, file: File, context: Context) -> File:
         for gap in self.remarks.gaps:
@@ -150,7 +155,7 @@ class FileDiff(FileStep):
         try:
             return place(data, self.hunks, self.hashes)
         except Drift:
-            if self.hashes and (traced := trace(data, self.hunks, self.hashes, context.versions())):
+            if self.hashes and (traced := trace(data, self.hunks, self.hashes, context.versions(context.path))):
                 return traced
             if self.hunks and lacks_assumed_blanks(data, self.hunks[-1]):
                 raise UsageError(self.remarks.cut_short, MAKE_AGAIN) from None
@@ -163,7 +168,16 @@ class FileDiff(FileStep):
         return file if self.executable is None else file._replace(mode=_mode(file.mode, self.executable))
 
     def _other(self, context: Context, path: str) -> File:
-        return context.read(context.path.removesuffix(self.path) + path)
+        return context.read(self._absolute(context, path))
+
+    def _has_held(self, context: Context, path: str, file: File) -> bool:
+        """Whether another file has that content, or had it before later steps."""
+        if self._other(context, path).data == file.data:
+            return True
+        return any(data == file.data for data in context.versions(self._absolute(context, path)))
+
+    def _absolute(self, context: Context, path: str) -> str:
+        return context.path.removesuffix(self.path) + path
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -204,14 +218,17 @@ class Create(FileDiff):
 class Remove(FileDiff):
     kind: ClassVar[str] = "diff: remove"
 
-    is_temporary: bool = field(default=False, compare=False)  # the same step has made the file
+    is_temporary: bool = field(default=False, compare=False)  # the same step makes a file of that name
+    was_executable: bool = field(default=False, compare=False)
 
     def is_in_place(self, file: File, context: Context) -> bool:
         return file.data is None
 
     def _changed(self, file: File, context: Context) -> File:
+        if file.data is None:
+            return MISSING
         old = self.undo(file, context).data or b""
-        if file.data is not None and not are_same_lines(split_lines(file.data), split_lines(old)):
+        if not are_same_lines(split_lines(file.data), split_lines(old)):
             raise Drift(
                 f"{self.path} as the diff deletes it",
                 "other content",
@@ -227,7 +244,8 @@ class Remove(FileDiff):
             context.object_to(Absent(missing.expected, found, fix=missing.fix, key=missing.key, code="unproven"))
 
     def undo(self, file: File, context: Context) -> File:
-        return File(b"".join(line for hunk in self.hunks for line in hunk.old))
+        data = b"".join(line for hunk in self.hunks for line in hunk.old)
+        return File(data, 0o755 if self.was_executable else 0o644)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -245,14 +263,29 @@ class Arrive(FileDiff):
             if origin.data is None:
                 raise Absent(f"the file {self.origin}", "none", fix="make the diff again on this version", key="path")
             return super()._changed(origin, context)
-        if origin.data is not None and not self.keeps_origin and super()._changed(origin, context).data != file.data:
-            raise Drift(
-                f"no file {self.path} yet", "one with other content", fix="remove it, or the rename", key="path"
-            )
+        if origin.data is not None and not self._came_from(origin, file, context):
+            fix = f"remove it, or the {'copy' if self.keeps_origin else 'rename'}"
+            raise Drift(f"no file {self.path} yet", "one with other content", fix=fix, key="path")
         return super()._changed(file, context)
+
+    def _came_from(self, origin: File, file: File, context: Context) -> bool:
+        if not self.keeps_origin:
+            return super()._changed(origin, context).data == file.data
+        # A copy's hunks must find their place in the file, which shows what it is.
+        return bool(self.hunks) or self._has_held(context, self.origin, file)
 
     def undo(self, file: File, context: Context) -> File:
         return MISSING
+
+
+@dataclass(frozen=True, kw_only=True)
+class RemoveCopy(Remove):
+    """A copy in reverse. The diff doesn't hold the file, so it goes only if copying would make it again."""
+
+    copy: Arrive
+
+    def undo(self, file: File, context: Context) -> File:
+        return self.copy._changed(MISSING, context)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -263,7 +296,14 @@ class Leave(FileDiff):
 
     destination: str
 
+    def is_in_place(self, file: File, context: Context) -> bool:
+        return file.data is None
+
     def _changed(self, file: File, context: Context) -> File:
+        """An overlay may have brought a newer file, while the one that was renamed before is still there."""
+        if file.data is not None and not self._has_held(context, self.destination, super()._changed(file, context)):
+            found = f"that {self.destination} was made from another version of it"
+            raise Drift(f"{self.path} as it was renamed", found, fix=f"remove {self.destination}", key="path")
         return MISSING
 
     def undo(self, file: File, context: Context) -> File:

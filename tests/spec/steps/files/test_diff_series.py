@@ -16,6 +16,11 @@ def edit(old, new, name="pkg/a.txt"):
     return f"--- a/{name}\n+++ b/{name}\n@@ -1 +1 @@\n-{old}\n+{new}\n"
 
 
+def move(old, new, verb="rename"):
+    old, new = f"pkg/{old}.txt", f"pkg/{new}.txt"
+    return f"diff --git a/{old} b/{new}\nsimilarity index 100%\n{verb} from {old}\n{verb} to {new}\n"
+
+
 def use_series(project, diffs, fields=""):
     write_files(project.folder, {f"patches/{number:03}.patch": diff for number, diff in enumerate(diffs)})
     project.spec(patch(f"- diff: {{path: patches/*.patch{fields}}}", target=""))
@@ -98,7 +103,74 @@ def test_reverse_undoes_new_deleted_renamed_and_executable_files(project):
     assert project.revert().ok and contents(project.tree) == after
 
 
-def test_a_copy_is_not_reversed(project):
-    use_diff(project, "diff --git a/x b/y\nsimilarity index 100%\ncopy from x\ncopy to y\n", ", reverse: true")
-    with pytest.raises(imagepatch.UsageError, match="a copy on its line 1"):
+@pytest.mark.parametrize("copy", [NUMBERS, NUMBERS + "COPY = 1\n"])
+def test_reverse_removes_a_copy_unless_it_has_changed_since(project, copy):
+    project.write({"pkg/a.txt": NUMBERS})
+    before = contents(project.tree)
+    changes = {"pkg/a.txt": NUMBERS.replace("= 5", "= 50"), "pkg/b.txt": copy}
+    diff, after = git_diff(project, changes, command=("diff", "-C"))
+    assert b"copy from" in diff
+    use_diff(project, diff, ", reverse: true")
+    project.write({**after, "pkg/b.txt": f"MINE = 1\n{copy}"})
+    assert project.apply().patches[0].found == "other content"
+    project.write(after)
+    assert project.settles(needs_record=True) == before
+
+
+def test_another_file_of_its_name_is_not_taken_for_a_copy(project):
+    project.write({"pkg/a.txt": "1\n", "pkg/b.txt": "mine\n"})
+    use_series(project, [move("a", "b", "copy"), edit(1, 2)])
+    assert project.apply().patches[0].found == "one with other content"
+    (project.tree / "pkg/b.txt").unlink()
+    assert project.settles() == {"pkg/__init__.py": b"", "pkg/a.txt": b"2\n", "pkg/b.txt": b"1\n"}
+
+
+@pytest.mark.parametrize(
+    ("diffs", "wanted"),
+    [
+        ([move("a", "c"), edit(1, 3, "pkg/c.txt"), move("c", "a")], {"a": "3", "b": "2"}),
+        ([move("a", "c"), move("b", "a")], {"a": "2", "c": "1"}),
+        ([move("a", "c"), move("b", "a", "copy"), move("b", "d")], {"a": "2", "c": "1", "d": "2"}),
+        (["--- a/pkg/a.txt\n+++ /dev/null\n@@ -1 +0,0 @@\n-1\n", move("b", "c"), move("c", "a")], {"a": "2"}),
+        ([move("a", "c"), move("b", "a"), move("c", "b"), edit(2, 3)], {"a": "3", "b": "1"}),
+    ],
+)
+def test_a_name_that_is_used_again(project, diffs, wanted):
+    project.write({"pkg/a.txt": "1\n", "pkg/b.txt": "2\n"})
+    use_series(project, diffs)
+    files = {f"pkg/{name}.txt": f"{text}\n".encode() for name, text in wanted.items()}
+    assert project.settles() == {"pkg/__init__.py": b"", **files}
+
+
+def test_a_series_that_only_swaps_files_is_refused(project):
+    use_series(project, [move("a", "c"), move("b", "a"), move("c", "b")])
+    with pytest.raises(imagepatch.UsageError, match=r"only swaps pkg/a\.txt and pkg/b\.txt"):
+        project.load()
+
+
+def test_a_newer_file_under_the_old_name_is_not_dropped_for_a_stale_one(project):
+    project.write({"pkg/a.txt": "1\n"})
+    use_series(project, [move("a", "b")])
+    assert project.apply().ok
+    project.write({"pkg/a.txt": "newer\n"})
+    assert project.apply().patches[0].hint == "remove pkg/b.txt"
+    (project.tree / "pkg/b.txt").unlink()
+    assert project.apply().ok and contents(project.tree) == {"pkg/__init__.py": b"", "pkg/b.txt": b"newer\n"}
+
+
+def test_a_file_that_is_renamed_made_executable_and_deleted(project):
+    project.write({"pkg/a.txt": "1\n"})
+    commits = [{"pkg/a.txt": None, "pkg/b.txt": "1\n"}, {"pkg/b.txt": 0o755}, {"pkg/b.txt": None}]
+    mails, wanted = git_diff(project, *commits, command=("format-patch", "-M"))
+    use_diff(project, mails)
+    assert project.settles() == wanted
+
+
+def test_a_folder_as_git_format_patch_leaves_it(project):
+    project.write({"pkg/a.txt": "1\n"})
+    write_files(project.folder, {"patches/0000-cover-letter.patch": "Subject: [PATCH 0/1] A fix\n"})
+    use_series(project, [edit(1, 2)])
+    assert project.settles()["pkg/a.txt"] == b"2\n"
+    project.spec(patch("- diff: {path: patches}", target=""))
+    with pytest.raises(imagepatch.UsageError, match=r"a glob, such as patches/\*\.patch"):
         project.load()
