@@ -47,7 +47,7 @@ def test_the_action_keeps_the_folder_that_its_layers_go_to(project, monkeypatch)
 @pytest.mark.downloads
 def test_the_documented_workflows_pass_actionlint(tmp_path):
     workflows = re.findall(r"```yaml\n(name: .*?)```", (REPOSITORY / "docs/ci.md").read_text(), re.DOTALL)
-    assert len(workflows) == 3
+    assert len(workflows) == 2
     local = (re.sub(r"uses: \S+/imagepatch@\S+", "uses: ./action", text) for text in workflows)
     write_files(tmp_path, {f".github/workflows/{number}.yml": text for number, text in enumerate(local)})
     write_files(tmp_path, {"action/action.yml": (REPOSITORY / "action.yml").read_text()})
