@@ -93,12 +93,10 @@ class Suspects:
             self._pass_on_name(holder, name)
 
     def _pass_on_name(self, holder: Module, name: str) -> None:
-        importers = {holder}
         for module, full_name in self._text.takers(holder.name, name):
-            importers.add(module)
             self._tell(module).names.add(full_name)
         for module in self._text.spelling_both(last_part(holder.name), name):
-            if module in importers:
+            if module == holder or self._text.lists(module, f"{holder.name}.{name}"):  # as a lazy package does
                 continue
             if names_in_a_string(self._contents[module], holder.name):
                 self._tell(module).mentions.update([f".{name}", f"'{name}"])

@@ -5,6 +5,7 @@ import functools
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 from imagepatch.code.environments.modules import Module
 from imagepatch.code.syntax.imports import imported_from
@@ -18,6 +19,12 @@ _COMMENT = re.compile(r"#.*")
 _ATTRIBUTE_OR_STRING = re.compile(r"""[.'":](?:(?<=\.)\s+)?(\w+)""")
 
 
+class TextImport(NamedTuple):
+    name: str  # the full one
+    bound: str  # what it binds, which is `a` for `import a.b`
+    alias: str  # the name that it binds it to
+
+
 class PackageText:
     def __init__(self, contents: Mapping[Module, bytes]) -> None:
         self._names = {module.name for module in contents}
@@ -27,15 +34,15 @@ class PackageText:
         self._spelling = functools.cache(lambda word: frozenset(self._spellers.get(word, ())))
         self._names_of = functools.cache(self._find_names_of)
         for module, data in contents.items():
-            self._scan(module, with_plain_newlines(data.decode("utf-8-sig", errors="replace")))
+            self._scan(module, data)
 
-    def _scan(self, module: Module, text: str) -> None:
-        for origin, bound in _imported_by(text.replace("\\\n", " "), module.package):
-            self._importers[origin].add(module)
-            self._bound_as[origin].append(f"{module.name}.{bound}")
+    def _scan(self, module: Module, data: bytes) -> None:
+        for each in imports_in(data, module.package):
+            self._importers[each.bound].add(module)
+            self._bound_as[each.bound].append(f"{module.name}.{each.alias}")
         if module.folders:  # a package gets its submodules without naming them
             self._importers[f"{module.name}.*"].add(module)
-        for word in set(_ATTRIBUTE_OR_STRING.findall(text)):
+        for word in set(_ATTRIBUTE_OR_STRING.findall(_text_of(data))):
             self._spellers[word].append(module)
 
     def takers(self, holder: str, name: str) -> Iterator[tuple[Module, str]]:
@@ -65,6 +72,10 @@ class PackageText:
                 modules = self._importers.get(imported, set())
                 found |= modules.intersection(*map(self._spelling, reversed(rest)))
         return found
+
+    def lists(self, module: Module, name: str) -> bool:
+        """Whether one of its imports has just this full name."""
+        return module in self._importers.get(name, ())
 
     def starring(self, holder: str) -> list[Module]:
         return _in_order(self._importers.get(f"{holder}.*", ()))
@@ -96,8 +107,9 @@ def names_in_a_string(data: bytes, module: str) -> bool:
     return bool(re.search(rb"\.%b(?:[.:]\w+)?['\"]" % re.escape(last_part(module).encode()), data))
 
 
-def _imported_by(text: str, package: str) -> Iterator[tuple[str, str]]:
-    """What each import binds, and the name that it binds it to."""
+def imports_in(data: bytes, package: str) -> Iterator[TextImport]:
+    """In every scope. There may be too many, as from a string."""
+    text = _text_of(data).replace("\\\n", " ")
     for match in _IMPORT.finditer(text):
         before = _BEFORE_IMPORT.fullmatch(text, text.rfind("\n", 0, match.start()) + 1, match.start())
         if not before:  # such as a docstring's `>>> import x`
@@ -106,7 +118,10 @@ def _imported_by(text: str, package: str) -> Iterator[tuple[str, str]]:
         items = [item.split() for item in _COMMENT.sub("", match[1]).strip("()").split(",")]
         for name, *renaming in filter(None, items):
             if dots or origin:
-                bound = f"{imported_from(ast.ImportFrom(origin, [], dots.count('.')), package)}.{name}"
-            else:
-                bound = name if renaming else first_part(name)
-            yield bound, renaming[-1] if renaming else last_part(bound)
+                name = f"{imported_from(ast.ImportFrom(origin, [], dots.count('.')), package)}.{name}"
+            bound = name if dots or origin or renaming else first_part(name)
+            yield TextImport(name, bound, renaming[-1] if renaming else last_part(bound))
+
+
+def _text_of(data: bytes) -> str:
+    return with_plain_newlines(data.decode("utf-8-sig", errors="replace"))

@@ -12,6 +12,7 @@ from imagepatch.code.import_time.candidates import Suspects
 from imagepatch.code.import_time.effort import Effort, UnlimitedEffort
 from imagepatch.code.import_time.flow import Chance
 from imagepatch.code.import_time.run import Event, ImportTime
+from imagepatch.code.import_time.text_scan import imports_by_name, imports_in
 from imagepatch.code.index.code import Code
 from imagepatch.code.index.index import Index
 from imagepatch.code.syntax.imports import is_within
@@ -43,6 +44,7 @@ class ImportSearch:
         self._effort = Effort()
         self._reached_by: dict[str, Link | None] = {}
         self._doubtful: deque[Link] = deque()
+        self._passed_over: list[Module] = []
         self.unparsed: set[str] = set()
         self.compiled: set[str] = set()
         self.computed: set[str] = set()
@@ -62,6 +64,10 @@ class ImportSearch:
             last = self._expand(todo.popleft(), todo) if todo else self._take(self._doubtful.popleft(), todo)
             if last:
                 return self._ending_in(last)
+        given_up_at = self.given_up_at  # the starts that are left can lead there by no name that they spell
+        if last := self._link_by_computed_name():
+            return self._ending_in(last)
+        self.given_up_at = given_up_at
         self.unparsed.update(self._import_time.unread)
         if self.given_up_at and not self._is_spelt_in([*self._packages, *self._other_packages()]):
             self.given_up_at = ""  # no call could have led to it
@@ -86,11 +92,16 @@ class ImportSearch:
                     del rest[module]
                     yield module
             self._note_effort(holder.name)
-        for module in rest:
-            if not module.source or (_imports_by_name(contents[module]) and not self._effort.is_used_up):
-                given_up_at = self.given_up_at
-                yield module  # only so that the report can name what can't be read
-                self.given_up_at = given_up_at
+        self._passed_over = list(rest)
+
+    def _link_by_computed_name(self) -> Link | None:
+        """Reads the other starts that import by name, while effort is left. The report says which names are unknown."""
+        for module in self._passed_over:
+            is_worth_it = not self._effort.is_used_up and imports_by_name(self._modules.source_bytes(module))
+            for link in self._links(module) if is_worth_it or not module.source else ():
+                if is_within(link.imported, self._goal.module):
+                    return link
+        return None
 
     @functools.cached_property
     def _starts_hold_every_importer(self) -> bool:
@@ -156,10 +167,12 @@ class ImportSearch:
         if parent := module.name.rpartition(".")[0]:
             yield Link(module.name, parent, f"{module.name} is inside the package {parent}")
         if not module.source:
-            if module.path and first_part(module.name) in self._packages:
+            if module.path and self._is_ours(module.name):
                 self.compiled.add(module.name)
             return
         data = self._modules.source_bytes(module)
+        if self.given_up_at and self._is_ours(module.name) and not self._may_import_anything_new(module, data):
+            return
         code = self._index.parsed(module, data)
         if isinstance(code, Code):
             yield from self._links_in(code)
@@ -169,9 +182,27 @@ class ImportSearch:
             place = self._place(module.source, data.count(b"\n", 0, match.start()) + 1)
             yield Link(module.name, match[1].decode(), f"{place} imports {match[1].decode()}")
 
+    def _may_import_anything_new(self, module: Module, data: bytes) -> bool:
+        """Once no calls are followed, the text is enough to spare most modules their parse."""
+        if not self._effort.is_used_up:
+            return True
+        for each in imports_in(data, module.package):
+            if is_within(each.name, self._goal.module) or each.alias == "*":
+                return True
+            names = (each.name, each.name.rpartition(".")[0])
+            if any(name not in self._reached_by and self._leads_on(name) for name in names):
+                return True
+        return False
+
+    def _leads_on(self, name: str) -> bool:
+        return bool(name) and self._is_followed(name) and self._modules.find(name) is not None
+
+    def _is_ours(self, name: str) -> bool:
+        return first_part(name) in self._packages
+
     def _links_in(self, code: Code) -> Iterator[Link]:
         """Calls from one library into another are left out: they are many, and the user's code is not in them."""
-        is_ours = first_part(code.name) in self._packages
+        is_ours = self._is_ours(code.name)
         # A limit on other libraries would leave no goal with an answer wherever torch is imported.
         effort = self._effort if is_ours else UnlimitedEffort()
         for event in self._import_time.events(code, effort, lambda name: is_ours and self._follows_calls_into(name)):
@@ -200,7 +231,3 @@ class ImportSearch:
 
 def _is_standard(name: str) -> bool:
     return first_part(name) in sys.stdlib_module_names
-
-
-def _imports_by_name(data: bytes) -> bool:
-    return b"import_module" in data or b"__import__" in data

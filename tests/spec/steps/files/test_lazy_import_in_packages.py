@@ -74,6 +74,7 @@ def test_a_call_that_may_run_is_a_warning(project, path, code):
         "from .starred import *\nhandle.make()",
         "import pkg.middle\npkg.middle.handle.make()",
         "from .middle import run, handle\nrun(handle)  # .make",
+        "from .middle import *\nimportlib.import_module('.mod', 'pkg').make()",
         "from .middle import Registered\nclass Mine(Registered): pass",
         "from .middle import load\nload('pkg.mod:make')()",
         "import importlib\nfor m, f in [('mod', 'make')]: getattr(importlib.import_module('pkg.' + m), f)()",
