@@ -4,7 +4,7 @@ import contextlib
 import dataclasses
 import posixpath
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from imagepatch.code.environments.modules import Module, Modules
 from imagepatch.code.environments.patterns import is_glob
@@ -27,14 +27,15 @@ from imagepatch.spec.steps.mends import KeyEdit, Mend
 _MOST_TRIALS = 30
 _MOST_MOVES = 15
 _MOST_EDITS = 3  # code is often renamed and moved at once
+_FEW_STEPS = 10
 _MOVES = ("module", "file")
 
 
-def add_advice(checked: Checked) -> None:
-    """To each outcome that has drifted."""
+def add_advice(checked: Checked, unadvised: Collection[str]) -> None:
+    """To each outcome that has drifted, apart from the patches with these ids."""
     for outcome in checked.outcomes:
         drift = outcome.drift
-        if not drift:
+        if not drift or outcome.patch.id in unadvised:
             continue
         if drift.code == "unparsable" and drift.path and checked.overlay.is_file(drift.path):
             outcome.drift = with_its_cause(drift, checked.overlay.read(drift.path))
@@ -69,9 +70,7 @@ def _cures(outcome: Outcome, checked: Checked) -> Iterator[Advice]:
             trials += 1
             if trials > _MOST_TRIALS + parts:
                 return
-            trial = _trial(advice.patch, checked)
-            tried = trial.plan(advice.patch)
-            tried = first_failed_check([tried], trial.deferred) or tried
+            tried = _tried(advice, checked)
             if tried.is_placed:
                 tried = _through_the_gate(tried, checked)
             edits = [*earlier, advice]
@@ -80,6 +79,22 @@ def _cures(outcome: Outcome, checked: Checked) -> Iterator[Advice]:
                 yield joined(edits)
             elif tried.drift and len(edits) < _MOST_EDITS + parts and not is_wrong_module:
                 todo.append((tried, edits))
+
+
+def _tried(advice: Advice, checked: Checked) -> Outcome:
+    """Most guesses fail in their own file, which a patch with hundreds of steps is much quicker to show alone."""
+    patch, edited = advice.patch, {number for number, _ in advice.edits}
+    places = [placed.location for placed in patch.file_steps if placed.number in edited]
+    names = {name for place in places for name in (*place.module, *place.file)}
+    near = tuple(each for each in patch.file_steps if names & {*each.location.module, *each.location.file})
+    if len(near) < len(patch.file_steps) - _FEW_STEPS and not any(each.is_in_alternative for each in near):
+        part = dataclasses.replace(patch, file_steps=near)
+        tried = _trial(part, checked).plan(part)
+        if tried.drift:
+            return dataclasses.replace(tried, patch=patch)
+    trial = _trial(patch, checked)
+    tried = trial.plan(patch)
+    return first_failed_check([tried], trial.deferred) or tried
 
 
 def _through_the_gate(tried: Outcome, checked: Checked) -> Outcome:

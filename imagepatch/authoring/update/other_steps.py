@@ -5,7 +5,7 @@ That merge says where its site is now, and whether upstream has the change. The 
 
 import contextlib
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from imagepatch.authoring.update.baseline import Effect
 from imagepatch.authoring.update.conflict_copies import copies_for, plain_copy
@@ -46,7 +46,24 @@ class StepRebaser:
 
     def rebase(self, group: Sequence[Placed], clean: set[str] | None = None) -> None:
         """Raises NeedsFix, whose `clean` may be given back."""
-        state, conflicts_before = self._state, len(self._state.conflicts)
+        conflicts_before = len(self._state.conflicts)
+        for run in [group] if self._state.inputs.earlier else self._runs_by_file(group):
+            self._rebase_run(run, clean)
+            clean = None
+        self._state.join_conflicts(since=conflicts_before)
+
+    def _runs_by_file(self, group: Sequence[Placed]) -> Iterator[Sequence[Placed]]:
+        """No two share a file. Each is done while its syntax trees are still at hand."""
+        last_steps = {effect.path: index for index, placed in enumerate(group) for effect in self._effects(placed)}
+        start = end = 0
+        for index, placed in enumerate(group):
+            end = max([end, index, *(last_steps[effect.path] for effect in self._effects(placed))])
+            if end == index:
+                yield group[start : end + 1]
+                start = end + 1
+
+    def _rebase_run(self, group: Sequence[Placed], clean: set[str] | None) -> None:
+        state = self._state
         earlier = {placed.number: state.earlier_conflicts([self._key(placed)]) for placed in group}
         if clean is None:
             clean = set() if any(earlier.values()) else self._cleanly_merged_files(group)
@@ -58,7 +75,6 @@ class StepRebaser:
                     self._resolve(conflict, steps)
             if not earlier[placed.number]:
                 self._rebase_step(placed, [each for each in self._effects(placed) if each.path not in clean])
-        state.join_conflicts(since=conflicts_before)
 
     def _key(self, placed: Placed) -> str:
         return step_key(self._state.patch, placed)

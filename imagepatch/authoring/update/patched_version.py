@@ -8,13 +8,15 @@ from typing import NamedTuple
 from imagepatch.code.merge.package_versions import Release
 from imagepatch.code.merge.three_way import Merge
 from imagepatch.core.drift import Drift
-from imagepatch.core.trees.file import FileChange
+from imagepatch.core.trees.file import FileChange, read_file
 from imagepatch.core.trees.overlay import Overlay
 from imagepatch.plan.edit.alternatives import Chooser
 from imagepatch.plan.edit.file_steps import FilePlanner, Placed
 from imagepatch.plan.outcome import Outcome
 from imagepatch.plan.trial import editor_on
+from imagepatch.spec.fingerprint import fingerprint
 from imagepatch.spec.model import Patch
+from imagepatch.spec.steps.base import PythonStep
 from imagepatch.spec.steps.files.file_diff import FileDiff
 from imagepatch.targets.view import View
 
@@ -33,6 +35,7 @@ class PatchedVersion:
         self.applicable = {patch.id for patch in applicable if patch.file_steps}
         # A spec is rebased again after each round of faults, and most of the work is the same.
         self.merges: dict[object, Merge] = {}
+        self._results: dict[object, AppliedSteps] = {}
         self.proven: set[FileChange] = set()
         self._releases: dict[str, Release] = {}
         self._pristine: dict[str, Release] = {}
@@ -54,14 +57,14 @@ class PatchedVersion:
         return self._pristine.setdefault(root, Release(self.view.tree, root))
 
     def applier(self, patch: Patch, overlay: Overlay | None = None) -> "StepApplier":
-        return StepApplier(self.view, overlay or self.overlay, patch)
+        return StepApplier(self.view, overlay or self.overlay, patch, self._results)
 
 
 class StepApplier:
-    """For one patch, in the first environment that has its package."""
+    """For one patch, in the first environment that has its package. `results` has what steps did in earlier passes."""
 
-    def __init__(self, view: View, overlay: Overlay, patch: Patch) -> None:
-        self.overlay, self._patch = overlay, patch
+    def __init__(self, view: View, overlay: Overlay, patch: Patch, results: dict[object, AppliedSteps]) -> None:
+        self.overlay, self._patch, self._results = overlay, patch, results
         planner = editor_on(overlay, view, [patch])
         self._files: FilePlanner = planner.planners_for(patch)[0]
         self.modules = self._files.modules
@@ -69,6 +72,18 @@ class StepApplier:
 
     def put(self, steps: Sequence[Placed]) -> AppliedSteps:
         """All or none. Raises Drift."""
+        if len(steps) != 1 or not _edits_one_named_file(steps[0]):
+            return self._plan(steps)
+        key = (self._patch.id, fingerprint([(steps[0].kind, steps[0].step, steps[0].location)]))
+        known = self._results.get(key)
+        if known and known.changes and all(read_file(self.overlay, each.path) == each.before for each in known.changes):
+            for change in known.changes:
+                self.overlay.put(change.path, change.after)
+            return known
+        self._results[key] = self._plan(steps)
+        return self._results[key]
+
+    def _plan(self, steps: Sequence[Placed]) -> AppliedSteps:
         mark, outcome = self.overlay.mark(), Outcome(self._patch)
         try:
             for placed in steps:
@@ -107,3 +122,9 @@ class StepApplier:
 
     def root_for(self, relative: str, otherwise: str) -> str:
         return self._files.modules.root_for([relative]) or otherwise
+
+
+def _edits_one_named_file(placed: Placed) -> bool:
+    """Then the same file gives the same result."""
+    names = (*placed.location.module, *placed.location.file)
+    return len(names) == 1 and not placed.location.has_wildcard and isinstance(placed.step, PythonStep)

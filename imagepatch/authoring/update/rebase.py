@@ -68,7 +68,7 @@ def rebase_spec(
         if found.keys() <= faults.keys():
             break
         faults = {**found, **faults}
-    return RebasedSpec(draft, patches, proof or _plan(draft, new))
+    return RebasedSpec(draft, patches, proof or _plan(draft, new, states))
 
 
 def with_patches(view: View, patches: Sequence[Patch]) -> View:
@@ -96,11 +96,12 @@ def _faults(states: Sequence[RebaseState], draft: Draft, new: View) -> tuple[Fau
         return faults, None
     if any(state.conflicts for state in states):
         return broken_code(states), None
-    proof = _plan(draft, new)
+    proof = _plan(draft, new, states)
     if all(patch.state != "drifted" for patch in proof.patches):
         return {}, proof
     return broken_code(states) or failed_plans(states, proof), proof
 
 
-def _plan(draft: Draft, new: View) -> Result:
-    return plan_run(draft.spec, new, Policy()).result
+def _plan(draft: Draft, new: View, states: Sequence[RebaseState]) -> Result:
+    in_conflict = {state.patch.id for state in states if state.conflicts}
+    return plan_run(draft.spec, new, Policy(), unadvised=in_conflict).result

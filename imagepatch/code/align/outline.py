@@ -17,7 +17,7 @@ from imagepatch.code.align.comments import comments_in
 from imagepatch.code.align.syntax_keys import Key, head_key, is_compound, is_docstring, key_of
 from imagepatch.code.syntax.extra_nodes import Clause, as_written
 from imagepatch.code.syntax.file_type import is_python
-from imagepatch.code.syntax.text import INERT, Edit, Source, brief, decoded_source
+from imagepatch.code.syntax.text import INERT, Edit, Source, brief, held_source
 from imagepatch.code.syntax.walk import Definition, Function
 from imagepatch.core.drift import Drift
 
@@ -48,7 +48,7 @@ class Text:
     @cached_property
     def source(self) -> Source:
         try:
-            return decoded_source(self.data) if is_python(self.path, self.data) else self._as_it_is
+            return held_source(self.data) if is_python(self.path, self.data) else self._as_it_is
         except Drift:
             return self._as_it_is
 

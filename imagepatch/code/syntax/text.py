@@ -12,6 +12,7 @@ import warnings
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
 
 from imagepatch.code.syntax.large_modules import LARGE, parse_in_pieces
 from imagepatch.code.syntax.reparse import Changed, reparsed
@@ -35,6 +36,7 @@ _SOURCES_KEPT = 4
 _BYTES_KEPT = 1_000_000  # of more sources than that; their syntax trees take about forty times as much
 _MOST_SOURCES = 64
 _recent: "dict[bytes, Source]" = {}  # the least recently used comes first
+_held_elsewhere: "WeakValueDictionary[bytes, Source]" = WeakValueDictionary()
 
 
 class Edit(NamedTuple):
@@ -261,10 +263,16 @@ def least_edit(source: Source, start: int, end: int, new: str) -> Edit:
 
 def read_source(data: bytes) -> Source:
     """Decode as Python does. The last few are kept, because planning a step and checking it look at the same bytes."""
-    source = _recent.pop(data, None) or decoded_source(data)
+    source = _recent.pop(data, None) or _held_elsewhere.get(data) or decoded_source(data)
     _recent[data] = source
     while len(_recent) > _MOST_SOURCES or (len(_recent) > _SOURCES_KEPT and sum(map(len, _recent)) > _BYTES_KEPT):
         del _recent[next(iter(_recent))]
+    return source
+
+
+def held_source(data: bytes) -> Source:
+    """For a caller that keeps it. Until that lets go, `read_source` gives it too, and parses nothing."""
+    source = _held_elsewhere[data] = decoded_source(data)
     return source
 
 
