@@ -1,11 +1,13 @@
-"""Rows for the work that costs most on real packages. They count CPU time, and change nothing."""
+"""Rows for the work that costs most on real packages. All but one count CPU time."""
 
 import json
 import re
 import shutil
 import subprocess
+import sys
 import zipfile
 
+from growth import one_patch
 from measure import TOOL, compare, once, print_row
 
 from imagepatch.targets.download import download_wheel
@@ -38,7 +40,7 @@ def check_row(title, tree, spec, **target):
 
 
 def one_step(module, step):
-    return {"patches": [{"id": "real", "why": "A benchmark.", "module": module, "steps": [step]}]}
+    return {"patches": [one_patch(0, module, step)]}
 
 
 def analyses(scratch):
@@ -52,6 +54,25 @@ def analyses(scratch):
     step = {"set_argument": {"call": "torch.load", "name": "mmap", "to": True, "count": "all"}}
     tree = python_files_of("sglang", "0.5.9", scratch)
     check_row("`set_argument` on `torch.load` in `sglang.**`", tree, one_step("sglang.**", step), memory_limit=150)
+
+
+def installed_vllm(scratch):
+    venv, spec = scratch / "vllm", scratch / "vllm.yaml"
+    python = venv / "bin/python"
+    once([[sys.executable, "-m", "venv", "--without-pip", venv]])
+    wheel = download_wheel("vllm", "0.11.0", ["3.11"])
+    once([[sys.executable, "-m", "pip", "--python", python, "install", "--no-deps", "--no-compile", wheel]])
+    steps = {
+        "vllm.**": {"set_argument": {"call": "torch.load", "name": "mmap", "to": True, "count": "all"}},
+        "vllm.entrypoints.ssl": {"lazy_import": {"module": "watchfiles"}},
+        "vllm.v1.engine.core": {"set_value": {"name": "HANDSHAKE_TIMEOUT_MINS", "to": 30}},
+    }
+    patches = [one_patch(number, module, step) for number, (module, step) in enumerate(steps.items())]
+    spec.write_text(json.dumps({"version": 1, "patches": patches}))
+    ours, theirs = compare([[TOOL, "apply", spec, "--python", python]], [[python, "-c", "pass"]])
+    print_row(
+        "`apply` with nothing to do, on an installed vLLM", ours, beside="Python", theirs=theirs, most_seconds=0.4
+    )
 
 
 def with_three_more_lines(text):

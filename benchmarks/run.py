@@ -11,7 +11,7 @@ from pathlib import Path
 from growth import growth, whole_package
 from measure import BIN, TOOL, compare, once, print_heading, print_row
 from patched_wheel import large_wheel, ray_wheel
-from real_packages import analyses, captured_update
+from real_packages import analyses, captured_update, installed_vllm
 from upgrade import Upgrade
 from workload import NEW_VALUE, Workload, first_site
 
@@ -172,6 +172,7 @@ def main():
         whole_package(unpack_sglang("0.5.9", scratch))
         analyses(scratch)
         captured_update(scratch)
+        installed_vllm(scratch)
         libraries()
         doctor()
         node_start(scratch)

@@ -1,18 +1,16 @@
 """Changes as a coloured unified diff, for a terminal."""
 
-import difflib
 from collections.abc import Iterable, Iterator
 
 import click
 
-from imagepatch.code.diffs.write import BINARY_HEADER
+from imagepatch.code.diffs.write import BINARY_HEADER, hunk_text, hunks_between
 from imagepatch.core.results import Change
 from imagepatch.core.trees.blob import Blob, Content, digest_of
 from imagepatch.report.text import printable, short_path
 
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 _BINARY = "binary content differs"
-_HEADER_LINES = 2  # difflib's own `---` and `+++`
 
 
 def diff_lines(changes: Iterable[Change]) -> Iterator[str]:
@@ -51,12 +49,7 @@ def _hunks(before: Content, after: Content) -> Iterator[str]:
     if b"\0" in before or b"\0" in after:
         yield _BINARY
         return
-    diff = list(difflib.unified_diff(_lines(before), _lines(after)))
-    for line in diff[_HEADER_LINES:]:
-        yield click.style(printable(line.rstrip("\r\n")), fg=_COLOURS.get(line[0]))
-        if not line.endswith(("\n", "\r")):
-            yield "\\ No newline at end of file"
-
-
-def _lines(data: bytes) -> list[str]:
-    return [line.decode(errors="replace") for line in data.splitlines(keepends=True)]
+    for hunk in hunks_between(before, after):
+        for data in hunk_text(hunk).split(b"\n")[:-1]:
+            line = data.removesuffix(b"\r").decode(errors="replace")
+            yield click.style(printable(line), fg=_COLOURS.get(line[:1]))

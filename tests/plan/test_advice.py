@@ -37,3 +37,13 @@ def test_a_fix_is_offered_only_if_it_was_tried(project, files, steps, fix):
     project.spec(patch(steps))
     (result,) = project.apply().patches
     assert (result.state, result.hint if result.hint_tried else None) == ("drifted", fix)
+
+
+def test_a_fix_for_a_long_patch_is_tried_on_all_of_it(project):
+    project.write({f"pkg/m{number}.py": f"wait(timeout=30)\nN{number} = 1" for number in range(15)})
+    steps = [f"- set_value: {{module: pkg.m{number}, name: N{number}, to: 2}}" for number in range(15)]
+    project.spec(patch("\n".join([TIMEOUT.replace("{", "{module: pkg.m3, "), *steps]), target=""))
+    project.write({"pkg/m3.py": "wait_tcp(timeout=30)\nN3 = 1"})
+    assert project.apply().patches[0].hint_tried
+    project.write({"pkg/m9.py": "pass"})
+    assert not project.apply().patches[0].hint_tried

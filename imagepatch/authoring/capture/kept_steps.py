@@ -28,7 +28,7 @@ def kept_steps_of(patch: Patch, edits: Edits) -> KeptSteps:
     """Raises UsageError if a step would have to go that says more than a capture can."""
     edited = {edit.whole_path: edit.new for edit in edits.files}
     overlay = Overlay(edits.original.tree)
-    applier = StepApplier(edits.original, overlay, dataclasses.replace(patch.unconditional, image_steps=()))
+    applier = StepApplier(edits.original, overlay, dataclasses.replace(patch.unconditional, image_steps=()), {})
     outdated, elsewhere = set(), set()
     for index, group in itertools.groupby(patch.file_steps, lambda placed: placed.address[0]):
         steps, mark = list(group), overlay.mark()

@@ -27,6 +27,7 @@ _FAMILIES: dict[str, Family] = {"elif": "elif", "else": "elif", "except": "excep
 _SCAFFOLDS = {"elif": "if _: pass", "except": "try: pass", "case": "match _:"}  # each is one line
 _IDENTIFIER_FIELDS = ("id", "attr", "arg", "name")
 _RUN_FIELDS = ("elts", "body", "orelse", "finalbody")
+_BETWEEN_NAMES = r"(?:[\s\\)]|#[^\r\n]*[\r\n])*"
 _MAX_RUNS_IN_A_LIST = 4  # each one multiplies the ways to match
 
 
@@ -122,9 +123,14 @@ class Pattern:
 
     @cached_property
     def _attributes(self) -> list[re.Pattern[bytes]]:
-        """Most modules of a large package have both words of `torch.load`, and few have `.load`."""
-        names = {node.attr for node in self.nodes() if isinstance(node, ast.Attribute)}.intersection(self.words)
-        return [re.compile(rb"\.(?:[\s\\]|#[^\r\n]*[\r\n])*%b\b" % name.encode()) for name in names]
+        """Most modules of a large package have both words of `torch.load`, and few have them side by side."""
+        found = set()
+        for node in self.nodes():
+            if isinstance(node, ast.Attribute) and node.attr in self.words:
+                owner = getattr(node.value, "id", None) or getattr(node.value, "attr", None)
+                start = f"{owner}{_BETWEEN_NAMES}" if owner in self.words else ""
+                found.add(rf"{start}\.{_BETWEEN_NAMES}{node.attr}\b")
+        return [re.compile(each.encode()) for each in sorted(found)]
 
     @property
     def matches_anything(self) -> bool:

@@ -3,7 +3,6 @@
 import contextlib
 import re
 import sys
-from pathlib import Path
 from typing import NamedTuple
 
 from imagepatch.code.syntax.compiling import check_compiles
@@ -79,6 +78,8 @@ def _too_new(feature: _Feature, path: str | None) -> Drift:
 
 def _newest_feature(data: bytes) -> _Feature | None:
     """None unless newer syntax is all that keeps our Python from parsing the code."""
+    from pathlib import Path  # a run with nothing to do needs it nowhere else
+
     from imagepatch.plan.gate.ty.program import CheckerFailed, run_ty, scratch_folder
 
     errors = []

@@ -29,9 +29,10 @@ REMOVE_FILE = "--- a/pkg/mod.py\n+++ /dev/null\n@@ -1,2 +0,0 @@\n-LIMIT = 1\n-OT
         {"user.py": "try:\n    def f():\n        from pkg.mod import LIMIT\nexcept ImportError:\n    pass"},
     ],
 )
-def test_a_name_that_is_needed_must_stay(project, files):
+@pytest.mark.parametrize("binding", ["LIMIT = 1", "from os import sep as LIMIT"])
+def test_a_name_that_is_needed_must_stay(project, files, binding):
     project.write({f"pkg/{name}": code for name, code in files.items()})
-    result = project.objection(SOURCE, DELETE)
+    result = project.objection(f"{binding}\nOTHER = 2\n", f"- delete: {{find: {binding}}}")
     assert result.code in ("missing-import", "missing-attribute", "undefined-name") and "LIMIT" in result.found
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from imagepatch.code.index.code import Code
-from imagepatch.code.syntax.walk import Function, first_line, nodes_on
+from imagepatch.code.syntax.walk import Function, first_line, last_line, nodes_on
 from imagepatch.plan.gate.revision import Revision
 
 _WORD = re.compile(r"\w+")
@@ -68,9 +68,9 @@ def _extend(reach: _Reach, revision: Revision) -> None:
 def _is_inside_functions(revision: Revision) -> bool:
     for scopes, lines in ((revision.old_scopes, revision.removed), (revision.new_scopes, revision.added)):
         functions = [scope for scope in scopes.values() if isinstance(scope, Function)]
-        for line in lines:
-            if not any(each.lineno < line <= (each.end_lineno or 0) for each in functions):
-                return False
+        inside = {line for each in functions for line in range(each.lineno + 1, last_line(each) + 1)}
+        if not inside.issuperset(lines):
+            return False
     return True
 
 
@@ -88,7 +88,7 @@ def _emptied(code: Code, reach: _Reach) -> bytes:
 
 def _matters(owner: str, name: str, body: str, reach: _Reach) -> bool:
     """Whether it uses an edited function's result, or gives the edited code a result, an attribute or a global."""
-    if "global " in body or any(result in body for result in reach.results):
+    if "global " in body or not reach.results.isdisjoint(_WORD.findall(body)):
         return True
     if owner and owner not in reach.used:
         return False
