@@ -1,6 +1,7 @@
 """Finds names that are there for a type checker, but not yet, or not at all, when the code runs."""
 
 import ast
+import bisect
 import builtins
 import sys
 from collections.abc import Iterator, Sequence, Set
@@ -10,7 +11,7 @@ from imagepatch.code.index.guards import running_nodes
 from imagepatch.code.index.import_cycles import circular_imports
 from imagepatch.code.index.meanings import ModuleObject
 from imagepatch.code.index.provided_names import Supply, final_sites
-from imagepatch.code.syntax.early_uses import first_to_need
+from imagepatch.code.syntax.early_uses import EarlyUses
 from imagepatch.code.syntax.imports import imported_from
 from imagepatch.code.syntax.scopes import Names
 from imagepatch.code.syntax.text import brief
@@ -153,13 +154,14 @@ def _early_reads(revision: Revision, old: Code, new: Code) -> Iterator[Finding]:
     """A function that the module calls as it is imported may read a name that is bound only further down."""
     if "*" in new.globals:
         return
+    before, after = EarlyUses(old.source), EarlyUses(new.source)
     first_added = min(revision.added, default=sys.maxsize)
     for name, sites in new.globals.items():
         binding = sites[0].node
         if hasattr(builtins, name) or not (first_added < binding.lineno or revision.is_new(binding)):
             continue
-        statement = _first_early_reader(new, name)
-        if statement and (name not in old.globals or not _first_early_reader(old, name)):
+        statement = _first_early_reader(new, after, name)
+        if statement and (name not in old.globals or not _first_early_reader(old, before, name)):
             found = (
                 f"that {revision.quoted(statement)} would fail: `{name}` is not defined yet, as the module is imported"
             )
@@ -169,13 +171,12 @@ def _early_reads(revision: Revision, old: Code, new: Code) -> Iterator[Finding]:
             )
 
 
-def _first_early_reader(code: Code, name: str) -> ast.stmt | None:
+def _first_early_reader(code: Code, uses: EarlyUses, name: str) -> ast.stmt | None:
     line = code.globals[name][0].node.lineno
     if code.source.first_lines.get(name, line) >= line or any(site.from_outside for site in code.globals[name]):
         return None
-    above = [statement for statement in code.tree.body if last_line(statement) < line]
-    index = first_to_need(code.source, above, name)
-    return None if index is None else above[index]
+    index = uses.first_to_need(name, bisect.bisect_left(code.tree.body, line, key=last_line))
+    return None if index is None else code.tree.body[index]
 
 
 def _circles(scene: Scene, revision: Revision, old: Code, new: Code) -> Iterator[Finding]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from imagepatch.code.match.matcher import same
 from imagepatch.code.match.pattern import Pattern
 from imagepatch.code.rewrite import layout
-from imagepatch.code.syntax.early_uses import first_to_need
+from imagepatch.code.syntax.early_uses import EarlyUses
 from imagepatch.code.syntax.imports import Import, aliases_in, full_name, import_code
 from imagepatch.code.syntax.scopes import bound_name
 from imagepatch.code.syntax.text import Source, read_source
@@ -83,7 +83,7 @@ def _needed_early(source: Source, statement: Import, alias: ast.alias, context: 
     wanted = _meaning(statement, alias, context)
     for index, candidate in enumerate(source.tree.body):
         if any(_meaning(*pair, context) == wanted for pair in aliases_in([candidate])):
-            return first_to_need(source, source.tree.body[:index], bound_name(alias))
+            return EarlyUses(source).first_to_need(bound_name(alias), index)
     return None
 
 
