@@ -50,7 +50,8 @@ def without(spec: Spec, ids: Collection[str]) -> Spec:
 
 def _matching(flag: str, given: Sequence[str], ids: Sequence[str]) -> set[str]:
     found = set()
-    for pattern in (each.strip() for entry in given for each in entry.split(",")):
+    patterns = [each.strip() for entry in given for each in entry.split(",")]
+    for pattern in patterns:
         matches = [each for each in ids if fnmatch.fnmatchcase(each, pattern)]
         if not matches:
             raise UsageError(f"{flag} {pattern}: no patch has such an id", choose_from(pattern, ids))

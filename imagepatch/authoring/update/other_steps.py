@@ -47,7 +47,9 @@ class StepRebaser:
     def rebase(self, group: Sequence[Placed], clean: set[str] | None = None) -> None:
         """Raises NeedsFix, whose `clean` may be given back."""
         conflicts_before = len(self._state.conflicts)
-        for run in [group] if self._state.inputs.earlier else self._runs_by_file(group):
+        # A conflict that is being settled may span the steps of several files.
+        runs = [group] if self._state.inputs.earlier else self._runs_by_file(group)
+        for run in runs:
             self._rebase_run(run, clean)
             clean = None
         self._state.join_conflicts(since=conflicts_before)

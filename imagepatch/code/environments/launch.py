@@ -145,7 +145,9 @@ class _Shell:
             self._variables.export(name, value)
 
     def run(self, script: str, arguments: Sequence[str], depth: int) -> Iterator[Launch]:
-        for words in self._variables.programs(script, arguments) if depth <= _DEEPEST else ():
+        if depth > _DEEPEST:
+            return
+        for words in self._variables.programs(script, arguments):
             process = _Process(self._variables.exported(), self._workdir, depth + 1)
             if len(words) > 1 and words[0] == "cd":
                 self._workdir = process.path(words[1])

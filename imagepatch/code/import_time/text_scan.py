@@ -49,7 +49,10 @@ class PackageText:
         """Those that may get a top-level name of the holder by imports, each with the full name that it goes by."""
         for module_name in self._names_of(holder):
             full_name = f"{module_name}.{name}"
-            yield from ((module, full_name) for module in _in_order(self._importing(full_name)))
+            modules = self._importing(full_name)
+            if "." in module_name:  # it may be handed on whole; nearly every module has the top package at hand
+                modules |= self._importing(module_name)
+            yield from ((module, full_name) for module in _in_order(modules))
 
     def _find_names_of(self, holder: str) -> list[str]:
         """Its own, and those under which others take it from a module that has imported it."""

@@ -107,7 +107,8 @@ def _decorators(source: Source, ours: Any, theirs: Any, template: Source, new: A
 def _annotation_edits(source: Source, ours: Function, theirs: Function, template: Source, new: Any) -> Iterator[Edit]:
     spoken_for = {*_annotations(ours), *_annotations(new)}
     missing = {name: source.segment(node) for name, node in _annotations(theirs).items() if name not in spoken_for}
-    for parameter in () if parameters_name(new) else parameters_of(new.args):
+    spelt_out = [] if parameters_name(new) else parameters_of(new.args)
+    for parameter in spelt_out:
         if parameter.arg in missing:
             yield _insertion(template.end(parameter), f": {missing[parameter.arg]}")
     if "return" in missing:

@@ -70,7 +70,9 @@ def _of_settings(patch: Patch, instruction: Instruction) -> Iterator[tuple[str, 
     change = config_change([patch])
     if instruction.name == "ENTRYPOINT" and change.entrypoint and COMMAND_NAME not in instruction.value:
         yield "replaces the entrypoint that has the node runtime", _MOVE_UP
-    for name, written in assignments(instruction) if instruction.name == "ENV" else ():
+    if instruction.name != "ENV":
+        return
+    for name, written in assignments(instruction):
         if name == VARIABLE and change.path and VARIABLE not in written:
             yield f"replaces the spec's {VARIABLE}", _MOVE_UP
         elif name == BASH_ENV and change.entrypoint:
@@ -122,7 +124,8 @@ def _places(source: str, destination: str, context: str) -> Iterator[str]:
     rules = DockerIgnore(os.path.join(context, IGNORE_FILE))
     for folder, folders, files in os.walk(source):
         folders[:] = [name for name in folders if name != ".git"]
-        for path in (os.path.join(folder, name) for name in files):
+        for name in files:
+            path = os.path.join(folder, name)
             if not rules.ignores(os.path.relpath(path, context)):
                 yield posixpath.normpath(posixpath.join(destination, os.path.relpath(path, source)))
 

@@ -50,7 +50,8 @@ class Start:
         shell = ["/bin/sh", "-c"]
         for stage in block.stage.lineage:
             has_own_command = False
-            for instruction in stage.instructions if to_the_end else block.above(stage):
+            instructions = stage.instructions if to_the_end else block.above(stage)
+            for instruction in instructions:
                 if instruction.name == "SHELL":
                     shell = _words(instruction, shell)
                 elif instruction.name == "CMD":

@@ -27,8 +27,10 @@ def first_harmful(edited: Edited) -> Outcome | None:
         state = _state(edited, suspects[:count], suspects[count:])
         return {finding.identity for finding in findings(*on_baseline(view, edited.baseline, state))}
 
+    if not suspects:
+        return None
     by_patch: dict[Outcome, list[Finding]] = {}
-    for finding in found if suspects else ():
+    for finding in found:
         counts = range(1, len(suspects))
         index = bisect.bisect_left(counts, True, key=lambda count: finding.identity in found_after(count))
         by_patch.setdefault(suspects[index], []).append(finding)

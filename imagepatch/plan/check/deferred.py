@@ -8,13 +8,13 @@ from imagepatch.plan.outcome import Deferred, Outcome
 
 def first_failed_check(outcomes: Sequence[Outcome], deferred: Sequence[Deferred]) -> Outcome | None:
     """The patch whose check fails, as drifted."""
-    for each in outcomes:
+    placed = {outcome.patch.id: outcome for outcome in outcomes if outcome.is_placed}
+    for each in placed.values():
         try:
-            for image_check in each.deferred if each.is_placed else ():
+            for image_check in each.deferred:
                 image_check()
         except Drift as drift:
             return each.as_drifted(drift)
-    placed = {outcome.patch.id: outcome for outcome in outcomes if outcome.is_placed}
     for patch, step, path, check in deferred:
         outcome = placed.get(patch)
         if outcome is None or path not in outcome.files:

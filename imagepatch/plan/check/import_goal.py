@@ -40,7 +40,9 @@ def goal_result(
 
 def _missing_scope(goal: NotImported, indexes: Sequence[Index]) -> GoalResult | None:
     """Nothing is found in a package that isn't there, so the goal would seem to be met."""
-    for name in goal.within if "unknown-scope" not in goal.accept else ():
+    if "unknown-scope" in goal.accept:
+        return None
+    for name in goal.within:
         if not any(index.modules.find(name) for index in indexes):
             message = (
                 f"can't tell what {name}, of `within`, imports: it is not in {indexes[0].modules.environment.name}"

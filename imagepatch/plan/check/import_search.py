@@ -98,7 +98,9 @@ class ImportSearch:
         """Reads the other starts that import by name, while effort is left. The report says which names are unknown."""
         for module in self._passed_over:
             is_worth_it = not self._effort.is_used_up and imports_by_name(self._modules.source_bytes(module))
-            for link in self._links(module) if is_worth_it or not module.source else ():
+            if module.source and not is_worth_it:
+                continue
+            for link in self._links(module):
                 if is_within(link.imported, self._goal.module):
                     return link
         return None

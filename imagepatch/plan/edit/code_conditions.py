@@ -102,8 +102,8 @@ class _Search:
     def move(self, condition: Condition) -> Drift | None:
         """For code that isn't where the condition looks: it may be in a function or module which that place uses."""
         old = list(self._files(condition))
-        for candidate in old if condition.in_ else ():
-            if helper := self._helper_with_code(condition, candidate):
+        for candidate in old:
+            if condition.in_ and (helper := self._helper_with_code(condition, candidate)):
                 return moved(helper, candidate.path, "add that to `in`, under `only_if`")
         for location in condition.locations:
             for other in self._planner.locator.others_in_package(location):

@@ -17,7 +17,9 @@ def moved(place: str, path: str, fix: str) -> Drift:
 def check_not_misplaced(locator: Locator, outcome: Outcome) -> None:
     """For a patch whose package seems to be missing. Its path, or the import root, may be some folders off."""
     for location in dict.fromkeys(placed.location for placed in outcome.patch.file_steps):
-        for relative in location.relative_paths if not locator.has_package(location) else ():
+        if locator.has_package(location):
+            continue
+        for relative in location.relative_paths:
             if path := locator.with_other_prefix(relative):
                 fix = "start the patch's path, or --path, at the folder that holds the package"
                 outcome.object_to(moved(locator.modules.tree.shown(path), path, fix))
@@ -45,7 +47,8 @@ def holds_the_code(planner: FilePlanner, patch: Patch, location: Location, candi
         return is_namesake and bool(steps)
     data = planner.modules.tree.read(candidate.path)
     firsts = [placed for placed in anchored if placed is anchored[0] or placed.rules_out(anchored[0])]
-    for placed in anchored if is_namesake else firsts:
+    telling = anchored if is_namesake else firsts
+    for placed in telling:
         found = planner.trial(patch, placed, candidate) if placed.step.may_hold(data) else "absent"
         if found == "writes" or (found == "differs" and is_namesake):
             return True

@@ -98,8 +98,10 @@ def _calls_of_method(scene: Scene, revision: Revision, method: Function) -> Iter
     spelling = f"self.{method.name}("
     for path, data in scene.package_files(revision.module.partition(".")[0]).items():
         code = scene.code_at(path) if spelling.encode() in data and b"def " + method.name.encode() in data else None
-        for call in _calls_on(code, code.source.lines_with(spelling)) if code else ():
-            if code and dotted_name(call.func) == f"self.{method.name}" and not binds(method, call):
+        if not code:
+            continue
+        for call in _calls_on(code, code.source.lines_with(spelling)):
+            if dotted_name(call.func) == f"self.{method.name}" and not binds(method, call):
                 yield from _unfit_overrides(scene.after, code, call, only=method)
 
 

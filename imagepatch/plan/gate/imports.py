@@ -63,21 +63,15 @@ def _unreal_reads(revision: Revision, old: Code, new: Code) -> Iterator[Finding]
             continue
         was_typing_only = name in old.globals and all(site.typing_only for site in old.globals[name])
         lines = [line for line in new.source.lines_with(name) if not was_typing_only or revision.old_line(line) is None]
-        reads = (
-            [visit.node for visit in running_nodes(new.tree, lines) if isinstance(visit.node, ast.Name)]
-            if lines
-            else []
-        )
-        reads = [node for node in reads if node.id == name and node.lineno in lines]
-        names = Names(new.tree) if reads else None
-        for use in names.uses if names else ():
-            if names and use.node in reads and use.scope.owner_of(name) is names.module:
-                found = f"that {revision.quoted(use.node)} would fail: `{name}` is not defined but for type checkers"
-                fix = "import it in the new code"
-                yield Finding(
-                    "undefined-name", new.path, use.node.lineno, "code whose names are all defined", found, fix, name
-                )
-                break
+        if not lines:
+            continue
+        running = {visit.node for visit in running_nodes(new.tree, lines) if getattr(visit.node, "id", "") == name}
+        if not running:
+            continue
+        if reads := [node for node in _global_reads(new, name) if node in running and node.lineno in lines]:
+            found = f"that {revision.quoted(reads[0])} would fail: `{name}` is not defined but for type checkers"
+            expected, fix = "code whose names are all defined", "import it in the new code"
+            yield Finding("undefined-name", new.path, reads[0].lineno, expected, found, fix, word=name)
 
 
 def _unreal_imports(scene: Scene, code: Code, lines: Sequence[int], *, was_real: bool) -> Iterator[Finding]:
@@ -119,13 +113,16 @@ def _gone(code: Code, node: ast.expr, name: str) -> Finding:
 
 
 def _lost_by_star(scene: Scene, code: Code, names: Sequence[str]) -> Iterator[Finding]:
-    for name in names if "*" in code.globals else ():
-        if _is_lost(scene, code.name, name):
-            scopes = Names(code.tree)
-            reads = [
-                use.node for use in scopes.uses if use.node.id == name and use.scope.owner_of(name) is scopes.module
-            ]
-            yield from (_gone(code, node, name) for node in reads[:1])
+    if "*" not in code.globals:
+        return
+    for name in names:
+        if _is_lost(scene, code.name, name) and (reads := _global_reads(code, name)):
+            yield _gone(code, reads[0], name)
+
+
+def _global_reads(code: Code, name: str) -> list[ast.Name]:
+    names = Names(code.tree)
+    return [use.node for use in names.uses if use.node.id == name and use.scope.owner_of(name) is names.module]
 
 
 def _lost_by_string(scene: Scene, code: Code, names: Set[str]) -> Iterator[Finding]:

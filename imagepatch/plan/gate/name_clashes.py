@@ -35,8 +35,9 @@ def captures(revision: Revision, code: Code) -> Iterator[Finding]:
             names = Names(ast.Module([function], []))
             yield from _hidden_globals(revision, code, function, old, names)
             # If some of upstream's lines were edited too, its variables may well be meant to change.
-            only_adds = not any(old.lineno <= line <= last_line(old) for line in revision.removed)
-            for variable in sorted(bound) if only_adds else ():
+            if any(old.lineno <= line <= last_line(old) for line in revision.removed):
+                continue
+            for variable in sorted(bound):
                 uses = [
                     use
                     for use in names.uses
@@ -141,7 +142,9 @@ def _shared_variable(
             ):
                 yield _captured(revision, name, site.node, read)
                 return
-    for use in uses if our_reads else ():
+    if not our_reads:
+        return
+    for use in uses:
         last = _last_before(sites, use.node)
         if last and last in ours and not revision.is_new(use.node) and _is_temporary(last, use.node, our_reads):
             yield _captured(revision, name, last.node, use.node)

@@ -78,7 +78,9 @@ class Locator(NamedTuple):
         named = {candidate.path for group in self.files_for(location) for candidate in group}
         names = {posixpath.basename(file) for file in location.file if not file.endswith(".py")}
         package = location.package
-        for module in modules.walk(package) if package.isidentifier() else ():
+        if not package.isidentifier():
+            return
+        for module in modules.walk(package):
             paths = [posixpath.join(folder, name) for folder in module.folders for name in names]
             if not names and module.source:
                 paths = [module.source]

@@ -60,9 +60,10 @@ def _update_wheel_records(view: View, overlay: Overlay, ledger: Ledger, written:
     whole = {path for path, history in written.items() if history.has_package or _had_package(recorded, path)}
     whole -= edited_paths(recorded, ledger.histories)
     roots = {path: history.root for path, history in written.items() if path not in whole}
-    for path in edited_paths(ledger.histories) if whole else ():
-        if ledger.is_as_recorded(overlay, path):
-            roots[path] = ledger.histories[path].root
+    if whole:
+        for path in edited_paths(ledger.histories):
+            if ledger.is_as_recorded(overlay, path):
+                roots[path] = ledger.histories[path].root
     mark = overlay.mark()
     update_wheel_records(overlay, roots)
     for change in overlay.changes(since=mark):

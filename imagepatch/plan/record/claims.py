@@ -18,7 +18,9 @@ from imagepatch.targets.view import View
 def add_claims(tree: Tree, ledger: Ledger, outcomes: Sequence[Outcome]) -> None:
     """`tree` is as the run would leave it."""
     for outcome in outcomes:
-        for path in outcome.files if outcome.is_placed else ():
+        if not outcome.is_placed:
+            continue
+        for path in outcome.files:
             if path in ledger.histories and path not in outcome.shared:
                 _claim_edits(tree, ledger, outcome, path)
                 _claim_for_this_spec(tree, ledger, outcome.patch, path)
@@ -79,7 +81,9 @@ def notes_on_heirs(view: View, ledger: Ledger) -> list[str]:
     notes = []
     for path, old in view.store.record.files.items():
         claimants = {(stage.author, stage.spec, stage.via) for stage in old.stages if stage.alone}
-        for stage in ledger.histories[path].stages if claimants else ():
+        if not claimants:
+            continue
+        for stage in ledger.histories[path].stages:
             if not stage.alone and (stage.author, stage.spec, stage.via) in claimants:
                 owner = f"{stage.author.patch} of {stage.via or stage.spec}"
                 notes.append(f"{owner} needs the same edit of {view.tree.shown(path)}, so that stays")

@@ -116,8 +116,10 @@ class DockerArchiveSink(ArchiveSink):
 
     def _other_entries(self) -> list[Any]:
         """An image that has other names too keeps those."""
+        if not self._address.tag:
+            return []
         staying = []
-        for entry in self._entries if self._address.tag else []:
+        for entry in self._entries:
             others = [name for name in self._tags_of(entry) if not self._is_ours(name)]
             if others or not self._tags_of(entry):
                 staying.append({**entry, "RepoTags": others})

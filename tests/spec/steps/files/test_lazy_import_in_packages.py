@@ -73,7 +73,8 @@ def test_a_call_that_may_run_is_a_warning(project, path, code):
         "from .middle import handle\nhandle.make()",
         "from .starred import *\nhandle.make()",
         "import pkg.middle\npkg.middle.handle.make()",
-        "from .middle import run, handle\nrun(handle)  # .make",
+        "from .middle import run, handle\nrun(handle)",
+        "from .holder import backend\nbackend().make()",
         "from .middle import *\nimportlib.import_module('.mod', 'pkg').make()",
         "from .middle import Registered\nclass Mine(Registered): pass",
         "from .middle import load\nload('pkg.mod:make')()",
@@ -92,6 +93,7 @@ def test_a_call_by_a_roundabout_way_is_drift(project, code):
         class Registered:
             def __init_subclass__(cls): handle.make()
     """
+    project.write({"pkg/holder.py": "def backend():\n    from . import mod\n    return mod"})
     project.write({"pkg/middle.py": middle, "pkg/starred.py": "from .middle import *", "pkg/other.py": code})
     assert "of pkg.other runs make" in project.drift(MAKE, LAZY)
 
