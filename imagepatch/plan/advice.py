@@ -139,7 +139,10 @@ def _guide(patch: Patch, placed: Placed) -> Placed:
 def _moves(patch: Patch, placed: Placed, modules: Modules, drift: Drift) -> Iterator[Advice]:
     """A move is certain if the function or the module that the step names is gone, and its namesake has the code."""
     names = [*placed.location.module, *(file.removesuffix(".py").replace("/", ".") for file in placed.location.file)]
-    for module in _modules_that_may_hold(placed, modules)[:_MOST_MOVES]:
+    holders = _modules_that_may_hold(placed, modules)
+    if placed.step.finds_common_code and len(holders) > 1 and any(map(modules.find, names)):
+        return
+    for module in holders[:_MOST_MOVES]:
         names_its_code = placed.step.names_old_value or not placed.step.overwrites  # and not only a bare name
         is_namesake_module = names_its_code and last_part(module.name) in map(last_part, names)
         has_namesake = bool(getattr(placed.step, "in_", ())) or is_namesake_module

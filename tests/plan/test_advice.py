@@ -47,3 +47,13 @@ def test_a_fix_for_a_long_patch_is_tried_on_all_of_it(project):
     assert project.apply().patches[0].hint_tried
     project.write({"pkg/m9.py": "pass"})
     assert not project.apply().patches[0].hint_tried
+
+
+@pytest.mark.parametrize(("importers", "fix"), [("a", "add pkg.a to `module`"), ("ab", None)])
+def test_a_common_import_elsewhere_is_no_move(project, importers, fix):
+    project.write(
+        {"pkg/mod.py": "X = 1", **{f"pkg/{name}.py": "import heavy\ndef f(): heavy.go()" for name in importers}}
+    )
+    project.spec(patch("- lazy_import: {module: heavy}"))
+    (result,) = project.apply().patches
+    assert (result.state, result.hint if result.hint_tried else None) == ("drifted", fix)

@@ -86,7 +86,7 @@ def _edit(import_root):
 
 def _edits_to_capture(folder):
     """The same edit in a git checkout, in a diff, and in an installed package."""
-    checkout = shutil.copytree(DEMO / "checkout", folder / "edited")
+    checkout = shutil.copytree(DEMO / "checkout", folder / "fork")
     commit_all(checkout)
     git(checkout, "branch", "-M", "main")
     _edit(checkout)
@@ -121,5 +121,5 @@ _MAKERS = {
     "--wheel trainer": _wheels,
     "--from trainer-1.0": _wheels,
     "uv add": _uv_project,
-    "capture edited": _edits_to_capture,
+    "capture fork": _edits_to_capture,
 }

@@ -43,14 +43,19 @@ def from_package(view: View, name: str, wheel: str | None, destination: Destinat
     changed = [path for path in hashes if not _has_hash(view.tree, f"{root}/{path}", hashes[path])]
     ledger = Ledger(view.store)
     known = [patch.id for patch in destination.spec.patches] if destination.spec else []
-    if unrecorded := [path for path in changed if not _put_as_recorded(original, ledger, f"{root}/{path}", known)]:
+    unrecorded = [path for path in changed if not _put_as_recorded(original, ledger, f"{root}/{path}", known)]
+    if unrecorded:
         with open_wheel(wheel or download_tagged_wheel(name, version, distribution.tags())) as release:
             for path in unrecorded:
                 _put_as_released(original, release, distribution, path, hashes[path])
     if destination.id and destination.id in known:
         _take_out(original, ledger, destination.id, root)
     changes = [FileChange(path, after, before) for path, before, after in original.changes()]
-    return edits_of(dataclasses.replace(view.only(modules.environment), tree=original), changes, [root])
+    edits = edits_of(dataclasses.replace(view.only(modules.environment), tree=original), changes, [root])
+    if not unrecorded or not edits.files:
+        return edits
+    note = f"`status` and `revert` don't know of edits by hand: for those, install {name} again, and then `apply`"
+    return edits._replace(left_out=(*edits.left_out, note))
 
 
 def _put_as_recorded(original: Overlay, ledger: Ledger, path: str, known: Collection[str]) -> bool:

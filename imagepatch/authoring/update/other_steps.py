@@ -19,7 +19,7 @@ from imagepatch.code.align.outline import Text
 from imagepatch.code.merge.pieces import Piece
 from imagepatch.code.merge.three_way import Merge
 from imagepatch.code.merge.verdicts import Clash, Lost, Overlap
-from imagepatch.core.drift import Drift
+from imagepatch.core.drift import Absent, Drift
 from imagepatch.core.trees.file import FileChange
 from imagepatch.plan.edit.file_steps import Placed
 from imagepatch.plan.outcome import Advice
@@ -120,7 +120,7 @@ class StepRebaser:
         try:
             changes, outcome = state.applier.put([placed])
         except Drift as drift:
-            if is_upstream:
+            if is_upstream or _import_has_gone(placed, merges, drift):
                 self._drop(placed, merges)
             else:
                 self._repair(placed, effects, str(drift), drift)
@@ -280,6 +280,14 @@ def _misses_its_site(merge: Merge, results: dict[str, Text]) -> bool:
         if not edited or (edited.whole_key != home.whole_key) or (edited is not home and not merge.changes_code):
             return False
     return any(homes)
+
+
+def _import_has_gone(placed: Placed, merges: Sequence[Merge], drift: Drift) -> bool:
+    """The functions that needed a lazy import are still in their file, which does without it now."""
+    if placed.kind != "lazy_import" or not isinstance(drift, Absent) or drift.line or not merges:
+        return False
+    pieces = [(merge, piece) for merge in merges for piece in merge.pieces]
+    return all(piece.home and piece.home.text.path == merge.base.path for merge, piece in pieces)
 
 
 def _has_enough(placed: Placed, merges: Sequence[Merge]) -> bool:

@@ -10,7 +10,7 @@ from imagepatch.authoring.update.patch_conflict import PatchConflict, keys_of_al
 from imagepatch.authoring.update.rebase import RebasedSpec, rebase_spec
 from imagepatch.authoring.update.result import Update
 from imagepatch.authoring.update.verdict import patch_updates
-from imagepatch.authoring.update.versions import open_unpatched
+from imagepatch.authoring.update.versions import open_unpatched, refuse_other_project
 from imagepatch.code.merge.markers import count_blocks
 from imagepatch.core.errors import UsageError
 from imagepatch.spec.choice import without
@@ -29,6 +29,7 @@ def start(spec: Spec, old: Reference, new: Reference, *, dry_run: bool) -> Updat
         raise UsageError(f"{edited[0]} has edits that no update has taken up", hint)
     with contextlib.ExitStack() as stack:
         old_view, new_view = (stack.enter_context(open_unpatched(reference, spec)) for reference in (old, new))
+        refuse_other_project(old_view, spec)
         rebased = rebase_spec(draft, old_view, new_view)
     session = Session(spec.sources, dict(spec.params), old_view.name, new, rebased.conflicts, skipped=spec.skipped_ids)
     return finish(rebased, session, folder, conflicts, dry_run=dry_run)

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import glob
 import os
 import re
 from collections.abc import Iterator
@@ -11,6 +12,7 @@ from imagepatch.core.errors import UsageError
 from imagepatch.core.trees.folder import Folder
 from imagepatch.core.trees.overlay import Overlay
 from imagepatch.plan.select.lineage import Lineage
+from imagepatch.plan.trial import installed_patches
 from imagepatch.spec.model import Spec
 from imagepatch.targets.git import import_roots
 from imagepatch.targets.oci.address import has_transport, is_squashed
@@ -22,7 +24,7 @@ from imagepatch.targets.reference import Reference
 from imagepatch.targets.view import View
 from imagepatch.targets.wheel import wheel_of_release
 
-FORMS = "an import root, a wheel, NAME==VERSION, REPO@REF or an image"
+FORMS = "an import root, a venv, a wheel, NAME==VERSION, REPO@REF or an image"
 _GIT_ADDRESS = re.compile(r"(https?|ssh|git|file)://|[\w.-]+@[\w.-]+:(?![0-9a-f]{64})")
 
 
@@ -30,6 +32,8 @@ def reference_for(flag: str, given: str, image: Reference) -> Reference:
     """`image` has the flags that only an image takes. The result means the same from any folder, on any day."""
     if has_transport(given):
         return image._replace(name=given)
+    if site_packages := glob.glob(f"{glob.escape(os.path.realpath(given))}/lib/python*/site-packages"):
+        return Reference("folder", "/", paths=tuple(sorted(set(map(os.path.realpath, site_packages)))))
     if os.path.isdir(given):
         return Reference("folder", "/", paths=tuple(import_roots(Folder(), os.path.realpath(given))))
     if os.path.isfile(given) and given.endswith(".whl"):
@@ -66,6 +70,14 @@ def open_unpatched(reference: Reference, spec: Spec) -> Iterator[View]:
         yield dataclasses.replace(
             view, tree=overlay, name=name, store=Store(), pristine=True, specs_pythons=spec.pythons
         )
+
+
+def refuse_other_project(old: View, spec: Spec) -> None:
+    """Without the old code nothing can be merged, and each edit would be reported as a conflict."""
+    required = [patch for patch in spec.patches if not (patch.optional or patch.if_present or patch.package_steps)]
+    if spec.patches and len(required) == len(spec.patches) and not installed_patches(spec, old):
+        package = required[0].packaged_steps[0].location.package
+        raise UsageError(f"--from {old.name} has no {package}, nor any other package of the spec", f"name {FORMS}")
 
 
 def _refuse_if_still_patched(view: View, ledger: Ledger, path: str, name: str) -> None:

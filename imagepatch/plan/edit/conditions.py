@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from imagepatch.code.environments.distributions import installed_version
 from imagepatch.code.environments.modules import Modules
 from imagepatch.code.environments.patched_wheels import upstream_version
+from imagepatch.core.errors import nearest
 from imagepatch.plan.locate.locator import Locator
 from imagepatch.spec.model import Patch
 
@@ -53,6 +54,16 @@ def unplaceable_target(patch: Patch, patches: Sequence[Patch]) -> str:
     for placed in patch.file_steps:
         if not placed.step.creates_files and placed.location.package not in packages:
             return (placed.location.module or placed.location.file)[0]
+    return ""
+
+
+def mistyped_package(patch: Patch, modules: Modules) -> str:
+    """For a patch that is not for this code: words for a package here whose name is a slip of the finger away."""
+    for placed in patch.file_steps:
+        package = placed.location.package
+        of_its_length = [name for name in modules.top_level_names() if abs(len(name) - len(package)) <= 1]
+        if meant := nearest(package, of_its_length, cutoff=0.75):
+            return f"{meant}, and no {package}"
     return ""
 
 

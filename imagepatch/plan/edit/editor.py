@@ -8,7 +8,7 @@ from imagepatch.core.drift import Drift
 from imagepatch.core.record import Version
 from imagepatch.core.trees.file import FileChange
 from imagepatch.core.trees.overlay import Overlay
-from imagepatch.plan.edit.conditions import lacks_its_code, outside_range, unplaceable_target
+from imagepatch.plan.edit.conditions import lacks_its_code, mistyped_package, outside_range, unplaceable_target
 from imagepatch.plan.edit.file_steps import FilePlanner, Placed
 from imagepatch.plan.edit.hidden_copies import check_copies
 from imagepatch.plan.edit.moved_code import check_not_misplaced, check_not_moved
@@ -134,7 +134,9 @@ class PatchPlanner:
         patch = outcome.patch
         if patch.id not in self._foreign or patch.optional or patch.if_present:
             return
-        if target := unplaceable_target(patch, self._patches):
+        if slip := mistyped_package(patch, self.file_planners[0].modules):
+            outcome.warn(f"it was not checked, since {self.view.name} has {slip}; correct it, or set `optional: true`")
+        elif target := unplaceable_target(patch, self._patches):
             outcome.warn(
                 f"it was not checked, since {self.view.name} has no {target}; if that is this project's, name it from "
                 "the project's top, where it is now; if not, set `optional: true`"

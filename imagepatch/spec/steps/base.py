@@ -101,6 +101,8 @@ class FileStep(Step):
     creates_files: ClassVar[bool] = False
     # It sets a value outright, so doing it again can never do it twice.
     overwrites: ClassVar[bool] = False
+    # Other modules have such code for their own reasons, as with an import, so that is no sign of a move.
+    finds_common_code: ClassVar[bool] = False
 
     @property
     def names_old_value(self) -> bool:

@@ -362,3 +362,34 @@ def test_a_spec_that_is_a_link_stays_one(upgrade):
     assert upgrade.update().ok
     assert upgrade.spec_path.is_symlink()
     assert "wait_tcp_ready" in real.read_text()
+
+
+LAZY = "- lazy_import: {module: heavy}"
+USES_HEAVY = "import os\nimport heavy\n\n\ndef same(a, b):\n    print(os.sep)\n    return heavy.equal(a, b)\n"
+
+
+def test_a_lazy_import_that_upstream_does_without_is_dropped(upgrade):
+    upgrade.versions(USES_HEAVY, USES_HEAVY.replace("import heavy\n", "").replace("heavy.equal(a, b)", "a == b"))
+    upgrade.spec(patch(LAZY))
+    assert [each.state for each in upgrade.update().patches] == ["dropped"]
+
+
+def test_a_lazy_import_whose_function_has_moved_is_not_dropped(upgrade):
+    upgrade.versions(USES_HEAVY, {MODULE: "import os\n\n\ndef other():\n    pass\n", "pkg/compare.py": USES_HEAVY})
+    upgrade.spec(patch(LAZY))
+    assert [each.state for each in upgrade.update().patches] == ["conflict"]
+
+
+def test_a_version_may_be_a_venv(upgrade):
+    upgrade.versions(OLD, RENAMED)
+    upgrade.spec(patch(TIMEOUT))
+    write_files(upgrade.folder / "env/lib/python3.11/site-packages", {"pkg/__init__.py": "", MODULE: OLD})
+    cli("update", "--from", "env", "--to", "new", cwd=upgrade.folder)
+    assert not upgrade.drifts()
+
+
+def test_an_old_version_without_the_package_is_refused(upgrade):
+    upgrade.versions(OLD, RENAMED)
+    upgrade.spec(patch(TIMEOUT))
+    write_files(upgrade.folder, {"docs/conf.py": ""})
+    assert "docs has no pkg" in cli("update", "--from=docs", "--to=new", cwd=upgrade.folder, code=2).stderr

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator, Sequence, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from imagepatch.code.diffs.names import best_first, fits_glob, is_in_tree, stripped, without_folders
@@ -63,6 +63,8 @@ class Diff(Step):
             commits_before = source.parsed.entries[-1].commit + 1
             with _blamed_on(source.file):
                 parts += self._parts_of(source)
+        if self.strip:
+            parts = _with_strays_marked(parts, self.strip)
         if len({part.path for part in parts}) < len(parts):
             from imagepatch.spec.steps.files.diff_series import as_series
 
@@ -103,6 +105,22 @@ def _blamed_on(file: Attachment) -> Iterator[None]:
         yield
     except Invalid as error:
         raise Invalid(f"names {file.name}, which {error}", error.hint, key=error.key or "path") from None
+
+
+def _with_strays_marked(parts: list[Part], strip: int) -> list[Part]:
+    """With `strip: 2`, a repository's `b/tests/new.py` would land beside the package of `b/python/pkg/old.py`."""
+
+    def dropped(part: Part) -> str:
+        assert isinstance(part.step, FileDiff)
+        return "/".join(part.step.written.split("/")[1:strip])
+
+    of_edits = {dropped(part) for part in parts if not isinstance(part.step, Create)}
+    marked = []
+    for part in parts:
+        if isinstance(part.step, Create) and of_edits and dropped(part) not in of_edits:
+            part = part._replace(step=replace(part.step, is_stray=True))
+        marked.append(part)
+    return marked
 
 
 def _readings(entry: Entry, strip: int, *, is_strip_a_guess: bool) -> tuple[str, ...]:

@@ -183,6 +183,7 @@ class FileDiff(FileStep):
 @dataclass(frozen=True, kw_only=True)
 class Create(FileDiff):
     kind: ClassVar[str] = "diff: create"
+    is_stray: bool = field(default=False, compare=False)  # `strip` drops other folders from it than from any edit
 
     def _changed(self, file: File, context: Context) -> File:
         data = b"".join(line for hunk in self.hunks for line in hunk.new)
@@ -200,6 +201,11 @@ class Create(FileDiff):
 
     def _check_not_astray(self, context: Context) -> None:
         """A new file fits anywhere, so a wrong `strip` would not show."""
+        if self.is_stray and not _exists(context, self.path.partition("/")[0]):
+            found = f"that `strip` makes {self.path} of {self.written}, which is not beside the files that are edited"
+            fix = "leave it out with `exclude`, or give it a step of its own"
+            context.object_to(Drift("a new file in its package", found, fix=fix, key="exclude", code="ambiguous"))
+            return
         goes_by_other_name = not context.path.endswith(f"/{self.path}")
         if goes_by_other_name or "/" not in self.path or _exists(context, self.path.partition("/")[0]):
             return

@@ -76,6 +76,18 @@ def test_the_hint_gives_the_number_to_strip(pull_request, strip):
     assert pull_request.apply().patches[0].hint == "set `strip: 2`"
 
 
+def test_strip_puts_no_test_beside_the_package(project):
+    edit = "--- a/python/pkg/mod.py\n+++ b/python/pkg/mod.py\n@@ -1 +1 @@\n-A = 1\n+A = 2\n"
+    added = "--- /dev/null\n+++ b/{}\n@@ -0,0 +1 @@\n+B = 1\n"
+    project.write({"pkg/mod.py": "A = 1\n"})
+    write_files(project.folder, {"pr.patch": edit + added.format("python/tool.py") + added.format("tests/test_a.py")})
+    with_diff(project, "strip: 2")
+    (result,) = project.apply().patches
+    assert result.code == "ambiguous" and "b/tests/test_a.py" in result.found
+    with_diff(project, "strip: 2, exclude: tests")
+    assert project.apply().ok and (project.tree / "tool.py").exists()
+
+
 def test_a_new_file_outside_every_package_is_drift(project):
     write_files(project.folder, {"pr.patch": "--- /dev/null\n+++ b/python/pkg/new.py\n@@ -0,0 +1 @@\n+A = 1\n"})
     with_diff(project, "")

@@ -181,7 +181,9 @@ def test_an_insert_that_could_never_run_is_drift(project, body, is_dead):
     assert states(project.apply()) == ["drifted" if is_dead else "applied"]
 
 
-@pytest.mark.parametrize("target", ["file: train.py", "file: /opt/app/train.py", "module: train", "file: bin/train.py"])
+@pytest.mark.parametrize(
+    "target", ["file: train.py", "file: /opt/app/train.py", "module: train", "file: bin/train.py", "module: pkgs.mod"]
+)
 def test_a_patch_that_a_commit_cannot_place_fails_a_strict_check(project, target):
     write_files(project.tree, {"pkg/mod.py": "RETRIES = 1\n", "renamed.py": "RETRIES = 1\n"})
     project.spec(patch(RETRIES), patch(RETRIES, "script", target), patch(RETRIES, "theirs", "module: other.mod"))

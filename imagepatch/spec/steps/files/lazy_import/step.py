@@ -3,6 +3,7 @@
 import ast
 from collections import defaultdict
 from dataclasses import dataclass
+from typing import ClassVar
 
 from imagepatch.code.rewrite import layout
 from imagepatch.code.syntax.imports import Import, aliases_in, full_name, import_code, is_within
@@ -30,6 +31,8 @@ class LazyImport(PythonStep):
     module: str = key(DOTTED_NAME, "The module that is imported. Its submodules count too.")
     names: tuple[str, ...] = key(DOTTED_NAME.listed(), "Move only these of its names.", ())
     error: str | None = key(WORDS, "If the import fails, raise RuntimeError with this message, from the cause.", None)
+
+    finds_common_code: ClassVar[bool] = True
 
     def may_hold(self, data: bytes) -> bool:
         return last_part(self.module).encode() in data
