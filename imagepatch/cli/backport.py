@@ -4,7 +4,7 @@ import click
 
 from imagepatch.authoring.backport.run import Request, backport
 from imagepatch.authoring.update.versions import FORMS, reference_for
-from imagepatch.cli.options import assignments, format_option, image_python_option, set_option
+from imagepatch.cli.options import assignments, choice_options, format_option, image_python_option, set_option
 from imagepatch.cli.update import RENDERERS, image_reference, report_and_exit, version_options
 from imagepatch.spec.find import DEFAULT_SPEC
 
@@ -18,6 +18,7 @@ from imagepatch.spec.find import DEFAULT_SPEC
 @click.option("--exclude", "excluded", metavar="GLOB", multiple=True, help="Leave these files out. Repeatable.")
 @click.option("--dry-run", is_flag=True, help="Show the change to the spec, and write nothing.")
 @set_option
+@choice_options
 @image_python_option
 @version_options
 @format_option(*RENDERERS)
@@ -30,6 +31,8 @@ def command(
     excluded: tuple[str, ...],
     dry_run: bool,
     params: tuple[str, ...],
+    only: tuple[str, ...],
+    skip: tuple[str, ...],
     pythons: tuple[str, ...],
     paths: tuple[str, ...],
     platform: str | None,
@@ -53,6 +56,8 @@ def command(
         reverse=reverse,
         excluded=excluded,
         params=assignments("--set", params),
+        only=only,
+        skip=skip,
         dry_run=dry_run,
     )
     update = backport(request)

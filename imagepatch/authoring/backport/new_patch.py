@@ -42,10 +42,12 @@ class NewPatch:
     def _add_binary(self, path: str, old: File, new: File, now: File) -> None:
         if now.data == new.data:
             return
-        if now.data != old.data or new.data is None:
-            problem = "deletes" if new.data is None else "starts from another version of"
+        if now.data != old.data:
             hint = f"if the rest works without this file, add --exclude {path}"
-            raise UsageError(f"the change can't be carried: it {problem} the binary file {path}", hint)
+            raise UsageError(f"the change can't be carried: it is for another version of the binary file {path}", hint)
+        if new.data is None:
+            self.steps.append({"remove_file": {"file": path}})
+            return
         source = self._attach(f"-{os.path.basename(path)}", new.data)
         self.steps.append(
             {"add_file": {"file": path, "source": source, "overwrite": old.data is not None, **mode_of(new)}}

@@ -23,6 +23,7 @@ from imagepatch.core.results import Origin
 from imagepatch.core.trees.listed import ListedTree
 from imagepatch.plan.policy import Policy
 from imagepatch.plan.run import plan_run
+from imagepatch.spec.choice import choose
 from imagepatch.spec.load import load
 from imagepatch.spec.model import Spec
 from imagepatch.targets.reference import Reference
@@ -38,6 +39,8 @@ class Request:
     reverse: bool
     excluded: Sequence[str]
     params: Mapping[str, str]
+    only: Sequence[str]  # these two choose the spec's patches that the new one builds on
+    skip: Sequence[str]
     dry_run: bool
 
 
@@ -84,6 +87,7 @@ def _written(request: Request, change: Change, rebased: RebasedSpec) -> Update:
         new=request.target,
         conflicts=rebased.conflicts,
         only=request.id,
+        skipped=rebased.draft.spec.skipped_ids,
     )
     return finish(rebased, session, conflict_folder.folder_beside(request.spec), (), dry_run=request.dry_run)
 
@@ -95,11 +99,11 @@ def _draft_of(request: Request) -> Draft:
         raise UsageError(f"{folder} has conflicts", "settle them and run `imagepatch update --continue`, or remove it")
     if not os.path.lexists(request.spec):
         blank = Spec(patches=(), goals=(), sources=(request.spec,), params=dict(request.params), files=())
-        return Draft(blank, blank, {})
+        return Draft.of(choose(blank, request.only, request.skip))
     if not os.path.isfile(request.spec):
         raise UsageError(f"--into {request.spec} is not a file", "name a spec's file, which need not exist yet")
-    draft = Draft.of(load([request.spec], request.params))
-    for patch in draft.spec.patches:
+    draft = Draft.of(choose(load([request.spec], request.params), request.only, request.skip))
+    for patch in draft.spec.all_patches:
         if patch.id == request.id:
             raise UsageError(f"the id `{request.id}` is taken, at {patch.origin}", "give another --id")
     return draft
@@ -110,7 +114,7 @@ def _refuse_drift(spec: Spec, target: View) -> None:
     results = plan_run(spec, target, Policy()).result.patches if spec.patches else ()
     for patch in results:
         if patch.state == "drifted" and patch.severity == "error":
-            hint = "name a target that the whole spec applies to, run `imagepatch update` first, or use a new spec"
+            hint = "name a target that it applies to, run `imagepatch update` first, or leave it out with --skip"
             raise UsageError(f"{patch.id} ({patch.origin}) doesn't apply to {target.name}: {patch.message}", hint)
 
 

@@ -89,10 +89,18 @@ def test_new_deleted_renamed_and_binary_files_and_modes(backport):
     assert os.access(backport.folder / "trial/site/pkg/run.sh", os.X_OK)
 
 
-def test_a_binary_file_that_the_target_has_changed_is_refused(backport):
+def test_a_binary_file_is_deleted_or_moved(backport):
+    backport.share({"pkg/gone.bin": "\0a", "pkg/old.bin": "\0b"})
+    backport.commit({"python/pkg/gone.bin": None, "python/pkg/old.bin": None, "python/pkg/new.bin": "\0b"})
+    backport.run()
+    assert backport.patched() == {"pkg/gone.bin": None, "pkg/old.bin": None, "pkg/new.bin": "\0b"}
+
+
+@pytest.mark.parametrize("fixed", ["\0b", None])
+def test_a_binary_file_that_the_target_has_changed_is_refused(backport, fixed):
     backport.share({"pkg/table.bin": "\0a"})
     backport.install({"pkg/table.bin": "\0c"})
-    backport.commit({SOURCE: FIXED, "python/pkg/table.bin": "\0b"})
+    backport.commit({SOURCE: FIXED, "python/pkg/table.bin": fixed})
     assert "--exclude pkg/table.bin" in backport.refusal()
     backport.run("main", "--exclude", "pkg/table.bin")
     assert backport.patched() == {MODULE: BACKPORTED}

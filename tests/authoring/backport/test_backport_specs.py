@@ -57,6 +57,22 @@ def test_a_spec_that_drifts_takes_no_backport(backport):
     assert "case (imagepatch.yaml:7) doesn't apply" in backport.refusal()
 
 
+@pytest.mark.parametrize("choice", [("--skip", "ca*"), ("--only", "ours")])
+def test_a_patch_that_is_turned_off_is_not_built_on(backport, choice):
+    before = "version: 1\npatches:\n" + patch('- replace: {find: "gone()", with: "new()"}') + OURS
+    backport.spec.write_text(before)
+    backport.install({MODULE: RELEASED.replace("30", "20")})
+    backport.commit({SOURCE: FIXED})
+    assert "the id `case` is taken" in backport.refusal("main", *choice, id="case")
+    backport.run("main", *choice, code=1)
+    settled = BACKPORTED.replace("return host", "return host.lower()")
+    (backport.folder / "imagepatch.update/fix" / MODULE).write_text(settled)
+    backport.command("update", "--continue")
+    assert backport.spec.read_text().startswith(before)
+    backport.command("apply", "--path", "site", "--skip", "case")
+    assert (backport.site / MODULE).read_text() == settled
+
+
 def test_update_continues_after_a_conflict(backport):
     backport.spec.write_text(f"version: 1\npatches:\n{OURS}{NO_OP}")
     backport.install({MODULE: RELEASED.replace("30", "20"), "pkg/same.py": "A = 1\n"})
