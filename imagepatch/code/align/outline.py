@@ -338,3 +338,9 @@ class Statement:
         if self.name:
             return f"{'class' if self.is_class else 'def'} {self.name}"
         return brief(self.text.source.text[self.start : self.code_end], 60)
+
+
+def is_distinctive(statement: Statement) -> bool:
+    """Whether its head holds a name or a string."""
+    key = statement.key
+    return ast.Name in key or ast.alias in key or any(isinstance(word, str) and word.startswith('"') for word in key)

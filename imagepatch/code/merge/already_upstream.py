@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Hashable
 
 from imagepatch.code.align.ordering import why_order_matters
-from imagepatch.code.align.outline import Statement
+from imagepatch.code.align.outline import Statement, is_distinctive
 from imagepatch.code.align.syntax_keys import Key
 from imagepatch.code.merge.changes import Change, Gap, Rewrite, Splice, owners_of
 from imagepatch.code.merge.comments import CommentChange
@@ -93,10 +93,24 @@ def twins_of(change: Splice, counterparts: Counterparts) -> dict[Statement, Stat
                 or has_no_order(change, [statement])
                 or (gap and _could_stand_in(gap, other))
             )
-            if is_placed and other.opening.key == statement.opening.key and other not in twins.values():
+            if (
+                is_placed
+                and _go_on_from_the_same(statement, other, change, counterparts)
+                and other not in twins.values()
+            ):
                 twins[statement] = other
                 break
     return twins
+
+
+def _go_on_from_the_same(ours: Statement, theirs: Statement, change: Splice, counterparts: Counterparts) -> bool:
+    """For clauses. Upstream may have changed the head of the statement that the patch adds one to."""
+    if ours.opening.key == theirs.opening.key:
+        return True
+    above = change.base.above
+    return bool(
+        above and ours.opening not in change.ours.statements and counterparts.of(above.opening) is theirs.opening
+    )
 
 
 def _could_stand_in(gap: Gap, statement: Statement) -> bool:
@@ -111,4 +125,6 @@ def _wraps_the_same(ours: Statement, theirs: Statement, removed: Counter[Key]) -
     if ours.key != theirs.key or ours.name:
         return False
     inside, there = (Counter(each.key for each in version.and_beneath()) for version in (ours, theirs))
+    if not is_distinctive(ours) and not inside & removed & there:  # any `try:` has the head of any other
+        return False
     return bool(inside & removed) and inside - removed <= there

@@ -4,12 +4,12 @@ import ast
 from collections.abc import Iterator, Sequence
 
 from imagepatch.code.align.ordering import is_log_call
-from imagepatch.code.align.outline import Statement
+from imagepatch.code.align.outline import Statement, is_distinctive
 from imagepatch.code.align.pairing import call_of, kind_of, subject_of, target_of
 from imagepatch.code.align.sequences import ALIKE, NEARLY_SAME, likeness
 from imagepatch.code.align.syntax_keys import block_shingles, is_docstring, key_of, shingles_of
 from imagepatch.code.merge.changes import Splice
-from imagepatch.code.merge.counterparts import Counterparts, is_distinctive
+from imagepatch.code.merge.counterparts import Counterparts
 from imagepatch.code.merge.renames import mentions_in
 from imagepatch.code.merge.verdicts import Clash
 from imagepatch.code.syntax.extra_nodes import Clause

@@ -1,6 +1,7 @@
 """Merges one list between commas: arguments, parameters, imported names, or what a dict, list, set or tuple holds."""
 
 import ast
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,12 +9,15 @@ from typing import Any
 from imagepatch.code.align.outline import Text
 from imagepatch.code.align.sequences import gaps, matches
 from imagepatch.code.align.syntax_keys import Key, key_of
+from imagepatch.code.merge.sorted_order import sorts_ahead
 from imagepatch.code.merge.verdicts import Clash, Overlap
 from imagepatch.code.rewrite.commas import Piece
 from imagepatch.code.rewrite.items import comma_list_of, is_bare, items_of, name_of
 from imagepatch.code.syntax.parameters import parameters_in
 from imagepatch.code.syntax.text import COMMENT_AFTER, Edit, brief
 from imagepatch.code.syntax.walk import Function
+
+_REACH = 2  # how many items on each side show whether a list is sorted there
 
 
 @dataclass(eq=False)
@@ -32,6 +36,11 @@ class Item:
     @property
     def key(self) -> Key:
         return (self.stars, self.name, *key_of(self.nodes))
+
+    @property
+    def word(self) -> str:
+        """What a sorted list has it under, whatever its quotes."""
+        return re.split(r"""['":]""", self.code.lstrip("'\""))[0]
 
     @property
     def has_value(self) -> bool:
@@ -68,6 +77,11 @@ class Listing:
                 parameter = next(parameters)
                 yield Item(piece, code, list(filter(None, parameter)), parameter.name)
 
+    def words_around(self, item: Item) -> list[str]:
+        """A long list is seldom sorted from end to end."""
+        index = self.items.index(item)
+        return [each.word for each in self.items[max(index - _REACH, 0) : index + _REACH + 1]]
+
     def comments_of(self, item: Item) -> tuple[list[str], str]:
         """Those on the lines above it, and the one that ends its line."""
         text = self.text
@@ -85,7 +99,11 @@ class Items:
 
     def __init__(self, container: ast.AST, base: Listing, ours: Listing, theirs: Listing) -> None:
         self._container, self._base, self._ours, self._theirs = container, base, ours, theirs
-        self._in_ours, self._in_theirs = self._paired(ours.items), self._paired(theirs.items)
+        self._in_ours = self._paired(ours.items)
+        # If upstream has one of ours' new items too, that is no new version of another.
+        added = {item.key for item in ours.items if item not in self._in_ours.values()}
+        added -= {item.key for item in base.items}
+        self._in_theirs = self._paired([item for item in theirs.items if item.key not in added])
         self._new_in_theirs = [item for item in theirs.items if item not in self._in_theirs.values()]
         self._is_import = isinstance(container, ast.ImportFrom)
         their_order = {ours: self._in_theirs[item] for item, ours in self._in_ours.items() if item in self._in_theirs}
@@ -219,8 +237,11 @@ class Items:
         return isinstance(self._container, ast.Tuple) and len(values) < len(nodes)
 
     def _may_follow(self, ours: Item, theirs: Item) -> bool:
-        if self._is_import:
-            return theirs.code.lower() < ours.code.lower()
-        if not isinstance(self._container, ast.Call | Function) or ours.stars == "**":
-            return True
-        return not theirs.stars and (ours.has_value or not theirs.has_value)
+        if isinstance(self._container, ast.Call | Function):
+            return ours.stars == "**" or (not theirs.stars and (ours.has_value or not theirs.has_value))
+        is_ahead = sorts_ahead(
+            theirs.word, ours.word, [self._ours.words_around(ours), self._theirs.words_around(theirs)]
+        )
+        if is_ahead is None:
+            return not self._is_import or theirs.word.lower() < ours.word.lower()
+        return is_ahead

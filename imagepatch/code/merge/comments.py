@@ -104,7 +104,8 @@ def head_edits(change: Rewrite, theirs: Statement, code_edits: Sequence[Edit]) -
     for comment in change.ours.text.comments(change.ours.start, change.ours.head_end):
         if comments.is_added(comment.group()) and remarks_in([comment.group()]) & lacking:
             parts = [f"#{part}" for part in comment.group().split("#") if remarks_in([part]) & lacking]
-            edits.append(_addition(theirs, "".join(parts).rstrip(), ends_line=comment.start() >= change.ours.code_end))
+            ends_line = comment.start() >= change.ours.code_end
+            edits.append(_addition(change.base, theirs, "".join(parts).rstrip(), ends_line=ends_line))
     return edits
 
 
@@ -119,10 +120,11 @@ def _removal(text: Text, comment: re.Match[str]) -> Edit:
     return Edit(len(text.source.text[: comment.start()].rstrip(" \t")), comment.end(), "")
 
 
-def _addition(theirs: Statement, comment: str, *, ends_line: bool) -> Edit:
+def _addition(base: Statement, theirs: Statement, comment: str, *, ends_line: bool) -> Edit:
     """One from inside the statement goes above it, since its line may be no more."""
     text, is_directive = theirs.text, any(map(is_about_its_line, remarks_in([comment])))
-    if ends_line and not (is_directive and len(theirs.head) > 1):
+    has_its_line = len(theirs.head) == 1 or text.stripped[theirs.head[-1]] == base.text.stripped[base.head[-1]]
+    if ends_line and (has_its_line or not is_directive):
         end = text.source.line_end(theirs.code_end)
         return Edit(end, end, f"  {comment}")
     if is_directive:

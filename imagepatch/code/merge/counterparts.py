@@ -4,12 +4,14 @@ import ast
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence, Set
 
-from imagepatch.code.align.outline import Statement, Text
+from imagepatch.code.align.outline import Statement, Text, is_distinctive
 from imagepatch.code.align.pairing import kind_of, pair_statements, target_of
 from imagepatch.code.align.sequences import ALIKE, gaps, likeness, matches
 from imagepatch.code.align.syntax_keys import Key, block_shingles, head_nodes, key_of, shingles_of
 from imagepatch.code.merge.changes import Change, Gap, Rewrite, Splice, owners_of
+from imagepatch.code.merge.inlined_functions import host_of
 from imagepatch.code.merge.package_versions import Upstream
+from imagepatch.code.syntax.walk import last_name
 
 Pairs = dict[Statement, Statement]
 
@@ -117,7 +119,10 @@ class Counterparts:
             return namesake
         if scope and not namesake and (renamed := scope.named(self._our_names.get(definition) or definition.name)):
             return renamed if renamed.name != definition.name else None
-        return self.upstream.home_of_definition(definition, scope) or namesake
+        home = self.upstream.home_of_definition(definition, scope) or namesake
+        if home or not scope:
+            return home
+        return host_of(definition, scope, self._changes, self.upstream.old)
 
     def _is_as_in_ours(self, definition: Statement, namesake: Statement) -> bool:
         """The patch itself may have moved most of its code away."""
@@ -131,14 +136,20 @@ def _identity(statement: Statement) -> Key:
 
 def _namesake(definition: Statement, scope: Statement) -> Statement | None:
     """A property and its setter share a name, and so do overloads."""
-    before = definition.scope.definitions[definition.name]
-    now = [each for each in scope.definitions.get(definition.name, ()) if each.is_class == definition.is_class]
+    before = [each for each in definition.scope.definitions[definition.name] if _role(each) == _role(definition)]
+    now = [each for each in scope.definitions.get(definition.name, ()) if _role(each) == _role(definition)]
     if len(now) == len(before) == 1:
         return now[0]
     same_head = [each for each in now if each.key == definition.key]
     if len(same_head) == 1 and sum(each.key == definition.key for each in before) == 1:
         return same_head[0]
     return now[before.index(definition)] if len(now) == len(before) else None
+
+
+def _role(definition: Statement) -> str:
+    if definition.is_class:
+        return "class"
+    return "overload" if "overload" in map(last_name, definition.node.decorator_list) else "function"
 
 
 def _may_only_forward(definition: Statement, namesake: Statement) -> bool:
@@ -198,9 +209,3 @@ def _by_head(scope: Statement) -> dict[Hashable, list[Statement]]:
         elif is_distinctive(statement):
             found.setdefault(statement.key, []).append(statement)
     return found
-
-
-def is_distinctive(statement: Statement) -> bool:
-    """Whether its head holds a name or a string."""
-    key = statement.key
-    return ast.Name in key or ast.alias in key or any(isinstance(word, str) and word.startswith('"') for word in key)

@@ -1,6 +1,7 @@
 """Where in the new version added statements go."""
 
 import ast
+import itertools
 from collections.abc import Sequence, Set
 from typing import NamedTuple
 
@@ -10,8 +11,8 @@ from imagepatch.code.align.pairing import target_of
 from imagepatch.code.align.syntax_keys import is_docstring, key_of
 from imagepatch.code.merge.changes import Splice
 from imagepatch.code.merge.counterparts import Counterparts
+from imagepatch.code.merge.sorted_order import import_sorts_ahead
 from imagepatch.code.merge.verdicts import Clash, Lost
-from imagepatch.code.syntax.imports import sort_key
 from imagepatch.code.syntax.walk import dotted_name
 
 
@@ -35,6 +36,8 @@ def find_slot(change: Splice, added: Sequence[Statement], counterparts: Counterp
     parent = counterparts.of(change.base.parent)
     if parent and has_no_order(change, added):
         return _among_declarations(change, added, parent, counterparts)
+    if parent and _closes_module(change, added, parent, counterparts):
+        return Slot(parent, len(parent.children))
     new = set(counterparts.new_in(change.scope))
     neighbours = _neighbours(change, added, counterparts, new)
     gap = _gap(neighbours, new)
@@ -45,6 +48,16 @@ def find_slot(change: Splice, added: Sequence[Statement], counterparts: Counterp
             raise Lost("upstream has rewritten the statement that the patch adds a clause to")
         return slot
     return _in_gap(added, neighbours, gap)
+
+
+def _closes_module(change: Splice, added: Sequence[Statement], module: Statement, counterparts: Counterparts) -> bool:
+    """Declarations at a module's end need no neighbour to show their place, if nothing new there runs or clashes."""
+    gap = change.base
+    if gap.parent.parent or gap.below or not gap.above or counterparts.in_same_scope(gap.above):
+        return False
+    new = set(counterparts.new_in(change.scope))
+    last = list(itertools.takewhile(new.__contains__, reversed(module.children)))
+    return all(map(_only_declares, [*added, *last])) and not why_order_matters(_nodes(added), _nodes(last))
 
 
 def _neighbours(
@@ -213,11 +226,18 @@ def _may_follow(ours: Statement, theirs: Statement) -> bool:
     if is_docstring(ours.node) or is_docstring(theirs.node):
         return not is_docstring(ours.node)
     if ours.is_import:
-        return theirs.is_import and sort_key(theirs.node) < sort_key(ours.node)
+        return theirs.is_import and import_sorts_ahead(theirs, ours)
     if ours.name:
         return _only_declares(theirs)
     lacks_default = getattr(ours.node, "value", True) is None  # a dataclass needs such fields first
-    return not theirs.name and not (lacks_default and getattr(theirs.node, "value", None))
+    if theirs.name or (lacks_default and getattr(theirs.node, "value", None)):
+        return False
+    # Upstream's fields keep their positions. Anything else stays with the lines that it was written beside.
+    return isinstance(theirs.node, ast.AnnAssign) or _opens_paragraph(ours) or not _opens_paragraph(theirs)
+
+
+def _opens_paragraph(statement: Statement) -> bool:
+    return statement.first_comment > statement.lead.start
 
 
 def _only_declares(statement: Statement) -> bool:

@@ -12,10 +12,9 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping
 
 from imagepatch.code.align.comments import remarks_in, remarks_of
-from imagepatch.code.align.outline import Statement, Text
+from imagepatch.code.align.outline import Statement, Text, is_distinctive
 from imagepatch.code.merge.changes import Splice
 from imagepatch.code.merge.comments import CommentChange
-from imagepatch.code.merge.counterparts import is_distinctive
 from imagepatch.code.merge.imports import bindings_of
 from imagepatch.code.merge.package_versions import Upstream, count_in
 from imagepatch.code.merge.pieces import Piece, result_of

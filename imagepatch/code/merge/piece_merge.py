@@ -1,5 +1,6 @@
 """Merges each piece of an edit into the new version: code by its syntax, and any other text by its lines."""
 
+from imagepatch.code.align.comments import remarks_in
 from imagepatch.code.align.outline import Text, is_telling
 from imagepatch.code.align.sequences import differences, starts_of
 from imagepatch.code.merge.already_upstream import changes_code, is_upstream
@@ -51,8 +52,14 @@ def _is_layout(change: Change) -> bool:
 
 
 def _settle(piece: Piece, merged: list[MergedChange]) -> None:
-    is_needed = any(each.edits for each, change in zip(merged, piece.changes, strict=True) if not _is_layout(change))
-    if is_needed or all(map(_is_layout, piece.changes)):
+    """Layout comes only with an edit that is needed. So does a comment that has merely moved with its code."""
+    before, after = (remarks_in(each for change in piece.changes for each in change.comments[side]) for side in (0, 1))
+    real = [
+        each
+        for each, change in zip(merged, piece.changes, strict=True)
+        if changes_code(change) or (CommentChange(change) and before != after)
+    ]
+    if not real or any(each.edits for each in real):
         piece.edits = [(each.path, edit) for each in merged for edit in each.edits]
     piece.is_verbatim = all(each.is_verbatim for each in merged)
 

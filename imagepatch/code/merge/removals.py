@@ -3,11 +3,11 @@
 import re
 from collections.abc import Collection, Mapping
 
-from imagepatch.code.align.outline import Statement
+from imagepatch.code.align.outline import Statement, is_distinctive
 from imagepatch.code.align.sequences import ALIKE
 from imagepatch.code.align.syntax_keys import is_docstring, words_of
 from imagepatch.code.merge.changes import Splice
-from imagepatch.code.merge.counterparts import Counterparts, is_distinctive
+from imagepatch.code.merge.counterparts import Counterparts
 from imagepatch.code.merge.package_versions import count_in
 from imagepatch.code.merge.verdicts import Lost
 

@@ -39,7 +39,7 @@ class SpliceLayout:
         """Comments stay unless ours has removed them, or writes them again."""
         text, first = place.parent.text, place.statements[0]
         leads = [number for statement in place.statements for number in statement.lead if text.stripped[number]]
-        code = self._code(added, first.indent, old_comments=[text.stripped[number] for number in leads])
+        code = self._code(added, first.indent, old_comments=[comment.strip() for comment in place.comments])
         written = remarks_in(code.splitlines())
         spared = [text.lines[number] for number in leads if self._stays(text.stripped[number], written)]
         lines = range(first.lead.start, place.statements[-1].lines.stop)

@@ -1,9 +1,9 @@
 """Merges a change to one statement's head."""
 
-from imagepatch.code.align.outline import Statement
+from imagepatch.code.align.outline import Statement, is_distinctive
 from imagepatch.code.merge.changes import Rewrite
 from imagepatch.code.merge.comments import CommentChange, head_edits, header_edits
-from imagepatch.code.merge.counterparts import Counterparts, is_distinctive
+from imagepatch.code.merge.counterparts import Counterparts
 from imagepatch.code.merge.imports import merge_import
 from imagepatch.code.merge.package_versions import count_in
 from imagepatch.code.merge.statement_merge import merge_head

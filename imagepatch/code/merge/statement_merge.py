@@ -1,6 +1,7 @@
 """Merges the code of one statement that both sides have changed: node by node, and in lists item by item."""
 
 import ast
+import contextlib
 from collections.abc import Iterator
 from typing import Any
 
@@ -25,6 +26,10 @@ _Joint = ast.expr | ast.Assign | ast.AugAssign | ast.For | ast.comprehension  # 
 def merge_head(base: Statement, ours: Statement, theirs: Statement) -> list[Edit]:
     """Into theirs' layout where that can be done, and else into ours. Raises Conflict."""
     into_theirs = _HeadMerger(base, ours, theirs)
+    if is_docstring(base.node) and is_docstring(theirs.node) and ours.key == base.key != theirs.key:
+        with contextlib.suppress(Overlap):  # only its blank space has changed, which is worth no conflict
+            into_theirs.merge_string(base.node, ours.node, theirs.node, is_prose=True)
+        return into_theirs.edits
     try:
         into_theirs.merge(base.node, ours.node, theirs.node)
         return into_theirs.edits
@@ -68,10 +73,10 @@ class _HeadMerger:
         if type(base) is not type(ours) or kind_of(base) != kind_of(theirs) or isinstance(base, ast.JoinedStr):
             raise self._both_changed(theirs)
         if is_docstring(base) and is_docstring(ours) and is_docstring(theirs):
-            self._merge_string(base, ours, theirs, is_prose=True)
+            self.merge_string(base, ours, theirs, is_prose=True)
             return
         if isinstance(base, ast.Constant) and key_of(base) != key_of(theirs):
-            self._merge_string(base, ours, theirs, is_prose=False)
+            self.merge_string(base, ours, theirs, is_prose=False)
             return
         if _bear_on_each_other(base, ours, theirs):
             raise self._both_changed(theirs)
@@ -135,7 +140,7 @@ class _HeadMerger:
             self.merge(*triple)
         return True
 
-    def _merge_string(self, base: ast.AST, ours: ast.AST, theirs: ast.AST, *, is_prose: bool) -> None:
+    def merge_string(self, base: ast.AST, ours: ast.AST, theirs: ast.AST, *, is_prose: bool) -> None:
         """Line by line. A docstring's lines move with its indentation."""
         start, end = self._theirs.source.start(theirs), self._theirs.source.end(theirs)
         versions = [(self._base, base), (self._ours, ours), (self._theirs, theirs)]

@@ -36,6 +36,97 @@ MERGES = {
         "import sys\nimport os\n\nA = 1\n",
         "import sys\nimport os\n\nA = sys.argv\n",
     ),
+    "imports of one module": (
+        "from a import B\nA = 1\n",
+        "from a import B\nfrom a import Z\nA = 1\n",
+        "from a import B\nfrom a import C\nA = 1\n",
+        "from a import B\nfrom a import C\nfrom a import Z\nA = 1\n",
+    ),
+    "imports of two sections": (
+        "import os\n",
+        "import os\nfrom typing import Any\n",
+        "import os\n\nimport numpy\n",
+        "import os\nfrom typing import Any\n\nimport numpy\n",
+    ),
+    "imports that are sorted by module alone": (
+        "from abc import ABC\nimport os\n",
+        "from abc import ABC\nimport os\nfrom pathlib import Path\n",
+        "from abc import ABC\nimport os\nimport sys\n",
+        "from abc import ABC\nimport os\nfrom pathlib import Path\nimport sys\n",
+    ),
+    "a sorted list": (
+        "N = ['a', 'y', 'z']\n",
+        "N = ['a', 'b', 'y', 'z']\n",
+        "N = ['a', 'c', 'y', 'z']\n",
+        "N = ['a', 'b', 'c', 'y', 'z']\n",
+    ),
+    "a list in no order": (
+        "N = ['z', 'y', 'a']\n",
+        "N = ['z', 'y', 'b', 'a']\n",
+        "N = ['z', 'y', 'c', 'a']\n",
+        "N = ['z', 'y', 'c', 'b', 'a']\n",
+    ),
+    "a list that upstream has shortened": (
+        "N = ['a', 'b']\n",
+        "N = ['a', 'b', 'c']\n",
+        "N = ['a']\n",
+        "N = ['a', 'c']\n",
+    ),
+    "a paragraph of a class": (
+        "class A:\n    a = 1\n",
+        "class A:\n    a = 1\n    b = 2\n",
+        "class A:\n    a = 1\n\n    c = 3\n",
+        "class A:\n    a = 1\n    b = 2\n\n    c = 3\n",
+    ),
+    "the end of a module": (
+        "A = 1\nB = 'b'\n",
+        "A = 1\nB = 'b'\nC = A\n",
+        "A = 1\ndef f(): pass\n",
+        "A = 1\ndef f(): pass\nC = A\n",
+    ),
+    "a docstring's blank space": (
+        '"""One.\n\nTwo.\nThree.\n"""\nA = 1\n',
+        '"""\nOne.\n\nTwo.\nThree.\n"""\nA = 2\n',
+        '"""One.\n\nTwo.\nFour.\n"""\nA = 1\n',
+        '"""\nOne.\n\nTwo.\nFour.\n"""\nA = 2\n',
+    ),
+    "a directive on a last line that is as it was": (
+        'A = """\na\n"""\n',
+        'A = """\na\n"""  # noqa\n',
+        'A = """\nb\n"""\n',
+        'A = """\nb\n"""  # noqa\n',
+    ),
+    "a function that has lost its overloads": (
+        "from typing import overload\n@overload\ndef f(x: int): ...\ndef f(x):\n    return x.a\n",
+        "from typing import overload\n@overload\ndef f(x: int): ...\ndef f(x):\n    x.b()\n    return x.a\n",
+        "def f(x):\n    return x.c\n",
+        "def f(x):\n    x.b()\n    return x.c\n",
+    ),
+    "an else for a condition that upstream has changed": (
+        "def f(x):\n    if x.a:\n        x.b()\n    return x\n",
+        "def f(x):\n    if x.a:\n        x.b()\n    else:\n        x.c()\n    return x\n",
+        "def f(x):\n    if x.a or x.d:\n        x.b()\n    return x\n",
+        "def f(x):\n    if x.a or x.d:\n        x.b()\n    else:\n        x.c()\n    return x\n",
+    ),
+    "a try, where upstream has another": (
+        "def f(x):\n    x.a()\n    x.b()\n",
+        "def f(x):\n    try:\n        x.a()\n    except OSError:\n        return\n    x.b()\n",
+        "def f(x):\n    x.a()\n    x.b()\n    try:\n        print(x.c, 1)\n    finally:\n        x.d()\n",
+        "def f(x):\n    try:\n        x.a()\n    except OSError:\n        return\n    x.b()\n"
+        "    try:\n        print(x.c, 1)\n    finally:\n        x.d()\n",
+    ),
+    "a comment that moves into a block": (
+        "def f(x):\n    # Ask.\n    a = x.ask()\n    return a\n",
+        "def f(x):\n    a = ''\n    if x:\n        # Ask.\n        a = x.ask()\n    return a\n",
+        "def f(x):\n    # Ask.\n    a = x.ask()\n    return a, x\n",
+        "def f(x):\n    a = ''\n    if x:\n        # Ask.\n        a = x.ask()\n    return a, x\n",
+    ),
+    "a comment that moves out of a block": (
+        "def f(x):\n    x.z()\n    with x.lock:\n        x.a()\n        # Why.\n        x.b()\n",
+        "def f(x):\n    x.z()\n    x.a()\n    # Why.\n    x.b()\n",
+        "def f(x):\n    x.z()\n\n    with x.lock:\n        x.a()\n        # Why.\n        x.b()\n",
+        "def f(x):\n    x.z()\n\n    x.a()\n    # Why.\n    x.b()\n",
+    ),
     "arguments": ("dict(a=1)\n", "dict(a=1, ours=2)\n", "dict(theirs=3, a=1)\n", "dict(theirs=3, a=1, ours=2)\n"),
     "different arguments of one call": ("dict(a=1, b=2)\n", "dict(a=5, b=2)\n", "dict(a=1, b=6)\n", "dict(a=5, b=6)\n"),
     "parameters": (
@@ -354,6 +445,23 @@ def test_an_edit_that_moves_takes_its_import_along(upgrade):
     old = "import os\n\n\n" + OTHER + CONNECT
     merged = upgrade.rebased(old, ours, {MODULE: "import os\n\n\n" + OTHER, "pkg/net.py": "import re\n\n\n" + CONNECT})
     assert merged["pkg/net.py"] == "import re\nimport sys\n\n\n" + CONNECT.replace("30", "sys.maxsize")
+
+
+STEPS = "    x.open()\n    x.wait(30)\n    x.close()\n"
+HELPER = f"def _steps(x):\n{STEPS}\n\ndef main(x):\n    x.start()\n    _steps(x)\n    x.stop()\n"
+INLINED = f"def main(x):\n    x.start()\n{STEPS}    x.stop()\n"
+
+
+def test_an_edit_follows_a_helper_into_its_only_caller(upgrade):
+    assert upgrade.rebased(HELPER, HELPER.replace("30", "60"), INLINED) == {MODULE: INLINED.replace("30", "60")}
+
+
+@pytest.mark.parametrize(
+    ("caller", "edit"), [("", "30)\n    if x.done:\n        return"), ("def again(y):\n    _steps(y)\n", "60)")]
+)
+def test_a_return_or_a_second_caller_keeps_an_edit_out_of_the_caller(upgrade, caller, edit):
+    new = INLINED + caller.replace("    _steps(y)\n", STEPS.replace("x.", "y."))
+    assert "_steps is gone" in upgrade.conflict(HELPER + caller, HELPER.replace("30)", edit) + caller, new).message
 
 
 def test_a_function_with_two_heirs_is_not_guessed_at(upgrade):
