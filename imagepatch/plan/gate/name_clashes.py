@@ -153,7 +153,7 @@ def _is_fresh(site: Site, name: str) -> bool:
     if isinstance(site.statement, ast.AugAssign | Import) or isinstance(site.node, ast.arg):
         return False
     value = getattr(site.statement, "value", None) or getattr(site.statement, "iter", None)
-    is_empty = isinstance(value, ast.Constant) and value.value is None
+    is_empty = isinstance(value, ast.Constant) and (value.value is None or value.value is False)
     return not is_empty and not (value and name in map(dotted_name, ast.walk(value)))
 
 

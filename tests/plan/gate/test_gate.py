@@ -103,6 +103,45 @@ def test_a_user_in_another_module_is_checked(project, user, step, expected):
     assert project.python("try:\n import pkg.user\nexcept Exception:\n print('fails')") == "fails"
 
 
+REGISTRY = block("""
+    import builtins, gettext
+    from pkg import lib
+    def register(cls): setattr(lib, cls.__name__, cls)
+    @register
+    class Volume: pass
+    gettext.install("pkg")
+    builtins.shout = print
+""")
+
+
+@pytest.mark.parametrize(
+    ("code", "is_harm"),
+    [
+        ("lib.Volume()", False),
+        ("lib.Snapshot()", True),
+        ("print(lib.TMP)", False),
+        ("print(lib.STALE)", True),
+        ("_('b')", False),
+        ("shout('b')", False),
+        ("whisper('b')", True),
+        ("asyncio.new_event_loop().start_serving_pipe  # type: ignore", False),
+        ("lib.Config().address  # type: ignore", True),
+    ],
+)
+def test_a_name_may_be_made_at_run_time(project, code, is_harm):
+    project.write({"pkg/lib.py": LIB, "pkg/registry.py": REGISTRY})
+    project.write({"pkg/a.py": HEAD + "print(lib.TMP, lib.STALE)\n", "pkg/b.py": HEAD + "print(lib.TMP)\n"})
+    project.source(f"import asyncio\n{module('')}def other(): return _('a'), shout('a'), whisper('a')\n")
+    project.spec(patch(steps_for(project, "insert", code)))
+    assert states(project.apply()) == ["drifted" if is_harm else "applied"]
+
+
+def test_a_flag_may_start_as_false_for_upstreams_code_to_set(project):
+    source = "def f(x):\n    if x:\n        done = x.run()\n    return x\n"
+    steps = "- insert: {in: f, at: start, code: done = False}\n- insert: {before: return x, code: print(done)}"
+    assert "print(done)" in project.edit(source, steps)
+
+
 def test_a_dataclass_may_inherit_fields_from_a_library_that_is_not_installed(project):
     header = "import dataclasses\nfrom absent import Base\n@dataclasses.dataclass\n"
     source = header + "class Out(Base):\n    a: int = 0\nOut(a=1)\n"

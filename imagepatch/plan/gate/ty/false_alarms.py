@@ -3,7 +3,7 @@
 import ast
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from imagepatch.code.index.code import Code
 from imagepatch.code.index.guards import Visit, running_nodes
@@ -12,6 +12,7 @@ from imagepatch.code.index.overrides import derived_classes
 from imagepatch.code.index.provided_names import Supply
 from imagepatch.code.index.signatures import binds
 from imagepatch.code.syntax.imports import imported_from
+from imagepatch.code.syntax.scopes import Names
 from imagepatch.code.syntax.walk import (
     Function,
     ancestors,
@@ -28,6 +29,7 @@ from imagepatch.plan.gate.ty.rules import SYNTAX, Rule
 
 _OF_RAY_HANDLES = ("remote", "options", "bind")  # code often declares an actor's handle to be of its class
 _QUOTED = re.compile(r"`([^`]*)`")
+_IGNORES_TYPES = re.compile(rb"# *type: *ignore(?!\[)|# *type: *ignore\[[^]]*attr")
 _SETS_ANY_ATTRIBUTE = re.compile(rb"""setattr\(\s*[\w.]+,\s*(?!["'])|__dict__(\.update|\[|\s*=[^=])|vars\(self\)""")
 
 
@@ -67,9 +69,11 @@ def is_excused(scene: Scene, diagnostic: Diagnostic, rule: Rule) -> bool:
         return _may_be_module(scene, code, visit.node, diagnostic)
     if is_about_module:
         module, name = _QUOTED.findall(diagnostic.message)[:2]
-        return _may_be_member(scene, code, _absolute(code, module, visit.node), name)
+        module = _absolute(code, module, visit.node)
+        return _may_be_member(scene, code, module, name) or _is_read_elsewhere(scene, code, visit.node, module)
     if diagnostic.rule == "unresolved-reference":
-        return Supply(scene.after).may_make(code, subject_of(diagnostic))
+        name = subject_of(diagnostic)
+        return Supply(scene.after).may_make(code, name) or _is_made_builtin(scene, code, name)
     if rule.code == "bad-call":
         return (
             _is_only_declared(code, visit.node, diagnostic)
@@ -136,7 +140,43 @@ def _may_be_member(scene: Scene, code: Code, module: str, name: str) -> bool:
         is_there = name.startswith("_")  # the stubs leave private names out
     else:
         is_there = Supply(scene.after).has_member(module, name) != "no" or _is_built(scene, f"{module}.{name}")
-    return is_there or _any_has(_files_near(scene, code, module), assignment)
+    if is_there:
+        return True
+    files = _files_near(scene, code, module)
+    return _any_has(files, assignment) or _is_registered(files, module, name)
+
+
+def _is_read_elsewhere(scene: Scene, code: Code, node: ast.AST, module: str) -> bool:
+    """What several of upstream's files read from a module is there, unless the patch has taken it away."""
+    written = dotted_name(node) if isinstance(node, ast.Attribute) else None
+    if not written or Supply(scene.before).has_member(module, last_part(written)) != "no":
+        return False
+    use = re.compile(rb"(?m)^[^#\n]*(?<![\w.])%b\b" % re.escape(written.encode()))
+    edited = {*scene.revisions, *scene.patched_earlier}
+    others = [data for path, data in scene.package_files(first_part(code.name)).items() if path not in edited]
+    return sum(written.encode() in data and bool(use.search(data)) for data in others) > 1  # one use may be stale
+
+
+def _is_registered(files: Sequence[bytes], module: str, name: str) -> bool:
+    """A registry may set a module's members under computed names, which are those of classes or functions."""
+    setters = [data for data in files if b"setattr(" in data]
+    if not _any_has(setters, rb"""setattr\(\s*(?:\w+\.)*%b,\s*[^\s"']""" % re.escape(last_part(module).encode())):
+        return False
+    return _any_has(files, rb"^(?:class|def) %b\b" % re.escape(name.encode()))
+
+
+def _is_made_builtin(scene: Scene, code: Code, name: str) -> bool:
+    """Whether the package adds the name to the builtins, and upstream's version of this file relies on that."""
+    revision = scene.revisions.get(code.path)
+    old = revision.old if revision else None
+    if not old or name in old.globals:
+        return False
+    names = Names(old.tree)
+    if not any(use.node.id == name and use.scope.owner_of(name) is names.module for use in names.uses):
+        return False
+    setting = rb"""builtins?_*(?:\.|\.__dict__\[["']|, *["'])%b(?:["']\]?)? *[=,]""" % re.escape(name.encode())
+    files = _files_near(scene, code, code.name)
+    return _any_has(files, setting) or (name == "_" and _any_has(files, rb"gettext\w*\.install\("))
 
 
 def _may_be_attribute(scene: Scene, code: Code, node: ast.AST, diagnostic: Diagnostic) -> bool:
@@ -156,7 +196,9 @@ def _may_be_attribute(scene: Scene, code: Code, node: ast.AST, diagnostic: Diagn
     if not homes:  # the stubs of a library leave private names out
         # A library may add to another's classes, as transformers does to loggers.
         is_in_use = sum(ast.unparse(node).encode() in data for data in set(spelling)) > 1 and owner[:1].isupper()
-        return name.startswith("_") or is_in_use or owner in ("Namespace", "object", "ModuleType")
+        # The object may be of a subclass that the stubs leave out, and then the line's author has said so.
+        is_vouched_for = bool(_IGNORES_TYPES.search(code.source.data.splitlines()[diagnostic.line - 1]))
+        return name.startswith("_") or is_in_use or is_vouched_for or owner in ("Namespace", "object", "ModuleType")
     if any(_SETS_ANY_ATTRIBUTE.search(data) for data in homes):
         return True
     # The object may be of a subclass, as a mixin's always is, and that may have other bases too.
