@@ -9,9 +9,10 @@ from imagepatch.authoring.backport.description import one_line
 from imagepatch.authoring.backport.layout import Layout
 from imagepatch.authoring.update.patch_conflict import PatchConflict
 from imagepatch.authoring.update.result import Finding
-from imagepatch.code.align.outline import Text
+from imagepatch.code.align.outline import Statement, Text
 from imagepatch.code.merge.missing_names import defines, missing_names, names_gained, spells
 from imagepatch.code.merge.package_versions import Release, Upstream
+from imagepatch.code.syntax.parameters import parameters_in
 from imagepatch.core.errors import ImagepatchError
 from imagepatch.core.trees.tree import Tree
 
@@ -35,10 +36,16 @@ class Prerequisites:
         if before and not Upstream(old, new).home_of_file(before):
             yield from self._note(path, before.path, before.path, "--diff-filter=A")
             return
-        gained = names_gained(before.data if before else b"", self._change.sides_of(file)[1].data or b"")
-        said = " ".join(reasons).encode(errors="replace")
-        blamed = [name for name in dict.fromkeys([*gained, *_definitions(before)]) if spells(said, name)]
-        names = dict.fromkeys([*blamed, *missing_names(gained, path, old, new)])
+        unfixed, fixed = (side.data or b"" for side in self._change.sides_of(file))
+        gained = names_gained(unfixed, fixed)
+        # A check quotes the whole line ahead of its reason, and most names in that line are not to blame.
+        said = " ".join(reason.rpartition(" would fail: ")[2] for reason in reasons).encode(errors="replace")
+        blamed = [name for name in gained if spells(said, name)]
+        for definition in _definitions(before):
+            if spells(said, definition.name):
+                blamed += _names_of(definition, new.text(path))
+        borrowed = [name for name in gained if defines(unfixed, name) or not defines(fixed, name)]
+        names = dict.fromkeys([*blamed, *missing_names(borrowed, path, old, new)])
         homes = [(name, home) for name in names if (home := _home_of(name, path, old, new))]
         for name, home in homes[:_MOST_NAMES]:
             word = f"(^|[^[:alnum:]_]){name}([^[:alnum:]_]|$)"
@@ -57,9 +64,17 @@ class Prerequisites:
             yield Finding("note", words, path)
 
 
-def _definitions(text: Text | None) -> list[str]:
-    """The change may be to a function that the target doesn't have yet."""
-    return [each.name for each in text.top.beneath(into_definitions=True) if each.name] if text and text.is_code else []
+def _definitions(text: Text | None) -> list[Statement]:
+    return [each for each in text.top.beneath(into_definitions=True) if each.name] if text else []
+
+
+def _names_of(definition: Statement, target: Text | None) -> list[str]:
+    """The target may lack a function that the change edits or calls, or only some of its parameters."""
+    older = target.top.named(definition.qualified_name) if target else None
+    if not older or not older.is_function or not definition.is_function:
+        return [definition.name]
+    known = {parameter.name for parameter in parameters_in(older.node)}
+    return [parameter.name for parameter in parameters_in(definition.node) if parameter.name not in known]
 
 
 def _home_of(name: str, path: str, old: Release, new: Release) -> str:

@@ -119,6 +119,16 @@ def test_the_commit_that_added_a_missing_name_is_named(backport, earlier, code, 
     assert code in backport.patched()[MODULE]
 
 
+def test_the_commit_that_added_a_parameter_is_named_and_no_other(backport):
+    backport.commit({"python/pkg/later.py": "def other(host, job):\n    return host, job\n"})
+    longer = PARENT.replace("port=1", "port=1, retries=0")
+    needed = backport.commit({SOURCE: longer})
+    backport.commit({SOURCE: f"{longer}\n\ndef start(job):\n    return wait(job, 1, 2)\n"})
+    backport.install({MODULE: PARENT})
+    said = backport.run(code=1)
+    assert f"it needs retries, which {needed[:12]} added" in said and said.count("it needs") == 1
+
+
 @pytest.mark.parametrize(("path", "start", "name"), [("python/pkg/new.py", "", "pkg/new.py"), (SOURCE, PARENT, "use")])
 def test_the_commit_that_added_the_fixed_code_is_named(backport, path, start, name):
     needed = backport.commit({path: start + USES.format("config.a")})
