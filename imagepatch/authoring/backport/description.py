@@ -1,4 +1,4 @@
-"""A patch's `why` and `upstream`, from its commits."""
+"""What the repository says about a change: a patch's `why` and `upstream`, and the release that has it."""
 
 import contextlib
 import re
@@ -49,6 +49,15 @@ def upstream_of(commits: Commits) -> str:
     if commits.pull_request:
         return f"{site}/{commits.pull_request.replace('merge-requests', '-/merge_requests')}"
     return f"{site}/compare/{span.replace('..', '...')}" if commits.is_range else f"{site}/commit/{span}"
+
+
+def release_with(commits: Commits, target: str) -> str:
+    """The tag of a wheel's version, if the commits are in its history. `target` is as in `verl 0.6.0`."""
+    version = target.rpartition(" ")[2]
+    tags = commits.repository.run(
+        "tag", "--list", "--no-column", "--contains", commits.head, "--", version, f"v{version}"
+    )
+    return tags.partition("\n")[0]
 
 
 def _origin(commits: Commits) -> str:

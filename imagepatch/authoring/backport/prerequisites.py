@@ -2,6 +2,7 @@
 
 import contextlib
 import posixpath
+import re
 from collections.abc import Iterator, Sequence
 
 from imagepatch.authoring.backport.change import Change, ChangedFile
@@ -10,13 +11,15 @@ from imagepatch.authoring.backport.layout import Layout
 from imagepatch.authoring.update.patch_conflict import PatchConflict
 from imagepatch.authoring.update.result import Finding
 from imagepatch.code.align.outline import Statement, Text
-from imagepatch.code.merge.missing_names import defines, missing_names, names_gained, spells
+from imagepatch.code.merge.missing_names import defines, mentions, missing_names, names_gained, spells
 from imagepatch.code.merge.package_versions import Release, Upstream
 from imagepatch.code.syntax.parameters import parameters_in
 from imagepatch.core.errors import ImagepatchError
 from imagepatch.core.trees.tree import Tree
+from imagepatch.targets.git import git
 
 _MOST_NAMES = 5  # each takes a search of the history
+_AHEAD_OF_CAUSE = " would fail: "
 
 
 class Prerequisites:
@@ -34,41 +37,63 @@ class Prerequisites:
         old, new = self._old, Release(self._layout.target, self._layout.root_of(path))
         before = old.text(self._layout.installed(file.old_path))
         if before and not Upstream(old, new).home_of_file(before):
-            yield from self._note(path, before.path, before.path, "--diff-filter=A")
+            yield from self._note(path, before.path, before.path, is_file=True)
             return
         unfixed, fixed = (side.data or b"" for side in self._change.sides_of(file))
         gained = names_gained(unfixed, fixed)
-        # A check quotes the whole line ahead of its reason, and most names in that line are not to blame.
-        said = " ".join(reason.rpartition(" would fail: ")[2] for reason in reasons).encode(errors="replace")
-        blamed = [name for name in gained if spells(said, name)]
-        for definition in _definitions(before):
-            if spells(said, definition.name):
-                blamed += _names_of(definition, new.text(path))
+        # Most names in the code that a conflict quotes are not to blame. A check gives its reason after the quote.
+        causes = " ".join(reason.partition(_AHEAD_OF_CAUSE)[2] for reason in reasons).encode(errors="replace")
+        said = " ".join(reasons).encode(errors="replace")
+        own = [
+            name for each in _definitions(before) if spells(said, each.name) for name in _lacking(each, new.text(path))
+        ]
+        homes = {name: path for name in own if not spells(new.data(path), name)}
+        blamed = [name for name in gained if spells(causes, name)]
+        blamed += [name.decode() for name in re.findall(rb"no parameter (\w+)", causes)]
         borrowed = [name for name in gained if defines(unfixed, name) or not defines(fixed, name)]
-        names = dict.fromkeys([*blamed, *missing_names(borrowed, path, old, new)])
-        homes = [(name, home) for name in names if (home := _home_of(name, path, old, new))]
-        for name, home in homes[:_MOST_NAMES]:
-            word = f"(^|[^[:alnum:]_]){name}([^[:alnum:]_]|$)"
-            search = ["--diff-filter=A"] if _module_name(home) == name else ["--pickaxe-regex", f"-S{word}"]
-            yield from self._note(path, name, home, *search)
+        for name in [*blamed, *missing_names(borrowed, path, old, new)]:
+            if home := _home_of(name, path, old, new):
+                homes.setdefault(name, home)
+        for name, home in list(homes.items())[:_MOST_NAMES]:
+            is_new_module = _module_name(home) == name and not new.text(home)
+            yield from self._note(path, name, home, is_file=is_new_module)
 
-    def _note(self, path: str, name: str, home: str, *search: str) -> Iterator[Finding]:
-        options = ["--follow", "--no-patch", "--no-textconv", "--no-show-signature", "--format=%H %s", *search]
-        found, pathspec = "", f":(literal){self._layout.origins[home]}"
+    def _note(self, path: str, name: str, home: str, *, is_file: bool) -> Iterator[Finding]:
+        commit = ""
         with contextlib.suppress(ImagepatchError):  # the conflict is reported all the same
             self._repository.fetch_history()
-            found = self._repository.run("log", *options, self._change.parent, "--", pathspec)
-        commit, _, subject = found.rpartition("\n")[2].partition(" ")
+            commit = self._adding_file(home) if is_file else self._adding_name(name, home)
         if commit and self._repository.find(f"{commit}^"):  # where a shallow clone starts, everything seems new
+            subject = self._repository.run("show", "--no-patch", "--no-show-signature", "--format=%s", commit)
             words = f'it needs {name}, which {commit[:12]} added ("{one_line(subject)}"); backport that commit first'
             yield Finding("note", words, path)
+
+    def _adding_file(self, home: str) -> str:
+        return "".join(self._history(home, "--diff-filter=A")[-1:])
+
+    def _adding_name(self, name: str, home: str) -> str:
+        """The last commit before which the file didn't have it. Older ones may have had the word for other things."""
+        has = defines if defines(self._old.data(home), name) else mentions
+        commits = self._history(home, "--pickaxe-regex", f"-S(^|[^[:alnum:]_]){name}([^[:alnum:]_]|$)")
+        for commit in commits[:-1]:
+            with contextlib.suppress(ImagepatchError):  # the file had another name then
+                before = git(self._repository.folder, "cat-file", "blob", f"{commit}^:{self._layout.origins[home]}")
+                if not has(before, name):
+                    return commit
+        return "".join(commits[-1:])
+
+    def _history(self, home: str, *search: str) -> list[str]:
+        """Newest first."""
+        options = ["--follow", "--no-patch", "--no-textconv", "--no-show-signature", "--format=%H", *search]
+        pathspec = f":(literal){self._layout.origins[home]}"
+        return self._repository.run("log", *options, self._change.parent, "--", pathspec).split()
 
 
 def _definitions(text: Text | None) -> list[Statement]:
     return [each for each in text.top.beneath(into_definitions=True) if each.name] if text else []
 
 
-def _names_of(definition: Statement, target: Text | None) -> list[str]:
+def _lacking(definition: Statement, target: Text | None) -> list[str]:
     """The target may lack a function that the change edits or calls, or only some of its parameters."""
     older = target.top.named(definition.qualified_name) if target else None
     if not older or not older.is_function or not definition.is_function:
@@ -80,13 +105,13 @@ def _names_of(definition: Statement, target: Text | None) -> list[str]:
 def _home_of(name: str, path: str, old: Release, new: Release) -> str:
     """The file that provides the name in the parent commit, and doesn't in the target."""
     others = old.near(path)
-    for other in [path, *others]:
-        if defines(old.data(other), name) and not spells(new.data(other), name):
+    for other in [path, *sorted(others, key=lambda other: not new.text(other))]:
+        if defines(old.data(other), name) and not defines(new.data(other), name):
             return other
     for other in others:
         if _module_name(other) == name and not new.text(other):
             return other
-    return path if spells(old.data(path), name) and not spells(new.data(path), name) else ""
+    return path if mentions(old.data(path), name) and not mentions(new.data(path), name) else ""
 
 
 def _module_name(path: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from imagepatch.authoring.backport.change import Change, open_change
 from imagepatch.authoring.backport.commits import Commits
-from imagepatch.authoring.backport.description import name_of, subjects_of, upstream_of, why_of
+from imagepatch.authoring.backport.description import name_of, release_with, subjects_of, upstream_of, why_of
 from imagepatch.authoring.backport.layout import Layout, layout_of
 from imagepatch.authoring.backport.new_patch import NewPatch
 from imagepatch.authoring.backport.prerequisites import Prerequisites
@@ -74,6 +74,9 @@ def _rebased(request: Request, change: Change, selection: Selection, draft: Draf
     for file in selection.carried:
         for note in prerequisites.notes(file, rebased.conflicts):
             rebased.patches[request.id].state.findings.append(note)
+    if rebased.conflicts and not request.reverse and (tag := release_with(change.commits, target.name)):
+        words = f"the release {tag} has this commit in its history, so the conflicts may only be later changes to it"
+        rebased.patches[request.id].state.findings.append(Finding("note", words))
     return rebased
 
 

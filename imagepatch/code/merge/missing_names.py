@@ -27,16 +27,28 @@ def attributes_gained(before: bytes, after: bytes) -> list[str]:
 
 
 def missing_names(names: Iterable[str], path: str, old: Release, new: Release) -> list[str]:
-    """Those that the old package defines, and that the new one doesn't even spell."""
-    lacking = [name for name in names if not any(spells(new.data(each), name) for each in [path, *new.near(path)])]
+    """Those that the old package defines, and that the new one's code doesn't even mention."""
+    lacking = [name for name in names if not any(mentions(new.data(each), name) for each in [path, *new.near(path)])]
     return [name for name in lacking if any(defines(old.data(each), name) for each in old.near(path))]
 
 
 def spells(data: bytes, name: str) -> bool:
-    """A comment or a string counts, since a name may be made from one. So does the flag `--a-b` for `a_b`."""
+    """Anywhere in the text. The flag `--a-b` counts for `a_b`."""
     if name.encode() not in data and name.replace("_", "-").encode() not in data:
         return False
     return bool(re.search(rb"\b%b\b" % re.escape(name.encode()).replace(b"_", b"[_-]"), data))
+
+
+def mentions(data: bytes, name: str) -> bool:
+    """A string counts, since a name may be made from one. Comments and sentences don't."""
+    if not spells(data, name):
+        return False
+    nodes = _nodes(data)
+    if not nodes or any(name in (_name_used(node), _name_defined(node)) for node in nodes):
+        return True
+    strings = [node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)]
+    words = [each for each in strings if " " not in each or b"namedtuple(" in data]
+    return any(spells(each.encode(errors="replace"), name) for each in words)
 
 
 def defines(data: bytes, name: str) -> bool:

@@ -3,6 +3,7 @@
 import pytest
 from support.backports import BACKPORTED, FIXED, MODULE, PARENT, RELEASED, SOURCE
 from support.project import patch
+from support.wheels import make_wheel
 
 OURS = patch('- replace: {find: "return host, timeout", with: "return host.lower(), timeout"}', id="ours")
 NO_OP = patch('- add_file: {content: "A = 1\\n"}', id="no-op", target="file: pkg/same.py")
@@ -14,6 +15,14 @@ def test_a_change_that_the_target_has_writes_nothing(backport):
     assert "has this change already" in backport.refusal(code=0)
     report = backport.json()
     assert (report["patches"][0]["state"], report["files"], report["written"]) == ("dropped", [], False)
+
+
+def test_a_conflict_says_that_the_release_came_after_the_commit(backport):
+    backport.commit({SOURCE: FIXED})
+    backport.git("tag", "v1.0")
+    files = {"pkg/__init__.py": "", MODULE: FIXED.replace("900", "20")}
+    wheel = make_wheel(backport.folder, "pkg", "1.0", files)
+    assert "the release v1.0 has this commit" in backport.run(to=str(wheel), code=1)
 
 
 def test_only_the_part_that_the_target_lacks_is_written(backport):
@@ -119,6 +128,26 @@ def test_the_commit_that_added_a_missing_name_is_named(backport, earlier, code, 
     assert code in backport.patched()[MODULE]
 
 
+ENGINE = "class Engine:\n    # It has no limit.\n    def generate(self, text):\n        return text\n"
+WITH_FAST = ENGINE.replace("text):", "text, fast=False):")
+
+
+@pytest.mark.parametrize(
+    ("earlier", "code", "words"),
+    [
+        (WITH_FAST, "config.generate('a', fast=True)", "it needs fast, which {} added"),
+        (WITH_FAST, "config.generate.remote('a', True)", "it needs fast, which {} added"),
+        (f"{ENGINE}    limit = 9\n", "config.limit", "it needs limit, which {} added"),
+        (ENGINE.replace("def", "async def"), "await config.generate('a')", "is not async"),
+    ],
+)
+def test_what_the_target_lacks_is_seen_without_types(backport, earlier, code, words):
+    backport.share({"pkg/engine.py": ENGINE})
+    needed = backport.commit({"python/pkg/engine.py": earlier})
+    backport.commit({SOURCE: PARENT + USES.format(code).replace("def", "async def")})
+    assert words.format(needed[:12]) in backport.run(code=1)
+
+
 def test_the_commit_that_added_a_parameter_is_named_and_no_other(backport):
     backport.commit({"python/pkg/later.py": "def other(host, job):\n    return host, job\n"})
     longer = PARENT.replace("port=1", "port=1, retries=0")
@@ -134,3 +163,11 @@ def test_the_commit_that_added_the_fixed_code_is_named(backport, path, start, na
     needed = backport.commit({path: start + USES.format("config.a")})
     backport.commit({path: start + USES.format("config.b")})
     assert f"it needs {name}, which {needed[:12]} added" in backport.run(code=1)
+
+
+def test_a_call_whose_new_parameter_waits_in_a_conflict_is_no_second_conflict(backport):
+    backport.share({"pkg/engine.py": ENGINE})
+    backport.install({"pkg/engine.py": ENGINE.replace("self, text", "self, words")})
+    caller = PARENT + USES.format("config.generate('a', fast=True)")
+    backport.commit({"python/pkg/engine.py": WITH_FAST.replace("self, text", "self, prompt"), SOURCE: caller})
+    assert "1 block to settle in 1 file" in backport.run(code=1)
