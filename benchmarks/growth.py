@@ -97,7 +97,7 @@ def growth(scratch):
 
 def whole_package(tree):
     """`tree` has sglang. The run changes nothing there."""
-    step = {"set_argument": {"call": "torch.empty", "name": "pin_memory", "to": False, "count": "all"}}
+    step = {"set_argument": {"call": "torch.empty", "name": "pin_memory", "to": "False", "count": "all"}}
     spec = tree.parent / "whole.yaml"
     spec.write_text(json.dumps({"version": 1, "patches": [one_patch(0, "sglang.**", step)]}))
     plan = [[TOOL, "apply", spec, "--dry-run", "--path", tree, "--state", tree.parent / "no-state"]]

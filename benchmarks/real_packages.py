@@ -51,7 +51,7 @@ def analyses(scratch):
     for name, version, goal in GOALS:
         title = f"A goal that {name} doesn't import {goal['module']}"
         check_row(title, python_files_of(name, version, scratch), {"expect": [{"not_imported": goal}]}, **target)
-    step = {"set_argument": {"call": "torch.load", "name": "mmap", "to": True, "count": "all"}}
+    step = {"set_argument": {"call": "torch.load", "name": "mmap", "to": "True", "count": "all"}}
     tree = python_files_of("sglang", "0.5.9", scratch)
     check_row("`set_argument` on `torch.load` in `sglang.**`", tree, one_step("sglang.**", step), memory_limit=150)
 
@@ -63,7 +63,7 @@ def installed_vllm(scratch):
     wheel = download_wheel("vllm", "0.11.0", ["3.11"])
     once([[sys.executable, "-m", "pip", "--python", python, "install", "--no-deps", "--no-compile", wheel]])
     steps = {
-        "vllm.**": {"set_argument": {"call": "torch.load", "name": "mmap", "to": True, "count": "all"}},
+        "vllm.**": {"set_argument": {"call": "torch.load", "name": "mmap", "to": "True", "count": "all"}},
         "vllm.entrypoints.ssl": {"lazy_import": {"module": "watchfiles"}},
         "vllm.v1.engine.core": {"set_value": {"name": "HANDSHAKE_TIMEOUT_MINS", "to": 30}},
     }

@@ -48,9 +48,9 @@ def test_a_newcomer_needs_only_the_examples_of_a_clone(tmp_path, name):
     assert follow(TEXTS[name], tmp_path) == []
 
 
-def test_the_first_upgrade_works_after_the_readme(tmp_path):
+def test_the_upgrades_work_after_the_readme(tmp_path):
     shutil.copytree(REPOSITORY / "examples", tmp_path / "examples")
-    assert follow(TEXTS["README.md"] + TEXTS["upgrading.md"].partition("## Read the report")[0], tmp_path) == []
+    assert follow(TEXTS["README.md"] + TEXTS["upgrading.md"].partition("## Backport a fix")[0], tmp_path) == []
 
 
 @pytest.mark.parametrize("text", readings())

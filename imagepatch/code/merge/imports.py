@@ -6,6 +6,7 @@ import posixpath
 from collections.abc import Iterable, Iterator
 
 from imagepatch.code.align.outline import Statement, Text
+from imagepatch.code.align.pairing import clear_best
 from imagepatch.code.align.syntax_keys import is_docstring
 from imagepatch.code.merge.changes import Rewrite
 from imagepatch.code.merge.counterparts import Counterparts
@@ -33,6 +34,16 @@ def lacking_imports(wanted: Bindings, before: Statement, block: Statement) -> Bi
         if is_new_import or (name in block.definitions and name not in before.definitions):
             raise Clash(f"upstream has its own {name} now")
     return {name: code for name, code in wanted.items() if there.get(name) != code}
+
+
+def import_with_its_names(base: Statement, counterparts: Counterparts) -> Statement | None:
+    """Of several imports from one module, the one that lists most of this one's names, wherever that stands now."""
+    block = base.parent and base.is_import and counterparts.of(base.parent)
+    if not block:
+        return None
+    wanted = set(bindings_of([base]).values())
+    shared = {each: len(wanted.intersection(bindings_of([each]).values())) for each in block.children if each.is_import}
+    return clear_best(shared, least=1)
 
 
 def merge_import(change: Rewrite, theirs: Statement | None, counterparts: Counterparts) -> MergedChange | None:

@@ -4,7 +4,7 @@ from imagepatch.code.align.outline import Statement, is_distinctive
 from imagepatch.code.merge.changes import Rewrite
 from imagepatch.code.merge.comments import CommentChange, head_edits, header_edits
 from imagepatch.code.merge.counterparts import Counterparts
-from imagepatch.code.merge.imports import merge_import
+from imagepatch.code.merge.imports import import_with_its_names, merge_import
 from imagepatch.code.merge.package_versions import count_in
 from imagepatch.code.merge.statement_merge import merge_head
 from imagepatch.code.merge.verdicts import Clash, Lost, MergedChange
@@ -14,7 +14,8 @@ from imagepatch.code.syntax.text import Edit
 def merge_rewrite(change: Rewrite, counterparts: Counterparts, scope: Statement) -> MergedChange:
     """`scope` is that of the change in the new version. Raises Conflict."""
     base, ours = change
-    theirs = counterparts.of(base) or counterparts.reordered(base) or counterparts.statement_with_calls(change)
+    theirs = import_with_its_names(base, counterparts) or counterparts.of(base)
+    theirs = theirs or counterparts.reordered(base) or counterparts.statement_with_calls(change)
     if base.is_import and base.key != ours.key and (merged := merge_import(change, theirs, counterparts)):
         return merged
     comments = CommentChange(change)

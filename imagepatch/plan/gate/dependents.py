@@ -99,7 +99,7 @@ def _kind_of(name: str, value: ast.expr | None) -> object:
     if value and name == "__all__":
         return ast.dump(value)
     if isinstance(value, ast.Constant):
-        return type(value.value)
+        return type(value.value).__name__  # so `30` is of the kind of `int(text)`
     return dotted_name(value.func) if isinstance(value, ast.Call) else type(value)
 
 

@@ -24,6 +24,12 @@ MERGES = {
         "from os import (\n    getcwd,\n    path,\n)\n",
         "from os import (\n    getcwd,\n    path,\n    sep,\n)\n",
     ),
+    "two imports of one module that have changed places": (
+        "from a import z\nfrom a import B, C, D, E, F\n",
+        "from a import z\nfrom a import B, C, D, E, F, G\n",
+        "from a import B\nfrom a import z\n",
+        "from a import B, G\nfrom a import z\n",
+    ),
     "import lines": (
         "import os\n\nA = 1\n",
         "import os\nimport sys\n\nA = 1\n",
