@@ -276,6 +276,14 @@ def held_source(data: bytes) -> Source:
     return source
 
 
+def held_if_read(data: bytes | None) -> Source | None:
+    """Like `held_source`, for one that has just been read."""
+    source = _recent.get(data) if data else None
+    if data and source:
+        _held_elsewhere[data] = source
+    return source
+
+
 def bytes_of(source: Source) -> bytes:
     """For a source that is about to be read back, and so need not be parsed from nothing."""
     read_back = read_source(source.data)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from imagepatch.code.syntax.text import Source, held_if_read
 from imagepatch.core.trees.file import FileChange
 from imagepatch.core.trees.overlay import Overlay
 from imagepatch.plan.edit.edited import Edited
@@ -29,7 +30,7 @@ def edit(located: Located) -> Edited:
         foreign=located.foreign,
         after_overlay=selection.policy.after_overlay,
     )
-    outcomes = tuple(editor.plan(patch) for patch in selection.patches)
+    outcomes, sources = _plan_each(editor, selection)
     return Edited(
         selection=selection,
         outcomes=outcomes,
@@ -38,10 +39,25 @@ def edit(located: Located) -> Edited:
         baseline=baseline,
         locators=tuple(planner.locator for planner in editor.file_planners),
         indexes=tuple(planner.jobs.index for planner in editor.file_planners),
+        sources=sources,
         deferred=tuple(editor.deferred),
         unsettled=first_unsettled(editor, outcomes),
         unpatched_environments=_unpatched(editor, located, installed),
     )
+
+
+def _plan_each(editor: PatchPlanner, selection: Selection) -> tuple[tuple[Outcome, ...], tuple[Source, ...]]:
+    """Also the first and the last version of each edited file, if a step has read them."""
+    outcomes = []
+    first: dict[str, Source | None] = {}
+    last: dict[str, Source | None] = {}
+    for patch in selection.patches:
+        outcomes.append(editor.plan(patch))
+        for path, before, after in outcomes[-1].changes.values():
+            if path.endswith(".py") and not before.is_large and not after.is_large:
+                first.setdefault(path, held_if_read(before.data))
+                last[path] = held_if_read(after.data)
+    return tuple(outcomes), tuple(filter(None, [*first.values(), *last.values()]))
 
 
 def _plan_packages(selection: Selection, overlay: Overlay, ledger: Ledger) -> dict[str, Outcome]:
