@@ -276,10 +276,10 @@ def held_source(data: bytes) -> Source:
     return source
 
 
-def held_if_read(data: bytes | None) -> Source | None:
+def held_if_read(data: bytes) -> Source | None:
     """Like `held_source`, for one that has just been read."""
-    source = _recent.get(data) if data else None
-    if data and source:
+    source = _recent.get(data)
+    if source:
         _held_elsewhere[data] = source
     return source
 

@@ -54,9 +54,9 @@ def _plan_each(editor: PatchPlanner, selection: Selection) -> tuple[tuple[Outcom
     for patch in selection.patches:
         outcomes.append(editor.plan(patch))
         for path, before, after in outcomes[-1].changes.values():
-            if path.endswith(".py") and not before.is_large and not after.is_large:
-                first.setdefault(path, held_if_read(before.data))
-                last[path] = held_if_read(after.data)
+            if isinstance(before.content, bytes) and isinstance(after.content, bytes):
+                first.setdefault(path, held_if_read(before.content))
+                last[path] = held_if_read(after.content)
     return tuple(outcomes), tuple(filter(None, [*first.values(), *last.values()]))
 
 
