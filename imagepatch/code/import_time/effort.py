@@ -4,6 +4,7 @@ from imagepatch.core.drift import Drift
 
 # The unit is the cost of parsing one byte.
 _BUDGET = 16_000_000
+_MOST_HELD = 5_000_000  # bytes of source whose syntax trees are needed at once; those take thirty times as much
 EXPRESSION = 130
 STATEMENT = 40
 STAR = 10  # a look at one star import
@@ -15,6 +16,11 @@ class Effort:
 
     def spend(self, cost: int) -> None:
         self._spent += cost
+
+    def hold(self, size: int) -> None:
+        """Memory is bounded too."""
+        if size > _MOST_HELD:
+            self.spend(_BUDGET)
 
     @property
     def is_used_up(self) -> bool:

@@ -9,7 +9,7 @@ from imagepatch.code.import_time.arguments import Parameters, without_constants
 from imagepatch.code.import_time.effects import Effects, Enter, Load
 from imagepatch.code.import_time.effort import STATEMENT, Effort
 from imagepatch.code.import_time.flow import Chance, Judge, nodes_run, own_parts, statements_run
-from imagepatch.code.import_time.values import Values
+from imagepatch.code.import_time.values import Values, size_of
 from imagepatch.code.import_time.visited_calls import Followed
 from imagepatch.code.index.code import Code, Unread
 from imagepatch.code.index.index import Index
@@ -66,7 +66,7 @@ class ImportTime:
 
         A call that is less likely than `needs` is followed only while there is effort to spare.
         """
-        if sum(len(kept.source.text) for kept in self._codes.values() if isinstance(kept, Code)) > _KEPT_BYTES:
+        if size_of(self._codes.values()) > _KEPT_BYTES:
             self._codes = {}
         self._codes.pop(code.name, None)  # an earlier parse of it has other nodes
         values = Values(self._index, code, follows=follows, stand_in=self._stand_in, codes=self._codes, effort=effort)

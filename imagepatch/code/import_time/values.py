@@ -71,7 +71,8 @@ class Values(CallStack):
                 return Unread(name, "not read")
             code = super().module(name)
             self._codes[name] = code
-            self.effort.spend(len(code.source.text) if isinstance(code, Code) else 0)
+            self.effort.spend(size_of([code]))
+            self.effort.hold(size_of(self._codes.values()))
         return self._codes[name]
 
     def may_give(self, module: str, name: str) -> bool:
@@ -245,3 +246,7 @@ class Values(CallStack):
         if len(first) == 1 and isinstance(first[0], ClassObject | Instance):
             return meaning._replace(receiver=first[0])
         return meaning
+
+
+def size_of(codes: Iterable[Code | Unread]) -> int:
+    return sum(len(code.source.text) for code in codes if isinstance(code, Code))

@@ -268,6 +268,12 @@ def test_no_limit_on_effort_hides_a_caller(project, monkeypatch, budget):
     assert project.outcome(MAKE, LAZY).state == "drifted"
 
 
+def test_a_limit_on_memory_is_no_pass(project, monkeypatch):
+    monkeypatch.setattr(effort, "_MOST_HELD", 200)
+    project.write(chain_of_modules(20, "step()"))
+    assert project.objection(MAKE, LAZY).code == "unchecked"
+
+
 def test_a_search_that_was_given_up_can_be_accepted(project, monkeypatch):
     monkeypatch.setattr(effort, "_BUDGET", 300)
     project.write(chain_of_modules(20, ""))
