@@ -8,7 +8,7 @@ from imagepatch.code.align.comments import is_read_by_programs, remarks_of
 from imagepatch.code.align.sequences import differences
 from imagepatch.code.diffs.lines import split_lines
 from imagepatch.code.match.matcher import same
-from imagepatch.code.syntax.text import read_source
+from imagepatch.code.syntax.source_cache import read_source
 from imagepatch.core.drift import Drift
 from imagepatch.core.trees.file import File
 from imagepatch.spec.steps.files.delete import without_markers

@@ -10,7 +10,7 @@ from imagepatch.authoring.derive.as_patterns import Written
 from imagepatch.authoring.derive.statement_edits import Positional
 from imagepatch.authoring.derive.structural import TRIAL_ID, Deriver
 from imagepatch.code.diffs.write import git_diff
-from imagepatch.code.syntax.text import read_source
+from imagepatch.code.syntax.source_cache import read_source
 from imagepatch.core.drift import Drift
 from imagepatch.core.trees.file import File
 from imagepatch.targets.view import View

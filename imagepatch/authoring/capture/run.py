@@ -17,7 +17,7 @@ from imagepatch.authoring.capture.patch import Assembled
 from imagepatch.authoring.capture.proof import Fault, faults_of
 from imagepatch.authoring.derive.statement_edits import Positional, positional_arguments
 from imagepatch.authoring.draft import Draft
-from imagepatch.code.syntax.text import read_source
+from imagepatch.code.syntax.source_cache import read_source
 from imagepatch.core.codes import ACCEPTABLE
 from imagepatch.core.drift import Drift
 from imagepatch.core.errors import UsageError

@@ -11,7 +11,7 @@ from imagepatch.authoring.derive.statement_edits import positional_arguments
 from imagepatch.authoring.derive.structural import Deriver
 from imagepatch.authoring.update.rebase_state import RebaseState
 from imagepatch.code.diffs.write import git_diff
-from imagepatch.code.syntax.text import read_source
+from imagepatch.code.syntax.source_cache import read_source
 from imagepatch.core.drift import Drift
 from imagepatch.core.trees.file import FileChange
 from imagepatch.spec.editing import NotEditable

@@ -17,7 +17,8 @@ from imagepatch.code.align.comments import comments_in
 from imagepatch.code.align.syntax_keys import Key, head_key, is_compound, is_docstring, key_of
 from imagepatch.code.syntax.extra_nodes import Clause, as_written
 from imagepatch.code.syntax.file_type import is_python
-from imagepatch.code.syntax.text import INERT, Edit, Source, brief, held_source
+from imagepatch.code.syntax.source_cache import held_source
+from imagepatch.code.syntax.text import INERT, Edit, Source, brief
 from imagepatch.code.syntax.walk import Definition, Function
 from imagepatch.core.drift import Drift
 

@@ -67,11 +67,10 @@ class Calls:
         changed = self._changed_contracts(names, paths)
         if not changed:
             return
+        calls = [f"{name}{end}".encode() for name in changed for end in ("(", ".remote(")]
         for path in self._paths:
             data = self._branch.data(path)
-            if any(
-                f"{name}{end}".encode() in data for name in changed for end in ("(", ".remote(")
-            ) and data != self._base.data(path):
+            if any(call in data for call in calls) and data != self._base.data(path):
                 yield from self._misfits(path, self._new_uses(path, changed), changed)
 
     def _new_uses(self, path: str, callees: Collection[str] = ()) -> Counter[_Use]:

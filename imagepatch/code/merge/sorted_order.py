@@ -13,8 +13,11 @@ _FEWEST_SORTED = 4  # fewer items are often in some order by chance
 
 def _by_kind(name: str) -> str:
     """As isort and ruff have names: constants, then classes, then the rest."""
-    kind = 0 if name.isupper() else 1 if name[:1].isupper() else 2
-    return f"{kind} {name.lower()}"
+    if name.isupper():
+        return f"0 {name.lower()}"
+    if name[:1].isupper():
+        return f"1 {name.lower()}"
+    return f"2 {name.lower()}"
 
 
 _ORDERS: Sequence[Callable[[str], str]] = (_by_kind, str.lower, str)

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 
 from imagepatch.code.syntax.edit_extent import changed_lines, swaps_a_literal
 from imagepatch.code.syntax.large_modules import LARGE
-from imagepatch.code.syntax.text import Source, brief, read_source, with_plain_newlines
+from imagepatch.code.syntax.source_cache import read_source
+from imagepatch.code.syntax.text import Source, brief, with_plain_newlines
 from imagepatch.code.syntax.walk import Block, Function, first_line, last_line
 from imagepatch.core.drift import Drift
 

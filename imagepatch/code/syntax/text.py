@@ -12,7 +12,6 @@ import warnings
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
-from weakref import WeakValueDictionary
 
 from imagepatch.code.syntax.large_modules import LARGE, parse_in_pieces
 from imagepatch.code.syntax.reparse import Changed, reparsed
@@ -32,11 +31,6 @@ INERT = (
 )
 _WORD = re.compile(r"\w+")
 _QUOTES_IN_A_LITERAL = {'"': '\\"', "'": "'"}
-_SOURCES_KEPT = 4
-_BYTES_KEPT = 1_000_000  # of more sources than that; their syntax trees take about forty times as much
-_MOST_SOURCES = 64
-_recent: "dict[bytes, Source]" = {}  # the least recently used comes first
-_held_elsewhere: "WeakValueDictionary[bytes, Source]" = WeakValueDictionary()
 
 
 class Edit(NamedTuple):
@@ -259,37 +253,6 @@ def least_edit(source: Source, start: int, end: int, new: str) -> Edit:
     kept_head = "".join(characters[:same_at_start])
     kept_tail = "".join(characters[len(characters) - same_at_end :])
     return Edit(start + len(kept_head), end - len(kept_tail), new[same_at_start : len(new) - same_at_end])
-
-
-def read_source(data: bytes) -> Source:
-    """Decode as Python does. The last few are kept, because planning a step and checking it look at the same bytes."""
-    source = _recent.pop(data, None) or _held_elsewhere.get(data) or decoded_source(data)
-    _recent[data] = source
-    while len(_recent) > _MOST_SOURCES or (len(_recent) > _SOURCES_KEPT and sum(map(len, _recent)) > _BYTES_KEPT):
-        del _recent[next(iter(_recent))]
-    return source
-
-
-def held_source(data: bytes) -> Source:
-    """For a caller that keeps it. Until that lets go, `read_source` gives it too, and parses nothing."""
-    source = _held_elsewhere[data] = decoded_source(data)
-    return source
-
-
-def held_if_read(data: bytes) -> Source | None:
-    """Like `held_source`, for one that has just been read."""
-    source = _recent.get(data)
-    if source:
-        _held_elsewhere[data] = source
-    return source
-
-
-def bytes_of(source: Source) -> bytes:
-    """For a source that is about to be read back, and so need not be parsed from nothing."""
-    read_back = read_source(source.data)
-    if (read_back.text, read_back.encoding) == (source.text, source.encoding) and not read_back.is_parsed:
-        _recent[source.data] = source
-    return source.data
 
 
 def decoded_source(data: bytes) -> Source:

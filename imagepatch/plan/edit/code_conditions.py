@@ -15,7 +15,8 @@ from imagepatch.code.match.anchors import find_anchors
 from imagepatch.code.match.pattern import UNKNOWN
 from imagepatch.code.syntax.file_type import is_python
 from imagepatch.code.syntax.imports import aliases_in, full_name, package_of
-from imagepatch.code.syntax.text import brief, read_source, with_plain_newlines
+from imagepatch.code.syntax.source_cache import read_source
+from imagepatch.code.syntax.text import brief, with_plain_newlines
 from imagepatch.code.syntax.token_context import Places
 from imagepatch.code.syntax.walk import definitions, last_name, own_statements, regions
 from imagepatch.core.drift import Absent, Drift

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 
-from imagepatch.code.syntax.text import Source, held_if_read
+from imagepatch.code.syntax.source_cache import held_if_read
+from imagepatch.code.syntax.text import Source
 from imagepatch.core.trees.file import FileChange
 from imagepatch.core.trees.overlay import Overlay
 from imagepatch.plan.edit.edited import Edited

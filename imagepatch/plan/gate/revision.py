@@ -8,7 +8,8 @@ from typing import Any
 
 from imagepatch.code.align.sequences import differences
 from imagepatch.code.index.code import Code
-from imagepatch.code.syntax.text import brief, read_source
+from imagepatch.code.syntax.source_cache import read_source
+from imagepatch.code.syntax.text import brief
 from imagepatch.code.syntax.walk import Definition, Region, first_line, last_line, own_statements
 from imagepatch.core.drift import Drift
 from imagepatch.core.text import lines_of

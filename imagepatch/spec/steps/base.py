@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from imagepatch.code.index.index import Index
 from imagepatch.code.syntax.imports import package_of
-from imagepatch.code.syntax.text import Source, bytes_of, read_source
+from imagepatch.code.syntax.source_cache import bytes_of, read_source
+from imagepatch.code.syntax.text import Source
 from imagepatch.core.drift import Drift
 from imagepatch.core.trees.file import File
 from imagepatch.spec.steps.mends import Mend, field_mends

@@ -1,7 +1,7 @@
 import pytest
 
 from imagepatch.code.syntax.edit_extent import swaps_a_literal
-from imagepatch.code.syntax.text import read_source
+from imagepatch.code.syntax.source_cache import read_source
 
 OLD = "import os\nLIMIT = 30  # seconds\nNAME: str = 'é'\nOTHER = os.sep\n"
 

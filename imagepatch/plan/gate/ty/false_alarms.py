@@ -256,7 +256,9 @@ def _has_declared_length(scene: Scene, code: Code, node: ast.AST) -> bool:
     name = last_name(value.value if isinstance(value, ast.Await) else value)
     for path, data in scene.package_files(first_part(code.name)).items():
         other = scene.code_at(path) if f"def {name}(".encode() in data else None
-        for qualified, definition in definitions(other.tree) if other else ():
+        if not other:
+            continue
+        for qualified, definition in definitions(other.tree):
             if last_part(qualified) == name and not _returns_what_it_declares(definition):
                 return True
     return False
@@ -282,7 +284,9 @@ def _may_be_overridden(scene: Scene, code: Code, node: ast.AST, diagnostic: Diag
     family = derived_classes([method[1].encode()], files.values())
     for path, data in files.items():
         other = scene.code_at(path) if f"def {method[2]}(".encode() in data else None
-        for name, definition in definitions(other.tree) if other else ():
+        if not other:
+            continue
+        for name, definition in definitions(other.tree):
             owner, _, its_name = name.rpartition(".")
             is_kin = owner != method[1] and (is_protocol or owner.encode() in family)
             if is_kin and its_name == method[2] and isinstance(definition, Function) and binds(definition, calls[-1]):

@@ -10,7 +10,8 @@ from imagepatch.code.rewrite import layout
 from imagepatch.code.syntax.early_uses import EarlyUses
 from imagepatch.code.syntax.imports import Import, aliases_in, full_name, import_code
 from imagepatch.code.syntax.scopes import bound_name
-from imagepatch.code.syntax.text import Source, read_source
+from imagepatch.code.syntax.source_cache import read_source
+from imagepatch.code.syntax.text import Source
 from imagepatch.code.syntax.walk import first_part, position, preamble_length
 from imagepatch.core.fields import Invalid, key
 from imagepatch.core.trees.file import File

@@ -16,7 +16,8 @@ from imagepatch.code.rewrite.template import fill
 from imagepatch.code.syntax.flow import first_dead_end
 from imagepatch.code.syntax.imports import Import, aliases_in, full_name
 from imagepatch.code.syntax.scopes import bound_name
-from imagepatch.code.syntax.text import Edit, Source, read_source
+from imagepatch.code.syntax.source_cache import read_source
+from imagepatch.code.syntax.text import Edit, Source
 from imagepatch.code.syntax.walk import (
     Block,
     Definition,

@@ -11,7 +11,8 @@ from imagepatch.code.rewrite.parentheses import swap_expression
 from imagepatch.code.rewrite.template import expression_code
 from imagepatch.code.syntax.arithmetic import number_in
 from imagepatch.code.syntax.imports import origin_of
-from imagepatch.code.syntax.text import Edit, Source, brief, read_source
+from imagepatch.code.syntax.source_cache import read_source
+from imagepatch.code.syntax.text import Edit, Source, brief
 from imagepatch.core.drift import Drift
 from imagepatch.core.fields import NAME, Invalid, key
 from imagepatch.spec.steps.base import Context, PythonStep

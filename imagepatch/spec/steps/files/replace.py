@@ -7,7 +7,8 @@ from imagepatch.code.match.matcher import Match, find, is_instance, nodes_of, ou
 from imagepatch.code.match.pattern import Pattern
 from imagepatch.code.rewrite.layout import unfold
 from imagepatch.code.rewrite.template import rewrite
-from imagepatch.code.syntax.text import Source, brief, read_source
+from imagepatch.code.syntax.source_cache import read_source
+from imagepatch.code.syntax.text import Source, brief
 from imagepatch.code.syntax.walk import ancestors, dotted_name, regions
 from imagepatch.core.drift import Absent, Drift
 from imagepatch.core.fields import Invalid, key

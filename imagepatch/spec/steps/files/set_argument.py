@@ -12,7 +12,8 @@ from imagepatch.code.match.matcher import matches
 from imagepatch.code.match.pattern import Pattern
 from imagepatch.code.rewrite.items import comma_list_of, is_bare
 from imagepatch.code.rewrite.template import expression_code
-from imagepatch.code.syntax.text import Edit, Source, brief, read_source
+from imagepatch.code.syntax.source_cache import read_source
+from imagepatch.code.syntax.text import Edit, Source, brief
 from imagepatch.code.syntax.walk import Region, dotted_name, nodes_on, position, regions
 from imagepatch.core.drift import Absent, Drift
 from imagepatch.core.errors import nearest

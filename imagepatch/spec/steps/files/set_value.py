@@ -8,7 +8,8 @@ from typing import NamedTuple
 from imagepatch.code.index.rebinding import Rebinding, rebinding, sites_of
 from imagepatch.code.index.signatures import defaults_of
 from imagepatch.code.syntax.scopes import parameters_of
-from imagepatch.code.syntax.text import Source, brief, read_source
+from imagepatch.code.syntax.source_cache import read_source
+from imagepatch.code.syntax.text import Source, brief
 from imagepatch.code.syntax.walk import (
     Function,
     Region,

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from imagepatch.code.syntax.regex import result_pattern, time_limit, whole_numbers
-from imagepatch.code.syntax.text import Source, brief, least_edit, read_source
+from imagepatch.code.syntax.source_cache import read_source
+from imagepatch.code.syntax.text import Source, brief, least_edit
 from imagepatch.code.syntax.token_context import Places
 from imagepatch.core.drift import Absent, Drift
 from imagepatch.core.errors import nearest

@@ -7,7 +7,8 @@ import ast
 import re
 from collections.abc import Callable
 
-from imagepatch.code.syntax.text import Source, brief, read_source
+from imagepatch.code.syntax.source_cache import read_source
+from imagepatch.code.syntax.text import Source, brief
 from imagepatch.code.syntax.walk import Definition, Region, dotted_name, first_part, last_name, own_statements
 from imagepatch.core.drift import Drift
 from imagepatch.spec.steps.base import Context
