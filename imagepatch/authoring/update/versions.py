@@ -11,6 +11,7 @@ from imagepatch.core.drift import Drift
 from imagepatch.core.errors import UsageError
 from imagepatch.core.trees.folder import Folder
 from imagepatch.core.trees.overlay import Overlay
+from imagepatch.core.trees.tree import is_inside
 from imagepatch.plan.select.lineage import Lineage
 from imagepatch.plan.trial import installed_patches
 from imagepatch.spec.model import Spec
@@ -19,7 +20,7 @@ from imagepatch.targets.oci.address import has_transport, is_squashed
 from imagepatch.targets.open import open_view
 from imagepatch.targets.record.edit_fate import fate
 from imagepatch.targets.record.ledger import Ledger
-from imagepatch.targets.record.store import Store
+from imagepatch.targets.record.store import CHECKOUT_STATE, RECORD, SYSTEM_STATE, Store
 from imagepatch.targets.reference import Reference
 from imagepatch.targets.view import View
 from imagepatch.targets.wheel import wheel_of_release
@@ -53,10 +54,13 @@ def reference_for(flag: str, given: str, image: Reference) -> Reference:
 @contextlib.contextmanager
 def open_unpatched(reference: Reference, spec: Spec) -> Iterator[View]:
     """What the spec itself has applied there is taken out, in memory. Else it would pass for upstream's work."""
-    with open_view(reference) as view:
+    is_shared = _is_in_machine_record(reference)
+    with open_view(reference._replace(state=SYSTEM_STATE) if is_shared else reference) as view:
         overlay, ledger, lineage = Overlay(view.tree), Ledger(view.store), Lineage(spec.all_patches)
         name = view.name or reference.paths[0]
         for path, history in view.store.record.files.items():
+            if is_shared and not any(is_inside(path, root) for root in view.paths):
+                continue
             ours = {stage for stage in history.stages if lineage.namesake(stage) or lineage.heir(stage, history)}
             if not ours or history.original.is_at(view.tree, path):
                 continue
@@ -70,6 +74,14 @@ def open_unpatched(reference: Reference, spec: Spec) -> Iterator[View]:
         yield dataclasses.replace(
             view, tree=overlay, name=name, store=Store(), pristine=True, specs_pythons=spec.pythons
         )
+
+
+def _is_in_machine_record(reference: Reference) -> bool:
+    """An environment that was patched in place has no record of its own."""
+    if reference.kind != "folder" or reference.name != "/" or reference.state or not reference.paths:
+        return False
+    has_own = any(os.path.exists(f"{root}/{CHECKOUT_STATE}/{RECORD}") for root in reference.paths)
+    return not has_own and os.access(f"{SYSTEM_STATE}/{RECORD}", os.R_OK)
 
 
 def refuse_other_project(old: View, spec: Spec) -> None:

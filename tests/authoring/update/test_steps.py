@@ -7,7 +7,7 @@ from support.project import block, cli, patch, stamps, write_files
 from support.upgrades import MODULE, findings
 
 from imagepatch import UsageError
-from imagepatch.authoring.update import run
+from imagepatch.authoring.update import run, versions
 
 OLD = "from net import wait_ready\n\n\ndef start(port):\n    print('starting')\n    wait_ready(port, timeout=30)\n"
 RENAMED = OLD.replace("wait_ready", "wait_tcp_ready")
@@ -386,6 +386,15 @@ def test_a_version_may_be_a_venv(upgrade):
     write_files(upgrade.folder / "env/lib/python3.11/site-packages", {"pkg/__init__.py": "", MODULE: OLD})
     cli("update", "--from", "env", "--to", "new", cwd=upgrade.folder)
     assert not upgrade.drifts()
+
+
+def test_what_was_applied_to_a_venv_is_not_taken_for_upstreams(upgrade, monkeypatch):
+    upgrade.versions(OLD, OLD)
+    upgrade.spec(patch(TIMEOUT))
+    machine_state = upgrade.folder / "var/lib/imagepatch"
+    monkeypatch.setattr(versions, "SYSTEM_STATE", str(machine_state))
+    cli("apply", "--path", "new", "--state", machine_state, cwd=upgrade.folder)
+    assert [each.state for each in upgrade.update().patches] == ["unchanged"]
 
 
 def test_an_old_version_without_the_package_is_refused(upgrade):
