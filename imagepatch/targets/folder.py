@@ -40,7 +40,7 @@ class _SteadyFolder(Folder):
 def folder_view(reference: Reference) -> View:
     tree = _root_folder(reference.name)
     roots = _import_roots(tree, reference)
-    unused = [] if reference.state else _with_records(tree, roots)[1:]
+    unused = [] if reference.state else roots_with_records(tree, roots)[1:]
     return View(
         tree=tree,
         pythons=tuple(_interpreter(tree, python) for python in reference.pythons),
@@ -81,7 +81,7 @@ def state_folder(reference: Reference) -> StateFolder:
         return _named_state(tree, roots, os.path.realpath(reference.state))
     if not roots:
         return StateFolder(Folder(), tree.on_disk(SYSTEM_STATE))
-    checkout = (_with_records(tree, roots) or roots)[0]
+    checkout = (roots_with_records(tree, roots) or roots)[0]
     return _named_state(tree, [checkout], tree.on_disk(f"{checkout}/{CHECKOUT_STATE}"))
 
 
@@ -90,7 +90,7 @@ def _named_state(tree: Folder, roots: Sequence[str], path: str) -> StateFolder:
     return StateFolder(Folder(), path, base=max(holding, key=len, default=""))
 
 
-def _with_records(tree: Folder, roots: Sequence[str]) -> list[str]:
+def roots_with_records(tree: Folder, roots: Sequence[str]) -> list[str]:
     return [root for root in dict.fromkeys(roots) if tree.exists(f"{root}/{CHECKOUT_STATE}/{RECORD}")]
 
 

@@ -15,12 +15,13 @@ from imagepatch.core.trees.tree import is_inside
 from imagepatch.plan.select.lineage import Lineage
 from imagepatch.plan.trial import installed_patches
 from imagepatch.spec.model import Spec
+from imagepatch.targets.folder import roots_with_records
 from imagepatch.targets.git import import_roots
 from imagepatch.targets.oci.address import has_transport, is_squashed
 from imagepatch.targets.open import open_view
 from imagepatch.targets.record.edit_fate import fate
 from imagepatch.targets.record.ledger import Ledger
-from imagepatch.targets.record.store import CHECKOUT_STATE, RECORD, SYSTEM_STATE, Store
+from imagepatch.targets.record.store import RECORD, SYSTEM_STATE, Store
 from imagepatch.targets.reference import Reference
 from imagepatch.targets.view import View
 from imagepatch.targets.wheel import wheel_of_release
@@ -80,15 +81,14 @@ def _is_in_machine_record(reference: Reference) -> bool:
     """An environment that was patched in place has no record of its own."""
     if reference.kind != "folder" or reference.name != "/" or reference.state or not reference.paths:
         return False
-    has_own = any(os.path.exists(f"{root}/{CHECKOUT_STATE}/{RECORD}") for root in reference.paths)
-    return not has_own and os.access(f"{SYSTEM_STATE}/{RECORD}", os.R_OK)
+    return not roots_with_records(Folder(), reference.paths) and os.access(f"{SYSTEM_STATE}/{RECORD}", os.R_OK)
 
 
 def refuse_other_project(old: View, spec: Spec) -> None:
     """Without the old code nothing can be merged, and each edit would be reported as a conflict."""
-    required = [patch for patch in spec.patches if not (patch.optional or patch.if_present or patch.package_steps)]
-    if spec.patches and len(required) == len(spec.patches) and not installed_patches(spec, old):
-        package = required[0].packaged_steps[0].location.package
+    may_be_absent = any(patch.optional or patch.if_present or patch.package_steps for patch in spec.patches)
+    if spec.patches and not may_be_absent and not installed_patches(spec, old):
+        package = spec.patches[0].packaged_steps[0].location.package
         raise UsageError(f"--from {old.name} has no {package}, nor any other package of the spec", f"name {FORMS}")
 
 

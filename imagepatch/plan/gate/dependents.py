@@ -127,9 +127,9 @@ def users_of(scene: Scene, names: Set[str]) -> list[str]:
     imported = {word for word in words if _was_only_imported(scene, word.decode())}
     found = []
     for path, data in files.items():
-        spelt = {word for word in words if word in data and re.search(rb"%b\b" % re.escape(word), data)}
         if path in scene.revisions:
             continue
+        spelt = {word for word in words if word in data and re.search(rb"%b\b" % re.escape(word), data)}
         if spelt - imported or any(_may_take(data, word, packages) for word in spelt):
             found.append(path)
     return found

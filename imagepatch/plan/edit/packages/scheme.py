@@ -35,4 +35,11 @@ def scheme_of(site: str, environment: Environment) -> Scheme:
         raise Drift("a site-packages folder of pip's", f"the folder {site}", fix=fix, code="cannot-edit")
     prefix, library, python = found.groups()
     headers = f"{prefix}/include/site/{library}" if environment.venv else f"{prefix}/include/{library}"
-    return Scheme(site, prefix or "/", f"{prefix}/bin", headers, environment.interpreter, python)
+    return Scheme(
+        site=site,
+        prefix=prefix or "/",
+        scripts=f"{prefix}/bin",
+        headers=headers,
+        interpreter=environment.interpreter,
+        python=python,
+    )

@@ -66,7 +66,7 @@ class Workspace:
             self._copy_imports(present)
         by_copy = {self._copies_of(path)[0]: path for path in present}
         roots = [str(number) for number in range(len(self._roots))]
-        found = run_ty(self._folder, list(by_copy), roots, version, RULES, meanwhile)
+        found = run_ty(self._folder, list(by_copy), roots=roots, version=version, rules=RULES, meanwhile=meanwhile)
         return [each._replace(path=by_copy[each.path]) for each in found if each.path in by_copy]
 
     def _copies_of(self, path: str) -> list[str]:

@@ -138,14 +138,15 @@ class Replace(Following):
         if is_name and not (self.find.expression and dotted_name(self.find.expression)):
             return False
         old = Source(self.find.code)
-        for part in find(old, self.with_, [old.tree], statements=self._statements):
-            if part.end - part.start == len(self.find.code.strip()):
-                continue
-            # What the step unwraps shows that, by no longer standing in such a wrapper.
-            wrapper = ancestors(old.tree, part.nodes[0])[-1]
-            parents = [ancestors(source.tree, site.nodes[0])[-1] for site in done]
-            return wrapper is not old.tree and all(type(parent) is not type(wrapper) for parent in parents)
-        return True
+        whole = len(self.find.code.strip())
+        matches = find(old, self.with_, [old.tree], statements=self._statements)
+        parts = [match for match in matches if match.end - match.start != whole]
+        if not parts:
+            return True
+        # What the step unwraps shows that, by no longer standing in such a wrapper.
+        wrapper = ancestors(old.tree, parts[0].nodes[0])[-1]
+        parents = [ancestors(source.tree, site.nodes[0])[-1] for site in done]
+        return wrapper is not old.tree and all(type(parent) is not type(wrapper) for parent in parents)
 
     @property
     def _swaps_strings(self) -> bool:
