@@ -12,6 +12,10 @@ from support.project import Project, block, cli, contents, write_files
 
 MODULE = "pkg/mod.py"
 
+OLD = "from net import wait_ready\n\n\ndef start(port):\n    print('starting')\n    wait_ready(port, timeout=30)\n"
+RENAMED = OLD.replace("wait_ready", "wait_tcp_ready")
+TIMEOUT = "- set_argument: {call: wait_ready, in: start, name: timeout, from: 30, to: 600}"
+
 
 def files_of(version):
     """A version is its files by name, or only the source of `pkg.mod`."""

@@ -1,17 +1,14 @@
-"""`update` and `check --fix` on steps that are no diffs, and the text of the spec that they leave."""
+"""`update` and `check --fix` on steps that are no diffs."""
 
 import re
 
 import pytest
-from support.project import block, cli, patch, stamps, write_files
-from support.upgrades import MODULE, findings
+from support.project import cli, patch, stamps, write_files
+from support.upgrades import MODULE, OLD, RENAMED, TIMEOUT, findings
 
 from imagepatch import UsageError
-from imagepatch.authoring.update import run, versions
+from imagepatch.authoring.update import run
 
-OLD = "from net import wait_ready\n\n\ndef start(port):\n    print('starting')\n    wait_ready(port, timeout=30)\n"
-RENAMED = OLD.replace("wait_ready", "wait_tcp_ready")
-TIMEOUT = "- set_argument: {call: wait_ready, in: start, name: timeout, from: 30, to: 600}"
 GUARD = "- insert: {in: start, before: 'wait_ready($$$_)', code: print(port)}"
 
 # The step, the new version, the text of the spec before and after, and whether it still fits the old version.
@@ -301,69 +298,6 @@ def test_lines_that_two_patches_share_are_left_to_the_user(upgrade):
     assert not update.changes
 
 
-COMMENTED = block("""
-    # Für alle 🙂
-    version: 1
-
-    patches:
-    # Upstream has been asked.
-    -   id: taken
-        why: "A test."
-        module: pkg.mod
-        steps:
-        -   insert:
-                in: start
-                at: end
-                code: |
-                    print("done")
-
-    -   id: deadline   # ours
-        steps:
-        -   set_argument:
-                call:
-                -   'wait_ready'  # until 2.0
-                # The unit is seconds.
-                name: timeout
-                to: 600
-        why: >-
-            Folded
-            text.
-        module: "pkg.mod"   # the server
-    # The end.
-""")
-
-
-@pytest.mark.parametrize(("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")])
-def test_only_the_changed_spans_of_a_spec_differ(upgrade, encoding, newline):
-    upgrade.versions(OLD, RENAMED + '    print("done")\n')
-    upgrade.spec_path.write_text(COMMENTED, encoding, newline=newline)
-    upgrade.spec_path.chmod(0o640)
-    assert upgrade.update().ok
-    taken = COMMENTED[COMMENTED.index("-   id: taken") : COMMENTED.index("-   id: deadline")]
-    expected = COMMENTED.replace(taken, "").replace("2.0\n", "2.0\n            - wait_tcp_ready\n")
-    assert upgrade.spec_path.read_bytes() == expected.replace("\n", newline).encode(encoding)
-    assert upgrade.spec_path.stat().st_mode & 0o777 == 0o640
-
-
-def test_a_spec_on_one_line(upgrade):
-    upgrade.versions(OLD, RENAMED)
-    step = '{"set_argument": {"call": "wait_ready", "name": "timeout", "to": 600}}'
-    text = f'{{"version": 1, "patches": [{{"id": "a", "why": "A.", "module": "pkg.mod", "steps": [{step}]}}]}}'
-    upgrade.spec_path.write_text(text)
-    assert upgrade.update().ok
-    assert upgrade.spec_path.read_text() == text.replace('"wait_ready"', '["wait_ready", "wait_tcp_ready"]')
-
-
-def test_a_spec_that_is_a_link_stays_one(upgrade):
-    upgrade.versions(OLD, RENAMED)
-    upgrade.spec(patch(TIMEOUT))
-    real = upgrade.spec_path.rename(upgrade.folder / "real.yaml")
-    upgrade.spec_path.symlink_to(real)
-    assert upgrade.update().ok
-    assert upgrade.spec_path.is_symlink()
-    assert "wait_tcp_ready" in real.read_text()
-
-
 LAZY = "- lazy_import: {module: heavy}"
 USES_HEAVY = "import os\nimport heavy\n\n\ndef same(a, b):\n    print(os.sep)\n    return heavy.equal(a, b)\n"
 
@@ -378,27 +312,3 @@ def test_a_lazy_import_whose_function_has_moved_is_not_dropped(upgrade):
     upgrade.versions(USES_HEAVY, {MODULE: "import os\n\n\ndef other():\n    pass\n", "pkg/compare.py": USES_HEAVY})
     upgrade.spec(patch(LAZY))
     assert [each.state for each in upgrade.update().patches] == ["conflict"]
-
-
-def test_a_version_may_be_a_venv(upgrade):
-    upgrade.versions(OLD, RENAMED)
-    upgrade.spec(patch(TIMEOUT))
-    write_files(upgrade.folder / "env/lib/python3.11/site-packages", {"pkg/__init__.py": "", MODULE: OLD})
-    cli("update", "--from", "env", "--to", "new", cwd=upgrade.folder)
-    assert not upgrade.drifts()
-
-
-def test_what_was_applied_to_a_venv_is_not_taken_for_upstreams(upgrade, monkeypatch):
-    upgrade.versions(OLD, OLD)
-    upgrade.spec(patch(TIMEOUT))
-    machine_state = upgrade.folder / "var/lib/imagepatch"
-    monkeypatch.setattr(versions, "SYSTEM_STATE", str(machine_state))
-    cli("apply", "--path", "new", "--state", machine_state, cwd=upgrade.folder)
-    assert [each.state for each in upgrade.update().patches] == ["unchanged"]
-
-
-def test_an_old_version_without_the_package_is_refused(upgrade):
-    upgrade.versions(OLD, RENAMED)
-    upgrade.spec(patch(TIMEOUT))
-    write_files(upgrade.folder, {"docs/conf.py": ""})
-    assert "docs has no pkg" in cli("update", "--from=docs", "--to=new", cwd=upgrade.folder, code=2).stderr
